@@ -1,0 +1,84 @@
+// What the binding files share. Arguments arrive already validated by the Python package.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <memory>
+#include <nnclust/neighbors/search/job.hpp>
+#include <optional>
+#include <variant>
+
+namespace nnclust::python {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+using Count = std::optional<Index>;
+
+/// Any input, with the arrays that keep it alive. The library's templates find the two overloads
+/// below by its type, so the searches are compiled once, in inputs.cpp.
+struct Source {
+  std::variant<MatrixView<float>, MatrixView<double>, PackedBits, SparseView<double>,
+               CondensedView<float>, CondensedView<double>, std::shared_ptr<const Space>,
+               NeighborsView>
+      input;
+  py::object owner;
+};
+
+std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
+                                        detail::Run& run);
+detail::Lists lists_for(const Source& source, Count k, detail::Output output,
+                        const SearchOptions& options, detail::Run& run);
+
+/// An algorithm's options, starting from the common ones.
+template <class Options>
+Options extend(const SearchOptions& common) {
+  Options options;
+  static_cast<SearchOptions&>(options) = common;
+  return options;
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
+/// Hands a vector to NumPy without a copy, as rows of `columns` if that is not 0.
+template <class Vector>
+py::array to_array(Vector values, std::size_t columns = 0) {
+  auto owned = std::make_unique<Vector>(std::move(values));
+  const py::capsule owner(owned.get(), [](void* vector) { delete static_cast<Vector*>(vector); });
+  const Vector& vector = *owned.release();
+  using Result = py::array_t<typename Vector::value_type>;
+  if (columns == 0) return Result(vector.size(), vector.data(), owner);
+  return Result({vector.size() / columns, columns}, vector.data(), owner);
+}
+
+template <class Work>
+py::array labels_from(Work work) {
+  return to_array(without_gil([&] {
+    const Labels labels = work();
+    return Buffer<std::int64_t>(labels.begin(), labels.end());
+  }));
+}
+
+template <class T, int kFlags>
+MatrixView<T> matrix_view(const py::array_t<T, kFlags>& array) {
+  return {array.data(), static_cast<std::size_t>(array.shape(0)),
+          static_cast<std::size_t>(array.shape(1)),
+          static_cast<std::size_t>(array.strides(0)) / sizeof(T)};
+}
+
+/// Indices, distances, ranks and originals; the last three may be None.
+py::tuple to_tuple(Neighbors neighbors);
+
+void bind_inputs(py::module_& module);
+void bind_neighbors(py::module_& module);
+void bind_graph(py::module_& module);
+void bind_cluster(py::module_& module);
+
+}  // namespace nnclust::python

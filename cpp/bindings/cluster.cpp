@@ -1,0 +1,41 @@
+// The clusterings, and the tables about them.
+#include <nnclust/nnclust.hpp>
+#include <string>
+#include <vector>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+
+void bind_cluster(py::module_& module) {
+  module.def("jarvis_patrick",
+             [](const Source& source, Count k, Count kt, const std::string& pairs,
+                Index min_cluster_size, bool rescue, const SearchOptions& common) {
+               auto options = extend<JarvisPatrickOptions>(common);
+               options.pairs = parse_pairs(pairs);
+               options.min_cluster_size = min_cluster_size;
+               options.rescue = rescue;
+               return labels_from([&] { return jarvis_patrick(source, k, kt, options); });
+             });
+
+  module.def("snn_density", [](const Source& source, Count k, Count eps, Count min_pts,
+                               bool border_points, const SearchOptions& common) {
+    auto options = extend<SnnDensityOptions>(common);
+    options.border_points = border_points;
+    return labels_from([&] { return snn_density(source, k, eps, min_pts, options); });
+  });
+
+  PYBIND11_NUMPY_DTYPE(SweepRow, k, kt, n_clusters, n_singletons, largest_share);
+  PYBIND11_NUMPY_DTYPE(ClusterSummary, cluster, size, medoid, diameter);
+  module.def("sweep", [](const Source& source, const std::vector<Index>& ks,
+                         const std::vector<Index>& kts, const SearchOptions& options) {
+    return to_array(without_gil([&] { return sweep(source, ks, kts, options); }));
+  });
+  module.def("summarize",
+             [](const Source& source, const Array<Index>& names, const SearchOptions& options) {
+               const Labels labels(names.data(), names.data() + names.size());
+               return to_array(without_gil([&] { return summarize(source, labels, options); }));
+             });
+}
+
+}  // namespace nnclust::python

@@ -1,0 +1,42 @@
+// The shared-neighbour graph and hierarchy.
+#include <nnclust/cluster/snn_hierarchy.hpp>
+#include <nnclust/graph/snn_graph.hpp>
+#include <string>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+
+void bind_graph(py::module_& module) {
+  module.def("snn_graph", [](const Source& source, Count k, const std::string& weight,
+                             const std::string& pairs, double min_weight,
+                             const SearchOptions& common) {
+    auto options = extend<SnnGraphOptions>(common);
+    options.weight = parse_weight(weight);
+    options.pairs = parse_pairs(pairs);
+    options.min_weight = min_weight;
+    Graph<double> graph = without_gil([&] { return snn_graph(source, k, options); });
+    return py::make_tuple(to_array(std::move(graph.weights)), to_array(std::move(graph.indices)),
+                          to_array(std::move(graph.starts)));
+  });
+
+  module.def("snn_hierarchy", [](const Source& source, Count k, const std::string& weight,
+                                 const SearchOptions& common) {
+    auto options = extend<SnnHierarchyOptions>(common);
+    options.weight = parse_weight(weight);
+    Hierarchy tree = without_gil([&] { return snn_hierarchy(source, k, options); });
+    return py::make_tuple(to_array(std::move(tree.linkage), 4), tree.links, tree.top_weight);
+  });
+  module.def("cut_at_weight", [](const Array<double>& linkage, std::size_t links, double top,
+                                 double min_weight, Index min_size) {
+    const HierarchyView tree(matrix_view(linkage), links, top);
+    return labels_from([&] { return tree.cut_at_weight(min_weight, min_size); });
+  });
+  module.def("cut_into", [](const Array<double>& linkage, std::size_t links, double top,
+                            Index n_clusters, Index min_size) {
+    const HierarchyView tree(matrix_view(linkage), links, top);
+    return labels_from([&] { return tree.cut_into(n_clusters, min_size); });
+  });
+}
+
+}  // namespace nnclust::python

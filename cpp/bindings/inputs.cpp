@@ -1,0 +1,111 @@
+// Python's arrays and objects as the library's inputs.
+#include <nnclust/neighbors/knn.hpp>
+#include <vector>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+namespace {
+
+struct Item {
+  py::handle object;
+  Index rank;  ///< Equal for copies.
+
+  bool operator<(const Item& other) const { return rank < other.rank; }
+};
+
+Source from_items(const py::list& objects, const Array<Index>& ranks, const py::function& metric) {
+  const auto distance = [metric = py::handle(metric)](const Item& a, const Item& b) {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    const double result = PyFloat_AsDouble(metric(a.object, b.object).ptr());
+    if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+    return result;
+  };
+  struct Holder {
+    std::vector<Item> items;
+    std::optional<FunctionSpace<std::vector<Item>, decltype(distance)>> space;
+  };
+  const auto holder = std::make_shared<Holder>();
+  for (const py::handle object : objects)
+    holder->items.push_back({object, ranks.at(holder->items.size())});
+  const Space& space = holder->space.emplace(holder->items, distance);
+  return {std::shared_ptr<const Space>(holder, &space), py::make_tuple(objects, metric)};
+}
+
+template <class T>
+const T* data_or_null(const std::optional<Array<T>>& array) {
+  return array ? array->data() : nullptr;
+}
+
+Source from_lists(const Array<Index>& indices, const std::optional<Array<double>>& distances,
+                  const std::optional<Array<Index>>& ranks,
+                  const std::optional<Array<Index>>& originals) {
+  const MatrixView<Index> view = matrix_view(indices);
+  return {NeighborsView{view.rows, view.columns, view.values, data_or_null(distances),
+                        data_or_null(ranks), data_or_null(originals)},
+          py::make_tuple(indices, distances, ranks, originals)};
+}
+
+template <class T>
+void bind_real(py::class_<Source>& source) {
+  source.def_static(
+      "dense", [](const py::array_t<T, 0>& rows) { return Source{matrix_view(rows), rows}; },
+      py::arg().noconvert());
+  source.def_static(
+      "condensed",
+      [](const Array<T>& values) {
+        return Source{CondensedView<T>{values.data(), static_cast<std::size_t>(values.size())},
+                      values};
+      },
+      py::arg().noconvert());
+}
+
+}  // namespace
+
+std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
+                                        detail::Run& run) {
+  return std::visit(
+      [&](const auto& input) -> std::shared_ptr<const Space> {
+        using Input = std::decay_t<decltype(input)>;
+        if constexpr (std::is_same_v<Input, NeighborsView>) {
+          detail::reject(
+              "this needs the distance of any pair, which Neighbors do not hold; pass the data");
+        } else if constexpr (std::is_same_v<Input, std::shared_ptr<const Space>>) {
+          return input;
+        } else {
+          return detail::make_space(input, options, run);
+        }
+      },
+      source.input);
+}
+
+detail::Lists lists_for(const Source& source, Count k, detail::Output output,
+                        const SearchOptions& options, detail::Run& run) {
+  if (const auto* lists = std::get_if<NeighborsView>(&source.input))
+    return detail::lists_for(*lists, k, output, options, run);
+  if (const auto* sparse = std::get_if<SparseView<double>>(&source.input))
+    return detail::lists_for(*sparse, k, output, options, run);
+  return detail::search_for(*make_space(source, options, run), k, output, options, run);
+}
+
+void bind_inputs(py::module_& module) {
+  py::class_<Source> source(module, "Source");
+  bind_real<float>(source);
+  bind_real<double>(source);
+  source.def_static("bits", [](const Array<std::uint8_t>& rows) {
+    const MatrixView<std::uint8_t> view = matrix_view(rows);
+    return Source{PackedBits(view.values, view.rows, view.columns), rows};
+  });
+  source.def_static("sparse", [](const Array<std::int64_t>& starts,
+                                 const Array<std::int64_t>& indices, const Array<double>& values,
+                                 std::size_t columns) {
+    const auto rows = static_cast<std::size_t>(starts.size() - 1);
+    return Source{SparseView<double>{starts.data(), indices.data(), values.data(), rows, columns},
+                  py::make_tuple(starts, indices, values)};
+  });
+  source.def_static("items", &from_items);
+  source.def_static("lists", &from_lists);
+}
+
+}  // namespace nnclust::python

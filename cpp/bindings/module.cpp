@@ -1,0 +1,49 @@
+// The extension module, and the options that every call takes.
+#include <nnclust/core/simd/paths.hpp>
+#include <string>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+namespace {
+
+/// Python handles Ctrl-C only when asked, so every call has a callback, even with no progress bar.
+Progress poll_python(py::handle report) {
+  return [report](const char* stage, double done) {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (!report.is_none()) report(stage, done);
+    return true;
+  };
+}
+
+SearchOptions make_options(const std::string& metric, double p, double max_distance,
+                           const std::string& duplicates, const std::string& method, int n_jobs,
+                           py::handle report) {
+  SearchOptions options;
+  options.metric = parse_metric(metric);
+  options.p = p;
+  options.max_distance = max_distance;
+  options.duplicates = parse_duplicates(duplicates);
+  options.method = parse_search_method(method);
+  options.n_jobs = n_jobs;
+  options.progress = poll_python(report);
+  return options;
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  py::class_<SearchOptions>(module, "Options").def(py::init(&make_options), py::keep_alive<1, 8>());
+  module.def("metric_name",
+             [](const std::string& name) { return detail::name_of(parse_metric(name)); });
+  module.def("simd_path_count", [] { return simd_paths().size(); });
+  module.def("limit_simd",
+             [](const std::string& name) { limit_simd(detail::parse_simd_path(name)); });
+  bind_inputs(module);
+  bind_neighbors(module);
+  bind_graph(module);
+  bind_cluster(module);
+}
+
+}  // namespace nnclust::python

@@ -1,0 +1,30 @@
+// Neighbour lists.
+#include <nnclust/neighbors/knn.hpp>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+
+py::tuple to_tuple(Neighbors neighbors) {
+  const auto or_none = [](auto& values, std::size_t columns) -> py::object {
+    if (values.empty()) return py::none();
+    return to_array(std::move(values), columns);
+  };
+  return py::make_tuple(or_none(neighbors.indices, neighbors.k),
+                        or_none(neighbors.distances, neighbors.k), or_none(neighbors.ranks, 0),
+                        or_none(neighbors.originals, 0));
+}
+
+void bind_neighbors(py::module_& module) {
+  module.def("knn", [](const Source& source, Count k, const SearchOptions& options) {
+    return to_tuple(without_gil([&] { return knn(source, k, options); }));
+  });
+  module.def("neighbors_from_arrays", [](const Array<std::int64_t>& indices,
+                                         const std::optional<Array<double>>& distances) {
+    const MatrixView<std::int64_t> lists = matrix_view(indices);
+    const MatrixView<double> lengths = distances ? matrix_view(*distances) : MatrixView<double>();
+    return to_tuple(without_gil([&] { return neighbors_from_arrays(lists, lengths); }));
+  });
+}
+
+}  // namespace nnclust::python

@@ -1,0 +1,110 @@
+// A tree of merges, and the ways to cut it.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/core/labels.hpp>
+#include <nnclust/core/matrix.hpp>
+#include <numeric>
+
+namespace nnclust {
+
+/// A hierarchy in the caller's memory.
+class HierarchyView {
+ public:
+  HierarchyView(MatrixView<double> linkage, std::size_t links, double top_weight)
+      : linkage_(linkage),
+        rows_(linkage.rows + 1),
+        links_(std::min(links, linkage.rows)),
+        top_weight_(top_weight) {
+    for (std::size_t merge = 0; merge < links_; ++merge) {
+      const auto is_earlier = [&](double node) {
+        return node >= 0 && node < static_cast<double>(rows_ + merge);
+      };
+      if (!is_earlier(linkage[merge][0]) || !is_earlier(linkage[merge][1])) {
+        detail::reject("row ", merge, " of the linkage names a cluster that does not exist yet");
+      }
+    }
+  }
+
+  /// The clusters that links of `min_weight` or more hold together.
+  Labels cut_at_weight(double min_weight, Index min_cluster_size = 1) const {
+    if (!(min_weight <= top_weight_)) {
+      detail::reject("min_weight=", min_weight, " is not at or below the largest possible weight, ",
+                     top_weight_);
+    }
+    std::size_t merges = 0;
+    while (merges < links_ && linkage_[merges][2] <= top_weight_ - min_weight) ++merges;
+    return after(merges, min_cluster_size);
+  }
+
+  /// The highest cut with exactly `n_clusters` of `min_cluster_size` rows or more; the rest is
+  /// noise.
+  Labels cut_into(Index n_clusters, Index min_cluster_size = 1) const {
+    detail::require_at_least("n_clusters", n_clusters, 1);
+    detail::require_at_least("min_cluster_size", min_cluster_size, 1);
+    const auto is_large = [&](double node) {
+      const auto index = static_cast<std::size_t>(node);
+      return static_cast<std::int64_t>((index < rows_ ? 1 : linkage_[index - rows_][3]) >=
+                                       min_cluster_size);
+    };
+    std::int64_t count = min_cluster_size == 1 ? static_cast<std::int64_t>(rows_) : 0;
+    std::int64_t most = count;
+    std::size_t chosen = count == n_clusters ? 0 : rows_;
+    for (std::size_t merge = 0; merge < links_; ++merge) {
+      count += is_large(static_cast<double>(rows_ + merge)) - is_large(linkage_[merge][0]) -
+               is_large(linkage_[merge][1]);
+      most = std::max(most, count);
+      if (count == n_clusters) chosen = merge + 1;
+    }
+    if (n_clusters > most) {
+      detail::reject("n_clusters=", n_clusters, " is too many: the graph gives at most ", most,
+                     " clusters of ", min_cluster_size,
+                     " or more rows; lower n_clusters or min_cluster_size");
+    }
+    if (n_clusters < count) {
+      detail::reject(
+          "n_clusters=", n_clusters, " is too few: the graph gives at least ", count,
+          " clusters of ", min_cluster_size,
+          " or more rows, with no link between them; raise n_clusters, min_cluster_size or k");
+    }
+    return after(chosen, min_cluster_size);
+  }
+
+ private:
+  Labels after(std::size_t merges, Index min_cluster_size) const {
+    Labels names(rows_ + merges, kNone);
+    Index next = 0;
+    for (std::size_t node = names.size(); node-- > 0;) {
+      if (names[node] == kNone) names[node] = next++;
+      if (node < rows_) continue;
+      for (const int side : {0, 1})
+        names[static_cast<std::size_t>(linkage_[node - rows_][side])] = names[node];
+    }
+    names.resize(rows_);
+    return relabel(std::move(names), min_cluster_size);
+  }
+
+  MatrixView<double> linkage_;
+  std::size_t rows_, links_;
+  double top_weight_;
+};
+
+struct Hierarchy {
+  /// (rows - 1) x 4, as SciPy lays it out: two clusters, their height, and their combined size.
+  Buffer<double> linkage;
+  std::size_t links =
+      0;  ///< The merges that follow a link. Later ones join unlinked parts at the top.
+  double top_weight = 0;  ///< A height is this less a weight.
+
+  HierarchyView view() const {
+    return {{linkage.data(), linkage.size() / 4, 4}, links, top_weight};
+  }
+  Labels cut_at_weight(double min_weight, Index min_cluster_size = 1) const {
+    return view().cut_at_weight(min_weight, min_cluster_size);
+  }
+  Labels cut_into(Index n_clusters, Index min_cluster_size = 1) const {
+    return view().cut_into(n_clusters, min_cluster_size);
+  }
+};
+
+}  // namespace nnclust

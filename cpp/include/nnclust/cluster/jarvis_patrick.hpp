@@ -1,0 +1,88 @@
+// Jarvis and Patrick (1973): link neighbours that share enough neighbours.
+#pragma once
+
+#include <nnclust/cluster/linking.hpp>
+#include <nnclust/core/labels.hpp>
+#include <nnclust/graph/partners.hpp>
+#include <nnclust/neighbors/knn.hpp>
+
+namespace nnclust {
+
+struct JarvisPatrickOptions : SearchOptions {
+  Pairs pairs = Pairs::mutual;
+  Index min_cluster_size = 1;  ///< Smaller clusters become noise.
+  bool rescue =
+      false;  ///< A point left alone or as noise joins its nearest neighbour that is neither.
+};
+
+namespace detail {
+
+inline Buffer<Index> linked_components(const Lists& lists, Index kt, Pairs pairs, Run& run) {
+  DisjointSets sets(lists.size, run);
+  if (pairs != Pairs::overlap) {
+    for_each_vertex(lists, run, "linking", [&](Index vertex, ListMatcher& matcher) {
+      unite_copies(lists, vertex, sets);
+      unite_linked(lists, vertex, kt, pairs, [](Index /*other*/) { return true; }, matcher, sets);
+    });
+    return sets.names(run);
+  }
+  const ReverseLists reverse = reverse_lists_for(lists, pairs, run);
+  const auto worker = [&](Run::Ranges& ranges) {
+    PartnerFinder<Overlap> finder(lists, reverse, pairs);
+    while (const Range range = ranges.next()) {
+      for (auto vertex = static_cast<Index>(range.begin); vertex < static_cast<Index>(range.end);
+           ++vertex) {
+        unite_copies(lists, vertex, sets);
+        finder.for_each(vertex, [&](Index other, const Overlap& overlap) {
+          if (overlap.strength() >= kt && other < vertex) sets.unite(vertex, other);
+        });
+      }
+    }
+  };
+  run.share(lists.size, row_grain(lists.k * lists.k), worker, "linking");
+  return sets.names(run);
+}
+
+/// Gives each stray the cluster of its nearest neighbour that is not one. Strays that find none
+/// stay.
+template <class IsStray>
+Index rescued_name(const Index* list, std::size_t k, Index own, const Index* names,
+                   IsStray is_stray) {
+  for (std::size_t at = 0; is_stray(own) && at < k; ++at) {
+    if (list[at] != kNone && !is_stray(names[list[at]])) return names[list[at]];
+  }
+  return own;
+}
+
+inline Labels label_components(const Lists& lists, Index kt, const JarvisPatrickOptions& options,
+                               Run& run) {
+  Buffer<Index> names = linked_components(lists, kt, options.pairs, run);
+  if (options.rescue) {
+    const Buffer<Index> sizes = cluster_sizes(lists.by_row(names, run));
+    const Buffer<Index> before = names;
+    const auto is_stray = [&](Index name) {
+      return sizes[name] < std::max(2, options.min_cluster_size);
+    };
+    run.for_each(lists.size, kLightGrain, [&](std::size_t vertex) {
+      names[vertex] = rescued_name(lists[vertex], lists.k, before[vertex], before.data(), is_stray);
+    });
+  }
+  return relabel(lists.by_row(names, run), options.min_cluster_size);
+}
+
+}  // namespace detail
+
+/// Clusters are the connected components of the pairs of strength `kt` or more. `input` is anything
+/// that `knn` takes. By default k is `default_k`, or every column of `Neighbors`, and kt is 0.6 k.
+template <class Input>
+Labels jarvis_patrick(const Input& input, std::optional<Index> k = {}, std::optional<Index> kt = {},
+                      const JarvisPatrickOptions& options = {}) {
+  using namespace detail;
+  check_threshold("kt", kt, k);
+  require_at_least("min_cluster_size", options.min_cluster_size, 1);
+  Run run(options);
+  const Lists lists = lists_for(input, k, Output::lists, options, run);
+  return label_components(lists, threshold_for("kt", kt, lists.k), options, run);
+}
+
+}  // namespace nnclust

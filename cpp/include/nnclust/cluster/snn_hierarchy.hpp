@@ -1,0 +1,71 @@
+// Single linkage on shared-neighbour weights: Jarvis-Patrick at every threshold at once.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/cluster/hierarchy.hpp>
+#include <nnclust/graph/spanning_forest.hpp>
+#include <nnclust/neighbors/knn.hpp>
+
+namespace nnclust {
+
+struct SnnHierarchyOptions : SearchOptions {
+  Weight weight = Weight::strength;
+};
+
+namespace detail {
+
+inline Hierarchy hierarchy_of(const Lists& lists, Weight weight, Run& run) {
+  const Weigher weigh(lists, weight, run);
+  const Buffer<Link> forest = spanning_forest(lists, weigh, true, run);
+
+  struct Cluster {
+    std::uint32_t node;
+    std::uint32_t size;
+  };
+  Hierarchy hierarchy{Buffer<double>(4 * (lists.rows - 1)), 0, weigh.largest()};
+  std::size_t merges = 0;
+  const auto merge = [&](Cluster a, Cluster b, double height) {
+    double* out = &hierarchy.linkage[4 * merges];
+    out[0] = std::min(a.node, b.node);
+    out[1] = std::max(a.node, b.node);
+    out[2] = height;
+    out[3] = a.size + b.size;
+    if (merges % kLightGrain == 0) run.poll();
+    return Cluster{static_cast<std::uint32_t>(lists.rows + merges++), a.size + b.size};
+  };
+
+  Buffer<Cluster> clusters(lists.size, Cluster{0, 0});
+  for (std::uint32_t row = 0; row < lists.rows; ++row) {
+    Cluster& own = clusters[lists.vertex(row)];
+    own = own.size == 0 ? Cluster{row, 1} : merge(own, {row, 1}, 0);
+  }
+  DisjointSets sets(lists.size, run);
+  for (const Link& link : forest) {
+    const Index a = sets.find(link.a);
+    const Index b = sets.find(link.b);
+    const Cluster merged = merge(clusters[a], clusters[b], hierarchy.top_weight - link.weight);
+    clusters[sets.unite(a, b)] = merged;
+  }
+  hierarchy.links = merges;
+
+  Cluster whole{0, 0};
+  for (std::size_t row = 0; whole.size < lists.rows; ++row) {
+    const Cluster part = std::exchange(clusters[sets.find(lists.vertex(row))], Cluster{0, 0});
+    if (part.size != 0) whole = whole.size == 0 ? part : merge(whole, part, hierarchy.top_weight);
+  }
+  return hierarchy;
+}
+
+}  // namespace detail
+
+/// Merges mutual pairs from the largest weight down, the nearer pair first among equals.
+template <class Input>
+Hierarchy snn_hierarchy(const Input& input, std::optional<Index> k = {},
+                        const SnnHierarchyOptions& options = {}) {
+  using namespace detail;
+  Run run(options);
+  return hierarchy_of(lists_for(input, k, Output::lists_with_distances, options, run),
+                      options.weight, run);
+}
+
+}  // namespace nnclust

@@ -1,0 +1,173 @@
+// Each cluster's size, medoid and diameter.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/core/group.hpp>
+#include <nnclust/core/labels.hpp>
+#include <nnclust/neighbors/neighbors.hpp>
+#include <nnclust/spaces/make_space.hpp>
+#include <numeric>
+#include <vector>
+
+namespace nnclust {
+
+struct ClusterSummary {
+  Index cluster;
+  Index size;
+  Index medoid;  ///< The row with the least total distance to the cluster's rows.
+  double diameter;
+};
+
+namespace detail {
+
+/// Measuring one member against all bounds, by the triangle inequality, every other member's total
+/// and farthest distance. Members whose bounds cannot beat the best so far are never measured.
+class ClusterMeasurer {
+ public:
+  /// `rows` are distinct and in the order that breaks ties; `counts` says how often each occurs.
+  ClusterMeasurer(const Space& space, const Index* rows, const Index* counts, std::size_t size,
+                  Run& run)
+      : space_(space),
+        rows_(rows),
+        counts_(counts),
+        size_(size),
+        run_(run),
+        distances_(size),
+        open_(size) {
+    for (std::size_t i = 0; i < size; ++i) open_[i] = {static_cast<Index>(i), 0, kInfinity};
+    summary_.size = std::accumulate(counts, counts + size, 0);
+  }
+
+  ClusterSummary measure() {
+    const bool prunes = space_.traits().has_triangle_inequality && !space_.traits().squares_lengths;
+    for (std::size_t step = 0; !open_.empty(); ++step) {
+      std::swap(open_[scramble(step) % open_.size()], open_.back());
+      const Index member = open_.back().member;
+      open_.pop_back();
+      const auto [total, farthest] = measure_from(member);
+      summary_.diameter = std::max(summary_.diameter, farthest);
+      if (std::pair(total, member) < std::pair(least_total_, medoid_))
+        std::tie(least_total_, medoid_) = std::pair(total, member);
+      if (prunes) prune(total, farthest);
+    }
+    summary_.medoid = rows_[medoid_];
+    return summary_;
+  }
+
+ private:
+  struct Open {
+    Index member;
+    double least_total;
+    double farthest;  ///< At most; 0 once the member cannot be an end of the diameter.
+  };
+
+  /// The total and the largest distance. Batches are fixed, so the sum is the same on any threads.
+  std::pair<double, double> measure_from(Index member) {
+    const std::size_t batch = 4 * row_grain(space_.traits().cost);
+    parts_.resize(divide_up(size_, batch));
+    run_.for_each(parts_.size(), 1, [&](std::size_t part) {
+      const std::size_t begin = part * batch;
+      const std::size_t end = std::min(size_, begin + batch);
+      space_.distances(rows_[member], rows_ + begin, end - begin, &distances_[begin]);
+      double total = 0;
+      double farthest = 0;
+      for (std::size_t i = begin; i < end; ++i) {
+        total += baseline::rounded(distances_[i] * counts_[i]);
+        farthest = std::max(farthest, distances_[i]);
+      }
+      parts_[part] = {total, farthest};
+    });
+    std::pair<double, double> result{0, 0};
+    for (const auto& [total, farthest] : parts_)
+      result = {result.first + total, std::max(result.second, farthest)};
+    return result;
+  }
+
+  void prune(double total, double farthest) {
+    constexpr double kRounding = 1 + 1e-7;
+    std::size_t kept = 0;
+    for (Open open : open_) {
+      const double distance = distances_[open.member];
+      open.least_total = std::max(
+          open.least_total, std::abs(total - distance * summary_.size) - total * (kRounding - 1));
+      open.farthest = std::min(open.farthest, (distance + farthest) * kRounding);
+      open_[kept] = open;
+      kept +=
+          open.least_total <= least_total_ * kRounding || open.farthest > summary_.diameter ? 1 : 0;
+    }
+    open_.resize(kept);
+  }
+
+  const Space& space_;
+  const Index* rows_;
+  const Index* counts_;
+  std::size_t size_;
+  Run& run_;
+  Buffer<double> distances_;
+  Buffer<Open> open_;
+  std::vector<std::pair<double, double>> parts_;
+  ClusterSummary summary_{0, 0, 0, 0};
+  double least_total_ = kInfinity;
+  Index medoid_ = 0;
+};
+
+inline std::vector<ClusterSummary> summarize_space(const Space& space, const Labels& labels,
+                                                   Run& run) {
+  if (labels.size() != space.size())
+    reject("there are ", labels.size(), " labels for ", space.size(), " rows; give one for each");
+  const Buffer<Keyed> sorted = sort_rows(space, run);
+  Buffer<Index> stacks(sorted.size());
+  for (std::size_t at = 0; at < sorted.size(); ++at)
+    stacks[at] = sorted[at].repeats ? stacks[at - 1] : static_cast<Index>(at);
+  const auto label_key = [&](Index at, std::size_t /*level*/) {
+    return static_cast<std::uint64_t>(std::max(labels[sorted[at].item], kNone) + std::int64_t{1});
+  };
+  const Buffer<Keyed> by_label = sort_by_keys(sorted.size(), 1, label_key, run);
+
+  std::vector<Index> rows, counts;
+  std::vector<Range> clusters;
+  for (std::size_t i = 0; i < by_label.size(); ++i) {
+    const Index at = by_label[i].item;
+    if (labels[sorted[at].item] < 0) continue;
+    if (!by_label[i].repeats) clusters.push_back({rows.size(), rows.size()});
+    if (!by_label[i].repeats || stacks[at] != stacks[by_label[i - 1].item]) {
+      rows.push_back(sorted[at].item);
+      counts.push_back(0);
+      ++clusters.back().end;
+    }
+    ++counts.back();
+  }
+
+  std::vector<ClusterSummary> result(clusters.size());
+  const auto measure = [&](std::size_t i) {
+    const std::size_t first = clusters[i].begin;
+    result[i] =
+        ClusterMeasurer(space, &rows[first], &counts[first], clusters[i].size(), run).measure();
+    result[i].cluster = labels[rows[first]];
+  };
+  // A cluster that would hold up one thread gets them all.
+  const auto is_huge = [&](std::size_t i) { return clusters[i].size() > rows.size() / 4; };
+  run.for_each(
+      clusters.size(), 1 + clusters.size() * 64 / (rows.size() + 1),
+      [&](std::size_t i) {
+        if (!is_huge(i)) measure(i);
+      },
+      "measuring clusters");
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    if (is_huge(i)) measure(i);
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// In order of label; negative labels are noise and are left out. Medoids tie as neighbours do.
+template <class Input>
+std::vector<ClusterSummary> summarize(const Input& input, const Labels& labels,
+                                      const DistanceOptions& options = {}) {
+  using namespace detail;
+  Run run(options);
+  return summarize_space(*make_space(input, options, run), labels, run);
+}
+
+}  // namespace nnclust

@@ -1,0 +1,82 @@
+// What Jarvis-Patrick would give for many k and kt, from one search.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/cluster/linking.hpp>
+#include <nnclust/graph/spanning_forest.hpp>
+#include <nnclust/neighbors/knn.hpp>
+#include <vector>
+
+namespace nnclust {
+
+struct SweepRow {
+  Index k;
+  Index kt;
+  Index n_clusters;  ///< Singletons included.
+  Index n_singletons;
+  double largest_share;
+};
+
+namespace detail {
+
+/// A row for each kt from 1 to k.
+inline std::vector<SweepRow> sweep_thresholds(const Lists& lists, Run& run) {
+  const Buffer<Link> forest =
+      spanning_forest(lists, Weigher(lists, Weight::strength, run), false, run);
+  Buffer<Index> sizes(lists.size, 0);
+  for (std::size_t row = 0; row < lists.rows; ++row) ++sizes[lists.vertex(row)];
+  auto singletons = static_cast<Index>(std::count(sizes.begin(), sizes.end(), 1));
+  Index largest = *std::max_element(sizes.begin(), sizes.end());
+
+  const auto k = static_cast<Index>(lists.k);
+  std::vector<SweepRow> rows(k);
+  DisjointSets sets(lists.size, run);
+  std::size_t merges = 0;
+  for (Index kt = k; kt > 0; --kt) {
+    for (; merges < forest.size() && forest[merges].weight >= kt; ++merges) {
+      const Index a = sets.find(forest[merges].a);
+      const Index b = sets.find(forest[merges].b);
+      singletons -= static_cast<Index>(sizes[a] == 1) + static_cast<Index>(sizes[b] == 1);
+      const Index size = sizes[a] + sizes[b];
+      sizes[sets.unite(a, b)] = size;
+      largest = std::max(largest, size);
+    }
+    rows[kt - 1] = {k, kt, static_cast<Index>(lists.size - merges), singletons,
+                    largest / static_cast<double>(lists.rows)};
+    run.poll();
+  }
+  return rows;
+}
+
+}  // namespace detail
+
+/// A row for each k, and each kt up to that k, in the order given. No `ks` is the default k; no
+/// `kts` is every threshold.
+template <class Input>
+std::vector<SweepRow> sweep(const Input& input, std::vector<Index> ks = {},
+                            const std::vector<Index>& kts = {}, const SearchOptions& options = {}) {
+  using namespace detail;
+  std::optional<Index> longest;
+  for (const Index k : ks) {
+    require_at_least("k", k, 1);
+    longest = std::max(k, longest.value_or(k));
+  }
+  for (const Index kt : kts) check_threshold("kt", kt, longest);
+  Run run(options);
+  Lists lists = lists_for(input, longest, Output::lists, options, run);
+  if (ks.empty()) ks.push_back(static_cast<Index>(lists.k));
+  for (const Index kt : kts) check_threshold("kt", kt, static_cast<Index>(lists.k));
+
+  std::vector<SweepRow> result;
+  for (const Index k : ks) {
+    lists.k = k;
+    const std::vector<SweepRow> rows = sweep_thresholds(lists, run);
+    if (kts.empty()) result.insert(result.end(), rows.begin(), rows.end());
+    for (const Index kt : kts) {
+      if (kt <= k) result.push_back(rows[kt - 1]);
+    }
+  }
+  return result;
+}
+
+}  // namespace nnclust

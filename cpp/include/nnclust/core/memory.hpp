@@ -1,0 +1,100 @@
+// Large arrays, and the refusal of those that cannot fit.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <fstream>
+#include <new>
+#include <nnclust/core/types.hpp>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace nnclust {
+
+/// A `std::bad_alloc` thrown before allocating, which states the size and the remedy.
+class TooLarge : public std::bad_alloc {
+ public:
+  explicit TooLarge(const std::string& text) : text_(text) {}
+  const char* what() const noexcept override { return text_.what(); }
+
+ private:
+  std::runtime_error text_;  // unlike a string, it copies without throwing
+};
+
+namespace detail {
+
+/// Bytes of memory in the machine, or in the container if that has fewer.
+inline double memory_limit() {
+  static const double limit = [] {
+    double bytes = kInfinity;
+#if defined(_SC_PHYS_PAGES)
+    bytes =
+        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+#endif
+    double quota = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> quota ? std::min(bytes, quota) : bytes;
+  }();
+  return limit;
+}
+
+/// Linux grants more than it has and kills the process later, so sizes are checked first.
+template <class... What>
+void require_memory(double bytes, const char* remedy, const What&... what) {
+  constexpr double kUsableShare = 0.8;
+  if (bytes <= kUsableShare * memory_limit()) return;
+  throw TooLarge(message(what..., " would need ", static_cast<std::uint64_t>(bytes / 1e9) + 1,
+                         " GB, and this machine has ",
+                         static_cast<std::uint64_t>(memory_limit() / 1e9), " GB; ", remedy));
+}
+
+/// Aligns for vectors, asks for huge pages, and leaves plain values unset so that the threads
+/// that fill an array share its page faults.
+template <class T>
+struct BufferAllocator {
+  using value_type = T;
+
+  BufferAllocator() = default;
+  template <class U>
+  BufferAllocator(const BufferAllocator<U>& /*other*/) {}
+
+  T* allocate(std::size_t count) {
+    void* memory = ::operator new(count * sizeof(T), alignment(count));
+#if defined(MADV_HUGEPAGE)
+    if (is_huge(count)) madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
+#endif
+    return static_cast<T*>(memory);
+  }
+  void deallocate(T* memory, std::size_t count) { ::operator delete(memory, alignment(count)); }
+
+  template <class U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
+
+  friend bool operator==(BufferAllocator /*a*/, BufferAllocator /*b*/) { return true; }
+  friend bool operator!=(BufferAllocator /*a*/, BufferAllocator /*b*/) { return false; }
+
+ private:
+  static constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  static bool is_huge(std::size_t count) { return count * sizeof(T) >= kHugePage; }
+  static std::align_val_t alignment(std::size_t count) {
+    return std::align_val_t{is_huge(count) ? kHugePage : 64};
+  }
+};
+
+}  // namespace detail
+
+/// A vector whose new elements are not zeroed unless a value is given.
+template <class T>
+using Buffer = std::vector<T, detail::BufferAllocator<T>>;
+
+}  // namespace nnclust

@@ -1,0 +1,192 @@
+// The only file that knows an instruction set. Lanes are kLanes 32-bit values, or half as many
+// 64-bit ones.
+
+inline constexpr std::size_t kLanes = NNCLUST_VECTOR_BYTES / 4;
+inline constexpr std::size_t kWideLanes = kLanes / 2;
+
+#if defined(NNCLUST_VECTOR_EXTENSIONS)
+#define NNCLUST_VECTOR(T, lanes) T __attribute__((vector_size(sizeof(T) * (lanes))))
+#else
+#define NNCLUST_VECTOR(T, lanes) PlainVector<T, lanes>
+#endif
+using Floats = NNCLUST_VECTOR(float, kLanes);
+using Ints = NNCLUST_VECTOR(std::int32_t, kLanes);
+using Doubles = NNCLUST_VECTOR(double, kWideLanes);
+using HalfFloats = NNCLUST_VECTOR(float, kWideLanes);
+using Words = NNCLUST_VECTOR(std::uint64_t, kWideLanes);
+#undef NNCLUST_VECTOR
+
+template <class V>
+using Lane = std::decay_t<decltype(std::declval<V&>()[0])>;
+
+template <class V>
+NNCLUST_INLINE V load(const void* from) {
+  V vector;
+  std::memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class V>
+NNCLUST_INLINE void store(void* to, V vector) {
+  std::memcpy(to, &vector, sizeof vector);
+}
+
+template <class To, class From>
+NNCLUST_INLINE To reinterpret(From vector) {
+  static_assert(sizeof(To) == sizeof(From));
+  return load<To>(&vector);
+}
+
+template <class V>
+NNCLUST_INLINE V splat(Lane<V> value) {
+#if defined(NNCLUST_VECTOR_EXTENSIONS)
+  return value - V{};
+#else
+  return V{} + value;
+#endif
+}
+
+template <class To, class From>
+NNCLUST_INLINE To convert(From vector) {
+#if defined(NNCLUST_VECTOR_EXTENSIONS)
+  return __builtin_convertvector(vector, To);
+#else
+  To result;
+  for (std::size_t i = 0; i < vector.lanes.size(); ++i) result[i] = Lane<To>(vector[i]);
+  return result;
+#endif
+}
+
+/// a < b ? yes : no, lane by lane.
+template <class V>
+NNCLUST_INLINE V if_less(V a, V b, V yes, V no) {
+#if defined(NNCLUST_VECTOR_EXTENSIONS)
+  return a < b ? yes : no;
+#else
+  if constexpr (std::is_arithmetic_v<V>) {
+    return a < b ? yes : no;
+  } else {
+    for (std::size_t i = 0; i < a.lanes.size(); ++i) no[i] = a[i] < b[i] ? yes[i] : no[i];
+    return no;
+  }
+#endif
+}
+
+template <class V>
+NNCLUST_INLINE V min(V a, V b) {
+  return if_less(a, b, a, b);
+}
+
+template <class V>
+NNCLUST_INLINE V max(V a, V b) {
+  return if_less(b, a, a, b);
+}
+
+NNCLUST_INLINE double abs(double x) { return std::abs(x); }
+NNCLUST_INLINE Floats abs(Floats x) {
+  return reinterpret<Floats>(reinterpret<Ints>(x) & INT32_MAX);
+}
+NNCLUST_INLINE Doubles abs(Doubles x) {
+  return reinterpret<Doubles>(reinterpret<Words>(x) & (UINT64_MAX >> 1));
+}
+
+/// Stops a product from being fused into the next addition, which only some processors would do.
+template <class V>
+NNCLUST_INLINE V rounded(V product) {
+#if defined(NNCLUST_X86_PATHS)
+  asm("" : "+v"(product));
+#elif defined(NNCLUST_VECTOR_EXTENSIONS) && defined(__aarch64__)
+  asm("" : "+w"(product));
+#elif defined(__GNUC__)
+  asm("" : "+m"(product));
+#endif
+  return product;
+}
+
+// load_doubles widens floats. not_above sets bit i unless a[i] > b[i], so also for NaN.
+// add_pair_products reads each lane of a and b as two 16-bit integers and adds both products.
+#if NNCLUST_VECTOR_BYTES == 64
+
+// The masked forms compile to the same code and spare GCC 12 a false warning.
+NNCLUST_INLINE Doubles load_doubles(const float* from) {
+  return _mm512_maskz_cvtps_pd(0xFF, _mm256_loadu_ps(from));
+}
+NNCLUST_INLINE Floats square_root(Floats x) { return _mm512_maskz_sqrt_ps(0xFFFF, x); }
+NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
+  return _mm512_cmp_ps_mask(a, b, _CMP_NGT_UQ);
+}
+NNCLUST_INLINE unsigned nonzero_lanes(Words x) {
+  return _mm512_test_epi64_mask(__m512i(x), __m512i(x));
+}
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+  // GCC copies the sum to another register around the intrinsic, which halves the speed.
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
+  const auto carry = Words(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(sum), 0xE8));
+  sum = Words(_mm512_ternarylogic_epi64(__m512i(sum), __m512i(a), __m512i(b), 0x96));
+  return carry;
+}
+
+#else
+
+/// Adds a and b into `sum` bit by bit, and returns the carries.
+NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
+  const Words odd = a ^ b;
+  const Words carry = (a & b) | (odd & sum);
+  sum = sum ^ odd;
+  return carry;
+}
+
+NNCLUST_INLINE unsigned nonzero_lanes(Words x) {
+  unsigned mask = 0;
+  for (std::size_t i = 0; i < kWideLanes; ++i) mask |= static_cast<unsigned>(x[i] != 0) << i;
+  return mask;
+}
+
+#if NNCLUST_VECTOR_BYTES == 32
+
+NNCLUST_INLINE Doubles load_doubles(const float* from) {
+  return _mm256_cvtps_pd(_mm_loadu_ps(from));
+}
+NNCLUST_INLINE Floats square_root(Floats x) { return _mm256_sqrt_ps(x); }
+NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
+  return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
+}
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+  return rounded(sum + Ints(_mm256_madd_epi16(__m256i(a), __m256i(b))));
+}
+
+#else
+
+NNCLUST_INLINE Doubles load_doubles(const float* from) {
+  return convert<Doubles>(load<HalfFloats>(from));
+}
+NNCLUST_INLINE Floats square_root(Floats x) {
+  for (std::size_t i = 0; i < kLanes; ++i) x[i] = std::sqrt(x[i]);
+  return x;
+}
+NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
+#if defined(NNCLUST_X86_PATHS)
+  return _mm_movemask_ps(_mm_cmpngt_ps(a, b));
+#else
+  unsigned mask = 0;
+  for (std::size_t i = 0; i < kLanes; ++i) mask |= static_cast<unsigned>(!(a[i] > b[i])) << i;
+  return mask;
+#endif
+}
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+#if defined(NNCLUST_X86_PATHS)
+  return sum + Ints(_mm_madd_epi16(__m128i(a), __m128i(b)));
+#else
+  const Ints low_a = ((a & 0xFFFF) ^ 0x8000) - 0x8000;
+  const Ints low_b = ((b & 0xFFFF) ^ 0x8000) - 0x8000;
+  return sum + low_a * low_b + (a >> 16) * (b >> 16);
+#endif
+}
+
+#endif
+#endif
+
+NNCLUST_INLINE Doubles load_doubles(const double* from) { return load<Doubles>(from); }

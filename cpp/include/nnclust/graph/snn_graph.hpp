@@ -1,0 +1,98 @@
+// The shared-neighbour graph.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/graph/partners.hpp>
+#include <nnclust/graph/sparse_graph.hpp>
+#include <nnclust/graph/weights.hpp>
+#include <nnclust/neighbors/knn.hpp>
+#include <vector>
+
+namespace nnclust {
+
+struct SnnGraphOptions : SearchOptions {
+  Weight weight = Weight::strength;
+  Pairs pairs = Pairs::mutual;
+  double min_weight = 0;  ///< Inclusive. Weights of 0 are never stored.
+};
+
+namespace detail {
+
+/// Appends `unsorted`, whose indices are distinct, in ascending order.
+inline void append_sorted(const Edges<double>& unsorted, Edges<double>& out) {
+  const std::size_t count = unsorted.size();
+  const std::size_t first = out.size();
+  out.indices.resize(first + count);
+  out.weights.resize(first + count);
+  const auto put = [&](std::size_t from, std::size_t place) {
+    out.indices[first + place] = unsorted.indices[from];
+    out.weights[first + place] = unsorted.weights[from];
+  };
+  // For short rows, counting the smaller indices beats sorting: it vectorises and never branches.
+  for (std::size_t i = 0; count <= 192 && i < count; ++i) {
+    std::uint32_t smaller = 0;
+    for (const Index index : unsorted.indices) smaller += index < unsorted.indices[i] ? 1 : 0;
+    put(i, smaller);
+  }
+  if (count <= 192) return;
+  Buffer<Keyed> keys(2 * count);
+  for (std::size_t i = 0; i < count; ++i)
+    keys[i] = {static_cast<std::uint64_t>(unsorted.indices[i]), static_cast<Index>(i), 0, false};
+  radix_sort(keys.data(), keys.data() + count, count);
+  for (std::size_t i = 0; i < count; ++i) put(keys[count + i].item, i);
+}
+
+inline Graph<double> graph_of(const Lists& lists, const SnnGraphOptions& options, Run& run) {
+  if (lists.size != lists.rows)
+    reject("snn_graph has a vertex for every row, so it cannot merge duplicates; drop them first");
+  const Weigher weigh(lists, options.weight, run);
+  const ReverseLists reverse = reverse_lists_for(lists, options.pairs, run);
+  Buffer<Index> row_of(lists.size);
+  run.for_each(lists.rows, kLightGrain,
+               [&](std::size_t row) { row_of[lists.vertex(row)] = static_cast<Index>(row); });
+
+  return weigh.with_overlap_type([&](auto empty) {
+    const auto make_filler = [&] {
+      return [&, finder = PartnerFinder<decltype(empty)>(lists, reverse, options.pairs),
+              row = Edges<double>()](Index vertex, Edges<double>& out) mutable {
+        row.indices.clear();
+        row.weights.clear();
+        finder.for_each(vertex, [&](Index other, const auto& overlap) {
+          const double weight = weigh(vertex, other, overlap);
+          if (weight >= options.min_weight && weight > 0) row.add(row_of[other], weight);
+        });
+        append_sorted(row, out);
+      };
+    };
+
+    // A sample gives the size. Each entry is held twice while the graph is assembled.
+    const std::size_t draws = std::min<std::size_t>(lists.size / 64, 512);
+    double entries = 0;
+    auto fill = make_filler();
+    for (std::size_t draw = 0; draw < draws; ++draw) {
+      Edges<double> edges;
+      fill(static_cast<Index>(spread_sample(draw, draws, lists.size)), edges);
+      entries += static_cast<double>(edges.size() * lists.size) / static_cast<double>(draws);
+      run.poll();
+    }
+    require_memory(24 * entries, message("raise min_weight, ", kFewerPairs).c_str(),
+                   "a graph of about ", static_cast<std::uint64_t>(entries), " entries");
+    return build_graph<double>(
+        lists.size, row_grain(lists.k * lists.k / 8),
+        [&](std::size_t vertex) { return row_of[vertex]; }, make_filler, run, "weighing pairs");
+  });
+}
+
+}  // namespace detail
+
+/// A symmetric graph over the rows, with no diagonal and with each row's indices in order.
+template <class Input>
+Graph<double> snn_graph(const Input& input, std::optional<Index> k = {},
+                        const SnnGraphOptions& options = {}) {
+  using namespace detail;
+  if (std::isnan(options.min_weight)) reject("min_weight is NaN; give a number");
+  Run run(options);
+  return graph_of(lists_for(input, k, Output::lists, options, run), options, run);
+}
+
+}  // namespace nnclust

@@ -1,0 +1,89 @@
+// The similarities that an overlap can be turned into.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/graph/overlap.hpp>
+
+namespace nnclust {
+
+/// With c the number of common points, counting each point as its own neighbour:
+enum class Weight : std::uint8_t {
+  strength,  ///< c - 1
+  shared,    ///< The common points other than the pair itself.
+  count,     ///< c
+  jaccard,   ///< c over the size of the union.
+  ranked,    ///< The sum of (k + 1 - m)(k + 1 - n) over common points at positions m and n.
+  min_rank,  ///< k - min(m + n) / 2, and at least 1e-6.
+};
+
+inline Weight parse_weight(std::string_view name) {
+  return detail::look_up<Weight>("weight", name,
+                                 {{"strength", Weight::strength},
+                                  {"shared", Weight::shared},
+                                  {"count", Weight::count},
+                                  {"jaccard", Weight::jaccard},
+                                  {"ranked", Weight::ranked},
+                                  {"min_rank", Weight::min_rank}});
+}
+
+namespace detail {
+
+class Weigher {
+ public:
+  Weigher(const Lists& lists, Weight weight, Run& run)
+      : weight_(weight), k_(static_cast<double>(lists.k)) {
+    if (weight != Weight::jaccard) return;
+    lengths_.resize(lists.size);
+    run.for_each(lists.size, row_grain(lists.k), [&](std::size_t vertex) {
+      const auto padding = std::count(lists[vertex], lists[vertex] + lists.k, kNone);
+      lengths_[vertex] = static_cast<std::uint16_t>(lists.k + 1 - padding);
+    });
+  }
+
+  /// Calls `use(overlap)` with an empty overlap of the cheapest type that will do.
+  template <class Use>
+  auto with_overlap_type(Use use) const {
+    return weight_ == Weight::ranked || weight_ == Weight::min_rank ? use(RankedOverlap{})
+                                                                    : use(Overlap{});
+  }
+
+  double operator()(Index a, Index b, const Overlap& overlap) const {
+    if (weight_ == Weight::jaccard)
+      return static_cast<double>(overlap.common) / (lengths_[a] + lengths_[b] - overlap.common);
+    return overlap.common - (weight_ == Weight::strength ? 1
+                             : weight_ == Weight::shared ? overlap.ends
+                                                         : 0);
+  }
+
+  double operator()(Index /*a*/, Index /*b*/, const RankedOverlap& overlap) const {
+    if (weight_ == Weight::ranked) return static_cast<double>(overlap.rank_products);
+    return std::max(k_ - 0.5 * overlap.least_rank_sum, 1e-6);
+  }
+
+  /// The weight of two points that are each other's nearest and list the same others in one order.
+  double largest() const {
+    switch (weight_) {
+      case Weight::strength:
+        return k_;
+      case Weight::shared:
+        return k_ - 1;
+      case Weight::count:
+        return k_ + 1;
+      case Weight::jaccard:
+        return 1;
+      case Weight::ranked:
+        return (k_ + 1) * (k_ + 2) * (2 * k_ + 3) / 6 - 1;
+      case Weight::min_rank:
+        return k_ - 0.5;
+    }
+    reject("the weight is not a value of Weight");
+  }
+
+ private:
+  Weight weight_;
+  double k_;
+  Buffer<std::uint16_t> lengths_;
+};
+
+}  // namespace detail
+}  // namespace nnclust

@@ -1,0 +1,157 @@
+// Neighbour lists as the algorithms read them.
+#pragma once
+
+#include <nnclust/core/labels.hpp>
+#include <nnclust/neighbors/neighbors.hpp>
+
+namespace nnclust::detail {
+
+/// Lists are over vertices. After a search these are the rows in the search's own order, where
+/// neighbours are close in memory; with merged duplicates they are the distinct rows.
+struct Lists {
+  std::size_t size = 0;  ///< Vertices.
+  std::size_t rows = 0;
+  std::size_t k = 0;
+  std::size_t stride = 0;
+  const Index* indices = nullptr;
+  const double* distances = nullptr;  ///< May be null.
+  const Index* ranks = nullptr;  ///< Each vertex's place in the order that breaks ties, or null.
+
+  Neighbors storage;            ///< Owns the arrays above, unless the caller does.
+  Buffer<Index> zero_counts;    ///< Stands in for `distances`: how many neighbours are at 0.
+  Buffer<Index> vertex_of_row;  ///< Empty if vertex i is row i.
+
+  Lists() = default;
+  Lists(Lists&&) = default;
+  Lists& operator=(Lists&&) = default;
+
+  void point_at(const NeighborsView& view) {
+    size = view.rows;
+    k = stride = view.k;
+    indices = view.indices;
+    distances = view.distances;
+    ranks = view.ranks;
+  }
+
+  const Index* operator[](std::size_t vertex) const { return indices + vertex * stride; }
+  const double* distances_of(std::size_t vertex) const { return distances + vertex * stride; }
+  Index rank(Index vertex) const { return ranks != nullptr ? ranks[vertex] : vertex; }
+  Index vertex(std::size_t row) const {
+    return vertex_of_row.empty() ? static_cast<Index>(row) : vertex_of_row[row];
+  }
+
+  /// How many of a vertex's neighbours, from the first, are at distance 0.
+  std::size_t copies(std::size_t vertex) const {
+    if (!zero_counts.empty()) return std::min<std::size_t>(zero_counts[vertex], k);
+    std::size_t count = 0;
+    while (distances != nullptr && count < k && distances_of(vertex)[count] == 0) ++count;
+    return count;
+  }
+
+  /// Gives each row its vertex's cluster name, ready for `relabel`.
+  Labels by_row(const Buffer<Index>& names, Run& run) const {
+    Labels result(rows);
+    run.for_each(rows, 4 * kLightGrain, [&](std::size_t row) { result[row] = names[vertex(row)]; });
+    return result;
+  }
+};
+
+/// Copies the lists of the first copies, renumbered, and leaves the other copies out.
+inline void keep_originals(const NeighborsView& view, Lists& lists) {
+  Neighbors& kept = lists.storage;
+  kept = {0, view.k, {}, {}, {}, {}};
+  lists.vertex_of_row.resize(view.rows);
+  const auto is_original = [&](std::size_t row) {
+    return view.originals[row] == static_cast<Index>(row);
+  };
+  for (std::size_t row = 0; row < view.rows; ++row) {
+    lists.vertex_of_row[row] = is_original(row) ? static_cast<Index>(kept.rows++)
+                                                : lists.vertex_of_row[view.originals[row]];
+  }
+  for (std::size_t row = 0; row < view.rows; ++row) {
+    if (!is_original(row)) continue;
+    if (view.ranks != nullptr) kept.ranks.push_back(view.ranks[row]);
+    for (std::size_t at = row * view.k; at < (row + 1) * view.k; ++at) {
+      kept.indices.push_back(view.indices[at] == kNone ? kNone
+                                                       : lists.vertex_of_row[view.indices[at]]);
+      if (view.distances != nullptr) kept.distances.push_back(view.distances[at]);
+    }
+  }
+  lists.point_at(kept.view());
+}
+
+/// A first pass over lists that the caller could have changed since they were made.
+inline void check_indices(const NeighborsView& view, Run& run) {
+  const auto rows = static_cast<Index>(view.rows);
+  run.for_each(view.rows, 4 * row_grain(view.k), [&](std::size_t row) {
+    const auto own = static_cast<Index>(row);
+    const Index* list = view.indices + row * view.k;
+    int wrong = 0;
+    for (std::size_t at = 0; at < view.k; ++at) {
+      wrong |= static_cast<int>(list[at] < kNone) | static_cast<int>(list[at] >= rows) |
+               static_cast<int>(list[at] == own);
+    }
+    if (view.originals != nullptr && (view.originals[row] < 0 || view.originals[row] > own))
+      wrong = 1;
+    if (wrong != 0) reject("the list of row ", row, " names itself or a row that does not exist");
+  });
+}
+
+/// A copy of the first k columns, less what lies beyond `max_distance`.
+inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_distance, Run& run) {
+  Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}};
+  if (view.distances != nullptr) result.distances.resize(view.rows * k);
+  if (view.ranks != nullptr) result.ranks.assign(view.ranks, view.ranks + view.rows);
+  if (view.originals != nullptr)
+    result.originals.assign(view.originals, view.originals + view.rows);
+  run.for_each(view.rows, row_grain(k), [&](std::size_t row) {
+    for (std::size_t at = 0, from = row * view.k, to = row * k; at < k; ++at, ++from, ++to) {
+      const bool is_far = view.distances != nullptr && view.distances[from] > max_distance;
+      result.indices[to] = is_far ? kNone : view.indices[from];
+      if (view.distances != nullptr)
+        result.distances[to] = is_far ? kInfinity : view.distances[from];
+    }
+  });
+  return result;
+}
+
+/// Checks that ready-made lists can answer a request, and returns its k.
+inline std::size_t usable_k(const NeighborsView& view, std::optional<Index> k,
+                            const SearchOptions& options) {
+  check_max_distance(options.max_distance);
+  if (view.rows == 0 || view.k == 0) reject("the Neighbors are empty");
+  if (k && (*k < 1 || static_cast<std::size_t>(*k) > view.k)) {
+    reject("k=", *k, " does not fit lists of ", view.k, " neighbours; use k from 1 to ", view.k,
+           ", or search again with a larger k");
+  }
+  if (options.max_distance < kInfinity && view.distances == nullptr) {
+    reject("max_distance needs distances, and these Neighbors have none");
+  }
+  if (options.duplicates == Duplicates::merge && view.originals == nullptr) {
+    reject("duplicates='merge' changes the search; pass it to knn, or pass the data");
+  }
+  return k ? *k : view.k;
+}
+
+inline Lists lists_from(NeighborsView view, std::optional<Index> k, const SearchOptions& options,
+                        Run& run) {
+  const std::size_t columns = usable_k(view, k, options);
+  check_indices(view, run);
+  Lists lists;
+  lists.rows = view.rows;
+  Neighbors trimmed;
+  if (options.max_distance < kInfinity) {
+    trimmed = trim(view, columns, options.max_distance, run);
+    view = trimmed.view();
+  }
+  if (view.originals != nullptr) {
+    keep_originals(view, lists);
+  } else {
+    lists.point_at(view);
+    lists.storage = std::move(trimmed);
+  }
+  lists.k = columns;
+  return lists;
+}
+
+}  // namespace nnclust::detail

@@ -1,0 +1,88 @@
+// Neighbour lists as users hold them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <nnclust/core/memory.hpp>
+#include <nnclust/core/names.hpp>
+#include <nnclust/core/run.hpp>
+#include <nnclust/spaces/metric.hpp>
+#include <optional>
+
+namespace nnclust {
+
+/// Lists in the caller's memory, laid out as in `Neighbors`.
+struct NeighborsView {
+  std::size_t rows = 0;
+  std::size_t k = 0;
+  const Index* indices = nullptr;
+  const double* distances = nullptr;
+  const Index* ranks = nullptr;
+  const Index* originals = nullptr;
+};
+
+/// Each row's k nearest others, nearest first. Short lists end in index -1 at distance infinity.
+struct Neighbors {
+  std::size_t rows = 0;
+  std::size_t k = 0;
+  Buffer<Index> indices;     ///< rows x k.
+  Buffer<double> distances;  ///< rows x k; empty for lists that came without them.
+  Buffer<Index> ranks;       ///< Each row's place in the order that breaks ties; empty if by index.
+  Buffer<Index> originals;   ///< With `Duplicates::merge`, each row's first copy; otherwise empty.
+
+  NeighborsView view() const {
+    const auto or_null = [](const auto& array) { return array.empty() ? nullptr : array.data(); };
+    return {rows, k, indices.data(), or_null(distances), or_null(ranks), or_null(originals)};
+  }
+};
+
+enum class Duplicates : std::uint8_t { keep, merge };
+
+inline Duplicates parse_duplicates(std::string_view name) {
+  return detail::look_up<Duplicates>("duplicates", name,
+                                     {{"keep", Duplicates::keep}, {"merge", Duplicates::merge}});
+}
+
+/// Every method gives the same lists. `tree` and `tiles` apply to dense rows.
+enum class SearchMethod : std::uint8_t { automatic, tree, tiles, scan };
+
+inline SearchMethod parse_search_method(std::string_view name) {
+  return detail::look_up<SearchMethod>("method", name,
+                                       {{"auto", SearchMethod::automatic},
+                                        {"tree", SearchMethod::tree},
+                                        {"tiles", SearchMethod::tiles},
+                                        {"scan", SearchMethod::scan}});
+}
+
+/// For the algorithms that measure pairs directly, with no neighbour lists.
+struct DistanceOptions : MetricOptions, RunOptions {};
+
+struct SearchOptions : DistanceOptions {
+  double max_distance = kInfinity;           ///< Inclusive; trims the lists.
+  Duplicates duplicates = Duplicates::keep;  ///< `merge` counts each distinct row once.
+  SearchMethod method = SearchMethod::automatic;
+};
+
+/// 2 ln n + 2, rounded, and below n: a connected kNN graph needs k to grow as ln n.
+inline Index default_k(std::size_t rows) {
+  const auto n = static_cast<double>(std::max<std::size_t>(rows, 2));
+  return static_cast<Index>(std::min(std::round(2 * std::log(n)) + 2, n - 1));
+}
+
+namespace detail {
+
+inline void check_k(std::int64_t k, std::size_t rows) {
+  if (rows < 2)
+    reject("the data has ", rows, " row (n_samples=", rows, "); neighbours need 2 or more");
+  if (k < 1 || static_cast<std::size_t>(k) >= rows) {
+    reject("k=", k, " does not fit ", rows, " rows; use k from 1 to ", rows - 1);
+  }
+}
+
+inline void check_max_distance(double max_distance) {
+  if (!(max_distance >= 0))
+    reject("max_distance=", max_distance, " is not a distance; use 0 or more");
+}
+
+}  // namespace detail
+}  // namespace nnclust

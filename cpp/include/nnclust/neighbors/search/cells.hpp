@@ -1,0 +1,131 @@
+// Groups nearby rows into cells, so that far cells need never be compared.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/core/group.hpp>
+#include <nnclust/neighbors/search/tile_scorer.hpp>
+#include <numeric>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// Points index `rows`, which index the space.
+class CellMaker {
+ public:
+  CellMaker(const Space& space, const Index* rows, std::size_t count, Run& run)
+      : space_(space),
+        coordinates_(*space.traits().coordinates),
+        rows_(rows),
+        run_(run),
+        scale_(typical_scale(count)) {}
+
+  /// The power of two that brings the typical gap between rows near 1.
+  double scale() const { return scale_; }
+
+  /// Reorders `points` by cell, and appends the cells, which count from `offset`.
+  void divide(Index* points, std::size_t count, std::size_t offset,
+              std::vector<Range>& cells) const {
+    if (count <= kLargestCell) return cells.push_back({offset, offset + count});
+    const std::size_t pivots = std::clamp<std::size_t>(count / kUsualCell, 4, 256);
+    const Buffer<Index> nearest = nearest_pivots(points, count, pivots);
+    const Buffer<Index> before(points, points + count);
+    const auto starts = group_items(
+        count, pivots, [&](std::size_t i) { return nearest[i]; },
+        [&](std::size_t i, std::size_t place) { points[place] = before[i]; }, run_);
+
+    std::vector<std::vector<Range>> parts(pivots);
+    run_.for_each(pivots, 1, [&](std::size_t pivot) {
+      const std::size_t begin = starts[pivot];
+      const std::size_t size = starts[pivot + 1] - begin;
+      if (size > 0 && size <= count - count / 16)
+        return divide(points + begin, size, offset + begin, parts[pivot]);
+      // The pivots could not tell these rows apart.
+      const std::size_t pieces = divide_up(size, kLargestCell);
+      for (std::size_t piece = 0; piece < pieces; ++piece) {
+        parts[pivot].push_back(
+            {offset + begin + piece * size / pieces, offset + begin + (piece + 1) * size / pieces});
+      }
+    });
+    for (const auto& part : parts) cells.insert(cells.end(), part.begin(), part.end());
+  }
+
+  /// In each column, the mean of the middle half of a sample, which outliers do not move.
+  void find_centre(const Index* points, std::size_t count, double* centre) const {
+    constexpr std::size_t kDraws = 16;
+    const std::size_t dimensions = coordinates_.dimensions();
+    Buffer<double> sorted(kDraws * dimensions);
+    for (std::size_t draw = 0; draw < kDraws; ++draw) {
+      read(points[spread_sample(draw, kDraws, count)], &sorted[draw * dimensions]);
+      for (double* high = &sorted[draw * dimensions]; high != sorted.data(); high -= dimensions) {
+        double* low = high - dimensions;
+        for (std::size_t axis = 0; axis < dimensions; ++axis) {
+          const double a = low[axis];
+          const double b = high[axis];
+          low[axis] = std::min(a, b);
+          high[axis] = std::max(b, a);
+        }
+      }
+    }
+    const bool in_floats = coordinates_.points.index() == 0;
+    for (std::size_t axis = 0; axis < dimensions; ++axis) {
+      double mean = 0;
+      for (std::size_t draw = kDraws / 4; draw < 3 * kDraws / 4; ++draw)
+        mean += sorted[draw * dimensions + axis] * 2 / kDraws;
+      centre[axis] = in_floats ? static_cast<float>(mean) : mean;
+    }
+  }
+
+ private:
+  static constexpr std::size_t kUsualCell = 400;
+  static constexpr std::size_t kLargestCell = 1024;
+
+  void read(Index point, double* out) const {
+    std::visit([&](const auto& matrix) { std::copy_n(matrix[rows_[point]], matrix.columns, out); },
+               coordinates_.points);
+  }
+
+  double typical_scale(std::size_t count) const {
+    const std::size_t dimensions = coordinates_.dimensions();
+    std::vector<double> a(dimensions), b(dimensions), gaps;
+    for (std::size_t draw = 0; draw < 15; ++draw) {
+      const std::size_t point = spread_sample(draw, 15, count);
+      read(static_cast<Index>(point), a.data());
+      read(static_cast<Index>((point + 1) % count), b.data());
+      gaps.push_back(point_distance(a.data(), b.data(), dimensions, coordinates_.p));
+    }
+    std::sort(gaps.begin(), gaps.end());
+    const double scale = unit_scale(gaps[gaps.size() / 2]);
+    return coordinates_.points.index() == 0 ? std::clamp(scale, 0x1p-126, 0x1p126) : scale;
+  }
+
+  Buffer<Index> nearest_pivots(const Index* points, std::size_t count, std::size_t pivots) const {
+    std::vector<Index> chosen(pivots);
+    for (std::size_t draw = 0; draw < pivots; ++draw)
+      chosen[draw] = points[spread_sample(draw, pivots, count)];
+    std::vector<double> centre(coordinates_.dimensions());
+    find_centre(points, count, centre.data());
+
+    Buffer<Index> nearest(count);
+    run_.share(count, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+      TileScorer scorer(space_, scale_);
+      scorer.set_centre(centre.data());
+      scorer.hold(rows_, chosen.data(), pivots);
+      while (const Range range = ranges.next()) {
+        for (std::size_t at = range.begin; at < range.end; at += TileScorer::kPassing) {
+          scorer.passing.count = 0;
+          scorer.admit(rows_, points + at, std::min(TileScorer::kPassing, range.end - at));
+          scorer.find_nearest(&nearest[at]);
+        }
+      }
+    });
+    return nearest;
+  }
+
+  const Space& space_;
+  const Coordinates& coordinates_;
+  const Index* rows_;
+  Run& run_;
+  double scale_;
+};
+
+}  // namespace nnclust::detail

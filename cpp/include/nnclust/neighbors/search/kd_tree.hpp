@@ -1,0 +1,251 @@
+// A kd-tree whose points lie in the order of its leaves.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <nnclust/core/group.hpp>
+#include <nnclust/core/simd/vectors.hpp>
+#include <nnclust/neighbors/search/nanoflann_tree.hpp>
+#include <nnclust/neighbors/search/norms.hpp>
+#include <nnclust/spaces/space.hpp>
+#include <numeric>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// The top of a tree, cut at a sample's medians. It deals points into buckets that fit the cache.
+class SampleCuts {
+ public:
+  SampleCuts(MatrixView<double> points, int levels) : levels_(levels), cuts_(buckets()) {
+    std::vector<const double*> sample(12 * buckets());
+    for (std::size_t draw = 0; draw < sample.size(); ++draw) {
+      sample[draw] = points[spread_sample(draw, sample.size(), points.rows)];
+    }
+    cut(1, sample.data(), sample.data() + sample.size(), points.columns);
+  }
+
+  std::size_t buckets() const { return std::size_t{1} << levels_; }
+
+  Buffer<std::uint16_t> deal(MatrixView<double> points, Run& run) const {
+    // Several descents in step hide each other's latency.
+    constexpr std::size_t kAbreast = 8;
+    Buffer<std::uint16_t> result(round_up(points.rows, kAbreast));
+    run.for_each(result.size() / kAbreast, kLightGrain / kAbreast, [&](std::size_t batch) {
+      std::array<const double*, kAbreast> point{};
+      std::array<std::size_t, kAbreast> node{};
+      for (std::size_t i = 0; i < kAbreast; ++i) {
+        point[i] = points[std::min(batch * kAbreast + i, points.rows - 1)];
+        node[i] = 1;
+      }
+      for (int level = 0; level < levels_; ++level) {
+        NNCLUST_UNROLL
+        for (std::size_t i = 0; i < kAbreast; ++i) {
+          const Cut& at = cuts_[node[i]];
+          node[i] = 2 * node[i] + static_cast<std::size_t>(point[i][at.axis] > at.value);
+        }
+      }
+      for (std::size_t i = 0; i < kAbreast; ++i) {
+        result[batch * kAbreast + i] = static_cast<std::uint16_t>(node[i] - buckets());
+      }
+    });
+    return result;
+  }
+
+ private:
+  struct Cut {
+    double value = kInfinity;
+    std::size_t axis = 0;
+  };
+
+  void cut(std::size_t node, const double** first, const double** last, std::size_t dimensions) {
+    if (node >= buckets() || last - first < 2) return;
+    const std::size_t axis = widest_axis(first, last, dimensions);
+    const auto below = [axis](const double* a, const double* b) { return a[axis] < b[axis]; };
+    const double** middle = first + (last - first - 1) / 2;
+    std::nth_element(first, middle, last, below);
+    double value = (*middle)[axis];
+    if (value == (*std::max_element(middle, last, below))[axis])
+      value = std::nextafter(value, -kInfinity);
+    cuts_[node] = {value, axis};
+    middle = std::partition(first, last, [&](const double* point) { return point[axis] <= value; });
+    cut(2 * node, first, middle, dimensions);
+    cut(2 * node + 1, middle, last, dimensions);
+  }
+
+  /// By the capped gaps between pairs of points, which a few far ones do not sway.
+  static std::size_t widest_axis(const double** first, const double** last,
+                                 std::size_t dimensions) {
+    const std::size_t pairs = std::min<std::size_t>((last - first) / 2, 32);
+    std::vector<double> spreads(dimensions);
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      const std::size_t at = spread_sample(pair, pairs, (last - first) / 2);
+      const double* a = first[at];
+      const double* b = first[(last - first) / 2 + scramble(at) % ((last - first) / 2)];
+      for (std::size_t axis = 0; axis < dimensions; ++axis)
+        spreads[axis] += std::sqrt(std::abs(a[axis] - b[axis]));
+    }
+    return std::max_element(spreads.begin(), spreads.end()) - spreads.begin();
+  }
+
+  int levels_;
+  std::vector<Cut> cuts_;  ///< Node i has children 2i and 2i + 1.
+};
+
+class KdTree {
+ public:
+  static constexpr std::size_t kLeafSize = 32;
+
+  /// Over the given rows of the coordinates.
+  KdTree(const Coordinates& coordinates, const Index* rows, std::size_t count, Run& run)
+      : dimensions(coordinates.dimensions()),
+        p(coordinates.p),
+        size(count),
+        order(count),
+        points_(count * dimensions + kMaxLanes),
+        run_(run) {
+    std::fill(points_.end() - kMaxLanes, points_.end(), 0);
+    const auto gather = [&](const auto& matrix) {
+      run.for_each(count, row_grain(dimensions), [&](std::size_t i) {
+        copy_point(matrix[rows[i]], &points_[i * dimensions]);
+        order[i] = static_cast<Index>(i);
+      });
+    };
+    std::visit(gather, coordinates.points);
+    build(points_.data(), order.data(), {0, count}, nodes);
+    measure_boxes();
+  }
+
+  const std::size_t dimensions;
+  const double p;
+  const std::size_t size;
+  Buffer<Index> order;  ///< For each point, its place among the given rows.
+  std::vector<TreeNode> nodes;
+
+  const double* point(std::size_t index) const { return &points_[index * dimensions]; }
+
+  /// The lowest corner of a node's points, followed by the highest.
+  const double* box(std::size_t node) const { return &boxes_[node * 2 * dimensions]; }
+
+  /// From a point to the nearest place in a node's box. `corner` is room for one point.
+  double distance_to(const double* from, std::size_t node, double* corner) const {
+    const double* low = box(node);
+    for (std::size_t axis = 0; axis < dimensions; ++axis) {
+      corner[axis] = std::clamp(from[axis], low[axis], low[dimensions + axis]);
+    }
+    return point_distance(from, corner, dimensions, p);
+  }
+
+ private:
+  static constexpr std::size_t kBucketSize = 2048;
+
+  template <class T>
+  void copy_point(const T* from, double* to) const {
+    // A call to memcpy would cost more than the few values.
+    if (dimensions > 3) {
+      std::copy_n(from, dimensions, to);
+      return;
+    }
+    to[0] = from[0];
+    to[dimensions / 2] = from[dimensions / 2];
+    to[dimensions - 1] = from[dimensions - 1];
+  }
+
+  /// Builds the subtree that fills `range`, from points that may lie there already.
+  void build(const double* source, const Index* names, Range range, std::vector<TreeNode>& out) {
+    const MatrixView<double> points(source, range.size(), dimensions);
+    if (points.rows <= kBucketSize) return build_bucket(points, names, range, out);
+
+    const SampleCuts cuts(points, std::min(bit_width(points.rows / 600), 11));
+    Buffer<std::uint16_t> bucket_of = cuts.deal(points, run_);
+    const auto is_with_first = [&](std::uint16_t bucket) { return bucket == bucket_of[0]; };
+    if (std::all_of(bucket_of.data(), bucket_of.data() + points.rows, is_with_first)) {
+      // Distinct rows can share coordinates, as parallel ones do under cosine.
+      for (std::size_t i = 0; i < points.rows; ++i) bucket_of[i] = i < points.rows / 2 ? 0 : 1;
+    }
+    Buffer<double> dealt(points.rows * dimensions);
+    Buffer<Index> dealt_names(points.rows);
+    const auto move = [&](std::size_t i, std::size_t place) {
+      copy_point(points[i], &dealt[place * dimensions]);
+      dealt_names[place] = names[i];
+    };
+    const auto starts = group_items(
+        points.rows, cuts.buckets(), [&](std::size_t i) { return bucket_of[i]; }, move, run_);
+
+    std::vector<std::vector<TreeNode>> subtrees(cuts.buckets());
+    run_.for_each(subtrees.size(), 1, [&](std::size_t bucket) {
+      const Range own{range.begin + starts[bucket], range.begin + starts[bucket + 1]};
+      if (own)
+        build(&dealt[starts[bucket] * dimensions], &dealt_names[starts[bucket]], own,
+              subtrees[bucket]);
+    });
+    join(subtrees, starts, {0, subtrees.size()}, out);
+  }
+
+  void build_bucket(MatrixView<double> points, const Index* names, Range range,
+                    std::vector<TreeNode>& out) {
+    const NanoflannTree tree(points, kLeafSize);
+    tree.append_nodes(static_cast<Index>(range.begin), out);
+    Buffer<double> sorted(points.rows * dimensions);
+    Buffer<Index> sorted_names(points.rows);
+    for (std::size_t i = 0; i < points.rows; ++i) {
+      copy_point(points[tree.order()[i]], &sorted[i * dimensions]);
+      sorted_names[i] = names[tree.order()[i]];
+    }
+    std::copy(sorted.begin(), sorted.end(), &points_[range.begin * dimensions]);
+    std::copy(sorted_names.begin(), sorted_names.end(), &order[range.begin]);
+  }
+
+  /// Appends the nodes above and within a run of buckets, of which some are empty.
+  static void join(const std::vector<std::vector<TreeNode>>& subtrees,
+                   const std::vector<std::size_t>& starts, Range buckets,
+                   std::vector<TreeNode>& out) {
+    if (buckets.size() == 1) {
+      out.insert(out.end(), subtrees[buckets.begin].begin(), subtrees[buckets.begin].end());
+      return;
+    }
+    const std::size_t middle = (buckets.begin + buckets.end) / 2;
+    if (starts[middle] == starts[buckets.begin])
+      return join(subtrees, starts, {middle, buckets.end}, out);
+    if (starts[middle] == starts[buckets.end])
+      return join(subtrees, starts, {buckets.begin, middle}, out);
+    const std::size_t own = out.size();
+    out.emplace_back();
+    join(subtrees, starts, {buckets.begin, middle}, out);
+    const auto right = static_cast<Index>(out.size() - own);
+    join(subtrees, starts, {middle, buckets.end}, out);
+    out[own] = {out[own + 1].begin, out[own + right].end, right};
+  }
+
+  void measure_boxes() {
+    boxes_.resize(nodes.size() * 2 * dimensions + kMaxLanes);
+    std::fill(boxes_.end() - kMaxLanes, boxes_.end(), 0);
+    run_.for_each(nodes.size(), row_grain(kLeafSize * dimensions), [&](std::size_t node) {
+      for (std::size_t axis = 0; nodes[node].right == 0 && axis < dimensions; ++axis) {
+        double low = kInfinity;
+        double high = -kInfinity;
+        for (Index i = nodes[node].begin; i < nodes[node].end; ++i) {
+          low = std::min(low, point(i)[axis]);
+          high = std::max(high, point(i)[axis]);
+        }
+        boxes_[node * 2 * dimensions + axis] = low;
+        boxes_[(node * 2 + 1) * dimensions + axis] = high;
+      }
+    });
+    for (std::size_t node = nodes.size(); node-- > 0;) {
+      if (nodes[node].right == 0) continue;
+      const double* left = box(node + 1);
+      const double* right = box(node + nodes[node].right);
+      double* own = &boxes_[node * 2 * dimensions];
+      for (std::size_t axis = 0, high = dimensions; axis < dimensions; ++axis, ++high) {
+        own[axis] = std::min(left[axis], right[axis]);
+        own[high] = std::max(left[high], right[high]);
+      }
+    }
+  }
+
+  Buffer<double> points_;
+  Buffer<double> boxes_;
+  Run& run_;
+};
+
+}  // namespace nnclust::detail

@@ -1,0 +1,194 @@
+// The one tie rule: turns any method's candidates into exact lists.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/neighbors/search/job.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// One for each thread.
+class Ranker {
+ public:
+  explicit Ranker(Job& job)
+      : job_(job),
+        needs_distances_(job.request_.output != Output::lists || job.has_reach() ||
+                         job.space.traits().has_strangers),
+        list_(job.width()),
+        list_distances_(job.width()) {}
+
+  struct Scored {
+    double distance;
+    Index rank;
+    Index point;
+
+    bool operator<(const Scored& other) const {
+      return distance != other.distance ? distance < other.distance : rank < other.rank;
+    }
+  };
+
+  /// The candidates that can be in the point's list, at most `width` of them, in order.
+  const std::vector<Scored>& rank(Index point, const Index* candidates, std::size_t count) {
+    scored_.clear();
+    met_stranger_ = false;
+    add(point, candidates, count);
+    keep_best();
+    return scored_;
+  }
+
+  /// Whether the last `rank` dropped a stranger.
+  bool met_stranger() const { return met_stranger_; }
+
+  /// Writes a point's list, given candidates that include all of it.
+  void finish(Index point, const Index* candidates, std::size_t count) {
+    rank(point, candidates, count);
+    write_ranked(point);
+  }
+
+  /// As `finish`, for a method that took the nearest points without knowing which are strangers.
+  void finish_nearest(Index point, const Index* candidates, std::size_t count,
+                      bool met_stranger_before = false) {
+    rank(point, candidates, count);
+    const bool is_settled = scored_.size() == job_.width() && scored_.back().distance < 1;
+    if (is_settled || !(met_stranger_ || met_stranger_before)) return write_ranked(point);
+    for (const Job::Part& part : job_.parts()) {
+      const auto at = static_cast<std::size_t>(point);
+      if (part.queries.begin <= at && at < part.queries.end) finish_by_scan(point, part.targets);
+    }
+  }
+
+  /// As `finish_nearest`, for exactly `width` points that are known to be in order with no ties.
+  void finish_sorted(Index point, const Index* nearest) {
+    if (needs_distances_) return finish_nearest(point, nearest, job_.width());
+    write(point, nearest, nullptr, job_.width());
+  }
+
+  void finish_by_scan(Index point, Range targets) {
+    const std::size_t batch = std::max<std::size_t>(job_.width(), 256);
+    scored_.clear();
+    double worst = job_.reach(point);
+    for (std::size_t begin = targets.begin; begin < targets.end; begin += batch) {
+      const std::size_t count = std::min(batch, targets.end - begin);
+      if (!measure(point, job_.rows() + begin, count)) break;
+      for (std::size_t i = 0; i < count; ++i) {
+        if (distances_[i] <= worst) consider(point, static_cast<Index>(begin + i), distances_[i]);
+      }
+      if (scored_.size() < 2 * job_.width()) continue;
+      keep_best();
+      worst = scored_.back().distance;
+    }
+    keep_best();
+    write_ranked(point);
+    job_.run.poll();
+  }
+
+ private:
+  /// Fills `distances_`, unless the point is empty and can list nothing.
+  bool measure(Index point, const Index* rows, std::size_t count) {
+    const Index row = job_.row(point);
+    if (job_.space.traits().has_strangers && !job_.space.may_list(row, row)) return false;
+    if (distances_.size() < count) distances_.resize(count);
+    job_.space.distances(row, rows, count, distances_.data());
+    return true;
+  }
+
+  void consider(Index point, Index candidate, double distance) {
+    if (distance == 1 && job_.space.traits().has_strangers &&
+        !job_.space.may_list(job_.row(point), job_.row(candidate))) {
+      met_stranger_ = true;
+    } else {
+      scored_.push_back({distance, job_.ranks_[candidate], candidate});
+    }
+  }
+
+  void add(Index point, const Index* candidates, std::size_t count) {
+    rows_.resize(count);
+    for (std::size_t i = 0; i < count; ++i) rows_[i] = job_.row(candidates[i]);
+    if (!measure(point, rows_.data(), count)) return;
+    const double reach = job_.reach(point);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (distances_[i] <= reach) consider(point, candidates[i], distances_[i]);
+    }
+  }
+
+  void keep_best() {
+    Scored* first = scored_.data();
+    Scored* last = first + scored_.size();
+    Scored* kept = first + std::min(scored_.size(), job_.width());
+    // Candidates are few or nearly in order, as a rule.
+    if (!insertion_sort(first, last, std::less<>(), 512 + 2 * job_.width())) {
+      std::nth_element(first, kept, last);
+      std::sort(first, kept);
+    }
+    scored_.resize(kept - first);
+  }
+
+  void write_ranked(Index point) {
+    for (std::size_t i = 0; i < scored_.size(); ++i) {
+      list_[i] = scored_[i].point;
+      list_distances_[i] = scored_[i].distance;
+    }
+    write(point, list_.data(), list_distances_.data(), scored_.size());
+  }
+
+  /// Null `distances` say that only the point itself is at 0, and that none are wanted.
+  void write(Index point, const Index* nearest, const double* distances, std::size_t count) {
+    std::size_t zeros = distances == nullptr ? 1 : 0;
+    while (distances != nullptr && zeros < count && distances[zeros] == 0) ++zeros;
+    if (!job_.expands_) return write_vertex(point, nearest, distances, count, zeros);
+
+    const std::size_t room = job_.request_.k + 1;
+    vertices_.resize(room);
+    vertex_distances_.resize(room);
+    std::size_t size = 0;
+    std::size_t zero_vertices = 0;
+    const Index* first_copies = job_.first_copies_.data();
+    for (std::size_t i = 0; i < count && size < room; ++i) {
+      Index vertex = first_copies[nearest[i]];
+      do {
+        vertex_distances_[size] = distances == nullptr ? 0 : distances[i];
+        vertices_[size++] = vertex++;
+      } while (vertex < first_copies[nearest[i] + 1] && size < room);
+      if (i < zeros) zero_vertices = size;
+    }
+    for (Index vertex = first_copies[point]; vertex < first_copies[point + 1]; ++vertex) {
+      write_vertex(vertex, vertices_.data(), vertex_distances_.data(), size, zero_vertices);
+    }
+  }
+
+  void write_vertex(Index vertex, const Index* nearest, const double* distances, std::size_t count,
+                    std::size_t zeros) {
+    const std::size_t k = job_.request_.k;
+    const Index* names = job_.names_;
+    const std::size_t place = names == nullptr ? vertex : names[vertex];
+    const auto found =
+        static_cast<std::size_t>(std::find(nearest, nearest + zeros, vertex) - nearest);
+    const std::size_t skipped = found < zeros ? 1 : 0;
+    const std::size_t size = std::min(k, count - skipped);
+    const std::size_t before = std::min(found, size);
+    const auto copy_without_self = [&](const auto* from, auto* to, auto padding) {
+      for (std::size_t i = 0; i < before; ++i) to[i] = from[i];
+      std::copy(from + before + skipped, from + size + skipped, to + before);
+      std::fill(to + size, to + k, padding);
+    };
+
+    Neighbors& out = job_.lists_.storage;
+    Index* indices = &out.indices[place * k];
+    copy_without_self(nearest, indices, kNone);
+    for (std::size_t i = 0; names != nullptr && i < size; ++i) indices[i] = names[indices[i]];
+    if (out.distances.empty()) {
+      job_.lists_.zero_counts[place] = static_cast<Index>(zeros - skipped);
+    } else {
+      copy_without_self(distances, &out.distances[place * k], kInfinity);
+    }
+  }
+
+  Job& job_;
+  bool needs_distances_;
+  bool met_stranger_ = false;
+  std::vector<Index> rows_, list_, vertices_;
+  std::vector<double> distances_, list_distances_, vertex_distances_;
+  std::vector<Scored> scored_;
+};
+
+}  // namespace nnclust::detail

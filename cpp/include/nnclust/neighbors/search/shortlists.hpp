@@ -1,0 +1,187 @@
+// The candidates still in the running for each point, when distances are known only within bounds.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cfloat>
+#include <nnclust/neighbors/search/ranker.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+inline constexpr float kNoLimit = std::numeric_limits<float>::infinity();
+
+/// Bounds are in any unit that rises with distance.
+struct Candidate {
+  float lower;
+  float upper;
+  Index point;
+};
+
+/// Floats on either side of a non-negative double.
+inline float float_below(double value) {
+  return static_cast<float>(std::min<double>(value, FLT_MAX) * (1 - 0x1p-23)) - FLT_MIN;
+}
+inline float float_above(double value) {
+  return value < FLT_MAX / 2 ? static_cast<float>(value * (1 + 0x1p-23)) + FLT_MIN : kNoLimit;
+}
+
+class Shortlists {
+ public:
+  /// What one thread needs to work on shortlists.
+  struct Scratch {
+    explicit Scratch(Job& job) : ranker(job) {}
+    Ranker ranker;
+    std::vector<float> uppers;
+    std::vector<Index> points;
+  };
+
+  Shortlists(std::size_t count, std::size_t width) : width_(width), capacity_(2 * width + 8) {
+    require_memory(static_cast<double>(count * sizeof(Candidate)) * static_cast<double>(capacity_),
+                   "lower k", "searching ", count, " rows for k=", width - 1, " neighbours");
+    heads_ = Buffer<Head>(count);
+    candidates_.resize(count * capacity_);
+  }
+
+  void open(std::size_t slot, Index point, float limit) {
+    Head& head = heads_[slot];
+    head.limit.store(limit, std::memory_order_relaxed);
+    head.is_locked.store(false, std::memory_order_relaxed);
+    head.is_doubtful = false;
+    head.size = 0;
+    head.point = point;
+  }
+
+  /// Opens a slot for every point. `limit_of(distance)` converts a point's reach.
+  template <class LimitOf>
+  void open_all(const Job& job, LimitOf limit_of) {
+    job.run.for_each(job.size(), kLightGrain, [&](std::size_t point) {
+      open(point, static_cast<Index>(point),
+           job.has_reach() ? limit_of(job.reach(point)) : kNoLimit);
+    });
+  }
+
+  /// A candidate whose lower bound is above this cannot be in the list.
+  float limit(std::size_t slot) const { return heads_[slot].limit.load(std::memory_order_relaxed); }
+
+  /// For a caller who knows that `width` points lie within `limit`.
+  void restrict(std::size_t slot, float limit) {
+    heads_[slot].limit.store(std::min(limit, this->limit(slot)), std::memory_order_relaxed);
+  }
+
+  void offer(std::size_t slot, Candidate candidate, Scratch& scratch) {
+    Head& head = heads_[slot];
+    candidates_[slot * capacity_ + head.size++] = candidate;
+    if (head.size < capacity_) return;
+    tighten(slot, scratch);
+    if (head.size > (capacity_ + width_) / 2) break_ties(slot, scratch);
+  }
+
+  /// As `offer`, while other threads may be offering to the same slot.
+  void offer_shared(std::size_t slot, Candidate candidate, Scratch& scratch) {
+    struct Unlock {
+      std::atomic<bool>& flag;
+      ~Unlock() { flag.store(false, std::memory_order_release); }
+    };
+    std::atomic<bool>& flag = heads_[slot].is_locked;
+    while (flag.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+    const Unlock unlock{flag};
+    // A metric that threw may have left the list full.
+    if (heads_[slot].size < capacity_) offer(slot, candidate, scratch);
+  }
+
+  /// Lowers the limit to about the `width`-th upper bound, and drops what then lies beyond it.
+  void tighten(std::size_t slot, Scratch& scratch) {
+    Head& head = heads_[slot];
+    Candidate* list = &candidates_[slot * capacity_];
+    if (head.size >= width_) restrict(slot, cutoff(list, head.size, scratch.uppers));
+    const float bound = limit(slot);
+    std::uint32_t kept = 0;
+    for (std::size_t i = 0; i < head.size; ++i) {
+      list[kept] = list[i];
+      kept += list[i].lower > bound ? 0 : 1;
+    }
+    head.size = kept;
+  }
+
+  /// Writes the point's list. `avoided_strangers` says that the method offered none.
+  void finish(std::size_t slot, bool avoided_strangers, Scratch& scratch) {
+    tighten(slot, scratch);
+    const Head& head = heads_[slot];
+    Candidate* list = &candidates_[slot * capacity_];
+    collect_points(list, head.size, scratch);
+    if (avoided_strangers) {
+      scratch.ranker.finish(head.point, scratch.points.data(), head.size);
+    } else {
+      scratch.ranker.finish_nearest(head.point, scratch.points.data(), head.size, head.is_doubtful);
+    }
+  }
+
+  void finish_all(Job& job) {
+    const auto worker = [&](Run::Ranges& ranges) {
+      Scratch scratch(job);
+      while (const Range range = ranges.next()) {
+        for (std::size_t slot = range.begin; slot < range.end; ++slot) finish(slot, false, scratch);
+      }
+    };
+    job.run.share(job.size(), row_grain(width_ * job.space.traits().cost), worker,
+                  "ranking neighbours");
+  }
+
+ private:
+  struct Head {
+    std::atomic<float> limit;
+    std::atomic<bool> is_locked;
+    bool is_doubtful;  ///< A stranger has helped to set the limit.
+    std::uint32_t size;
+    Index point;
+  };
+
+  /// A value with `width` upper bounds or a few more at or below it. Bisection counts without
+  /// branching, which makes it several times faster than selection.
+  float cutoff(const Candidate* list, std::size_t size, std::vector<float>& uppers) const {
+    uppers.resize(size);
+    float low = 0;
+    float high = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      uppers[i] = list[i].upper;
+      high = std::max(high, uppers[i]);
+    }
+    for (int step = 0; step < 12; ++step) {
+      const float middle = low + (high - low) * (step == 0 ? 0.75F : 0.5F);
+      std::uint32_t within = 0;
+      for (const float upper : uppers) within += upper <= middle ? 1 : 0;
+      if (within >= width_ && within <= width_ + width_ / 8) return middle;
+      (within < width_ ? low : high) = middle;
+    }
+    std::nth_element(uppers.data(), &uppers[width_ - 1], uppers.data() + size);
+    return uppers[width_ - 1];
+  }
+
+  static void collect_points(const Candidate* list, std::size_t size, Scratch& scratch) {
+    scratch.points.resize(size);
+    for (std::size_t i = 0; i < size; ++i) scratch.points[i] = list[i].point;
+  }
+
+  /// Too many candidates are too close to call, so exact distances decide.
+  void break_ties(std::size_t slot, Scratch& scratch) {
+    Head& head = heads_[slot];
+    Candidate* list = &candidates_[slot * capacity_];
+    collect_points(list, head.size, scratch);
+    const auto& best = scratch.ranker.rank(head.point, scratch.points.data(), head.size);
+    head.is_doubtful = head.is_doubtful || scratch.ranker.met_stranger();
+    scratch.points.resize(best.size());
+    for (std::size_t i = 0; i < best.size(); ++i) scratch.points[i] = best[i].point;
+    std::sort(scratch.points.begin(), scratch.points.end());
+    const Candidate* end = std::remove_if(list, list + head.size, [&](const Candidate& candidate) {
+      return !std::binary_search(scratch.points.begin(), scratch.points.end(), candidate.point);
+    });
+    head.size = static_cast<std::uint32_t>(end - list);
+  }
+
+  std::size_t width_, capacity_;
+  Buffer<Head> heads_;
+  Buffer<Candidate> candidates_;
+};
+
+}  // namespace nnclust::detail

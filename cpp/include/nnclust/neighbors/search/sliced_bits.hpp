@@ -1,0 +1,100 @@
+// Fingerprints transposed, so that one pass over a query's set bits scores 512 of them.
+#pragma once
+
+#include <array>
+#include <nnclust/core/simd/vectors.hpp>
+#include <nnclust/spaces/fingerprints.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+inline constexpr std::size_t kBlockWords = 8;
+inline constexpr std::size_t kBlockRows = 64 * kBlockWords;
+
+struct BitHit {
+  std::uint32_t member;  ///< The target's place in its block.
+  std::uint32_t both;    ///< The bits that it shares with the query.
+};
+
+}  // namespace nnclust::detail
+
+#define NNCLUST_KERNEL "nnclust/neighbors/search/sliced_bits.inl"
+#include <nnclust/core/simd/each_path.inl>
+
+namespace nnclust::detail {
+
+class SlicedBits {
+ public:
+  /// A query's set bits, as offsets into a block. Padding points at an empty column.
+  struct Query {
+    const std::uint32_t* columns;
+    std::uint32_t ones;
+  };
+
+  SlicedBits(const FingerprintSpace& space, std::size_t capacity)
+      : space_(space), block_size_((8 * space.bits().columns + 1) * kBlockWords) {
+    require_memory(
+        static_cast<double>(block_size_ * 8) * static_cast<double>(divide_up(capacity, kBlockRows)),
+        "pass a sparse matrix", "transposing fingerprints of ", space.bits().columns, " bytes");
+    words_.resize(divide_up(capacity, kBlockRows) * block_size_);
+  }
+
+  void clear(std::size_t block) { std::fill_n(&words_[block * block_size_], block_size_, 0); }
+
+  /// The block of `place` must have been cleared.
+  void put(std::size_t place, Index row) {
+    std::uint64_t* words = &words_[place / kBlockRows * block_size_ + place % kBlockRows / 64];
+    for_each_column(row,
+                    [&](std::uint32_t column) { words[column] |= std::uint64_t{1} << place % 64; });
+  }
+
+  static std::size_t query_size(std::size_t ones) { return round_up(ones, 8); }
+
+  /// `room` holds `query_size` offsets.
+  Query make_query(Index row, std::uint32_t* room) const {
+    std::uint32_t* next = room;
+    for_each_column(row, [&](std::uint32_t column) { *next++ = column; });
+    std::fill(next, room + query_size(next - room),
+              static_cast<std::uint32_t>(block_size_ - kBlockWords));
+    return {room, static_cast<std::uint32_t>(next - room)};
+  }
+
+  /// Reports the block's members that share `needed` bits or more, from 1 to `query.ones`, with the
+  /// query. Returns the end of the report.
+  template <class Path>
+  BitHit* match(Path path, std::size_t block, Query query, std::uint32_t needed,
+                BitHit* hits) const {
+    return match_block(path, &words_[block * block_size_], query.columns, query.ones, needed, hits);
+  }
+
+  /// The fewest shared bits that can bring a target of `target_ones` or more within `limit`.
+  static std::uint32_t bits_needed(float limit, std::size_t ones, std::size_t target_ones) {
+    const double similarity = 1 - std::min(1.0, double{limit});
+    return static_cast<std::uint32_t>(similarity / (1 + similarity) *
+                                      static_cast<double>(ones + target_ones) * (1 - 1e-9)) +
+           1;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_column(Index row, Visit visit) const {
+    const PackedBits& bits = space_.bits();
+    for (std::size_t at = 0; at < bits.columns; at += 8) {
+      std::uint64_t word = 0;
+      if (at + 8 <= bits.columns) {
+        std::memcpy(&word, bits[row] + at, 8);
+      } else {
+        for (std::size_t byte = bits.columns; byte > at; --byte)
+          word = word << 8 | bits[row][byte - 1];
+      }
+      for (; word != 0; word &= word - 1)
+        visit(static_cast<std::uint32_t>((8 * at + lowest_one(word)) * kBlockWords));
+    }
+  }
+
+  const FingerprintSpace& space_;
+  std::size_t block_size_;
+  Buffer<std::uint64_t> words_;  ///< By block, then column.
+};
+
+}  // namespace nnclust::detail

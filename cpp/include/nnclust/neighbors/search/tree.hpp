@@ -1,0 +1,64 @@
+// The search for few dimensions: packets of neighbouring queries walk a kd-tree together.
+#pragma once
+
+#include <nnclust/neighbors/search/kd_tree.hpp>
+#include <nnclust/neighbors/search/norms.hpp>
+#include <nnclust/neighbors/search/ranker.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// One query, in double precision throughout: for the few that single precision cannot resolve,
+/// such as a far outlier.
+inline void walk_exactly(const KdTree& tree, const Job& job, Index query, Ranker& ranker) {
+  std::vector<double> corner(tree.dimensions);
+  std::vector<Index> candidates;
+  std::vector<std::pair<double, std::size_t>> pending{{0, 0}};
+  double bound = kInfinity;
+  while (!pending.empty()) {
+    const auto [distance, at] = pending.back();
+    pending.pop_back();
+    if (distance > bound) continue;
+    const TreeNode& node = tree.nodes[at];
+    if (node.right != 0) {
+      for (const std::size_t child : {at + 1, at + node.right}) {
+        pending.emplace_back(tree.distance_to(tree.point(query), child, corner.data()), child);
+      }
+      if (pending.end()[-2] < pending.back()) std::swap(pending.end()[-2], pending.back());
+      continue;
+    }
+    for (Index point = node.begin; point < node.end; ++point) candidates.push_back(point);
+    if (candidates.size() < 3 * job.width()) continue;
+    const auto& best = ranker.rank(query, candidates.data(), candidates.size());
+    candidates.clear();
+    for (const Ranker::Scored& scored : best) candidates.push_back(scored.point);
+    const double worst = best.size() == job.width() ? best.back().distance : job.reach(query);
+    bound = job.space.length(worst) * (1 + 1e-12) + 2 * job.space.traits().slack;
+  }
+  ranker.finish(query, candidates.data(), candidates.size());
+  job.run.poll();
+}
+
+}  // namespace nnclust::detail
+
+#define NNCLUST_KERNEL "nnclust/neighbors/search/tree.inl"
+#include <nnclust/core/simd/each_path.inl>
+
+namespace nnclust::detail {
+
+/// How many points a query meets on average, from a sample.
+inline double points_met(const KdTree& tree, Job& job) {
+  return with_simd([&](auto path) { return sample_walks(path, tree, job); });
+}
+
+inline void search_tree(KdTree& tree, Job& job) {
+  job.arrange(std::move(tree.order));
+  const std::size_t grain =
+      kMaxLanes * std::clamp<std::size_t>(4096 / (job.width() * tree.dimensions), 2, 64);
+  const auto worker = [&](Run::Ranges& ranges) {
+    with_simd([&](auto path) { walk_packets(path, tree, job, ranges); });
+  };
+  job.run.share(job.size(), grain, worker, kSearchStage);
+}
+
+}  // namespace nnclust::detail

@@ -1,0 +1,11 @@
+// Clustering by shared nearest neighbours. Everything outside nnclust::detail is public.
+#pragma once
+
+#include <nnclust/cluster/jarvis_patrick.hpp>
+#include <nnclust/cluster/snn_density.hpp>
+#include <nnclust/cluster/snn_hierarchy.hpp>
+#include <nnclust/cluster/summarize.hpp>
+#include <nnclust/cluster/sweep.hpp>
+#include <nnclust/core/labels.hpp>
+#include <nnclust/graph/snn_graph.hpp>
+#include <nnclust/neighbors/knn.hpp>

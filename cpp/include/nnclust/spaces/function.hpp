@@ -1,0 +1,61 @@
+// Any items under the caller's own distance.
+#pragma once
+
+#include <iterator>
+#include <nnclust/spaces/space.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace nnclust {
+namespace detail {
+
+template <class T, class = void>
+inline constexpr bool kIsOrdered = false;
+template <class T>
+inline constexpr bool kIsOrdered<T, std::void_t<decltype(std::declval<T>() < std::declval<T>())>> =
+    true;
+
+}  // namespace detail
+
+/// `items` is anything with a size and `[]`, and must outlive the space. `function(a, b)` is taken
+/// to be symmetric, but need not obey the triangle inequality; several threads call it at once
+/// unless `n_jobs` is 1. Items that have `<` break ties by it, and equivalent ones are copies.
+template <class Items, class Function>
+class FunctionSpace final : public Space {
+ public:
+  FunctionSpace(const Items& items, Function function)
+      : Space(std::size(items)), items_(items), function_(std::move(function)) {
+    detail::check_shape(&items, size(), 1);
+    traits_.has_triangle_inequality = false;
+    traits_.cost = 10'000;
+  }
+  FunctionSpace(const Items&& items, Function function) = delete;
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    for (std::size_t i = 0; i < count; ++i) {
+      // A fixed order of arguments keeps rounding inside the function from depending on row order.
+      const int order = compare(from, to[i]);
+      const Index a = order < 0 ? from : to[i];
+      const Index b = order < 0 ? to[i] : from;
+      out[i] = order == 0 ? 0 : static_cast<double>(function_(items_[a], items_[b]));
+      if (!detail::is_distance(out[i])) {
+        detail::reject("the metric returned ", out[i], " for rows ", a, " and ", b, "; ",
+                       detail::kDistanceRule);
+      }
+    }
+  }
+
+  int compare(Index a, Index b) const override {
+    if constexpr (detail::kIsOrdered<decltype(items_[a])>) {
+      return detail::three_way(items_[a], items_[b]);
+    } else {
+      return Space::compare(a, b);
+    }
+  }
+
+ private:
+  const Items& items_;
+  Function function_;
+};
+
+}  // namespace nnclust

@@ -1,0 +1,66 @@
+// Great-circle distances, searched as Euclidean between points on the unit sphere.
+#pragma once
+
+#include <nnclust/spaces/dense.hpp>
+
+namespace nnclust::detail {
+
+template <class T>
+class HaversineSpace final : public DenseSpace<T> {
+ public:
+  HaversineSpace(MatrixView<T> rows, Run& run)
+      : DenseSpace<T>(rows, run), cosines_(rows.rows), points_(3 * rows.rows) {
+    check_radians(rows);
+    run.for_each(rows.rows, 4096, [&](std::size_t row) {
+      const double latitude = rows[row][0];
+      const double longitude = rows[row][1];
+      cosines_[row] = std::cos(latitude);
+      points_[3 * row] = cosines_[row] * std::cos(longitude);
+      points_[3 * row + 1] = cosines_[row] * std::sin(longitude);
+      points_[3 * row + 2] = std::sin(latitude);
+    });
+    this->traits_.slack = 1e-14;
+    this->traits_.cost = 50;
+    this->traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), rows.rows, 3), 2};
+  }
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    const T* here = this->rows_[from];
+    for (std::size_t i = 0; i < count; ++i) {
+      const T* there = this->rows_[to[i]];
+      const double north = std::sin(std::abs(double{here[0]} - there[0]) / 2);
+      const double east = std::sin(std::abs(double{here[1]} - there[1]) / 2);
+      const double haversine = baseline::rounded(north * north) +
+                               baseline::rounded(cosines_[from] * cosines_[to[i]] * east * east);
+      out[i] = 2 * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
+    }
+  }
+
+  double length(double distance) const override {
+    return 2 * std::sin(std::min(distance, kPi) / 2);
+  }
+
+ private:
+  static constexpr double kPi = 3.141592653589793;
+
+  static void check_radians(MatrixView<T> rows) {
+    if (rows.columns != 2) {
+      reject("haversine needs 2 columns, latitude then longitude; the data has ", rows.columns);
+    }
+    constexpr double kFloatRounding = 1 + 1e-6;
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      for (std::size_t column = 0; column < 2; ++column) {
+        if (std::abs(rows[row][column]) <= (column == 0 ? kPi / 2 : 2 * kPi) * kFloatRounding)
+          continue;
+        reject_cell(row, column, rows[row][column],
+                    "haversine takes latitude (within pi/2) then longitude, in radians; convert "
+                    "degrees first, as numpy.radians does");
+      }
+    }
+  }
+
+  Buffer<double> cosines_;
+  Buffer<double> points_;
+};
+
+}  // namespace nnclust::detail

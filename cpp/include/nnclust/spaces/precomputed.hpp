@@ -1,0 +1,80 @@
+// Distances that the caller has computed. There are no values, so the index breaks ties.
+#pragma once
+
+#include <nnclust/spaces/space.hpp>
+
+namespace nnclust::detail {
+
+class StoredSpace : public Space {
+ protected:
+  explicit StoredSpace(std::size_t size) : Space(size) {
+    traits_.has_triangle_inequality = false;
+    traits_.is_stored = true;
+  }
+};
+
+/// Row i holds the distances from i. The diagonal is not read.
+template <class T>
+class SquareSpace final : public StoredSpace {
+ public:
+  SquareSpace(MatrixView<T> matrix, Run& run) : StoredSpace(matrix.rows), matrix_(matrix) {
+    if (matrix.rows != matrix.columns) {
+      reject("metric='precomputed' needs a square or condensed matrix, but this one is ",
+             matrix.rows, " x ", matrix.columns);
+    }
+    check_cells(matrix, [](T value) { return is_distance(value); }, kDistanceRule, run);
+    for (std::size_t row = 0; row < size(); ++row) {
+      const auto [least, most] = std::minmax_element(matrix[row], matrix[row] + size());
+      if (*least == *most || matrix[row][row] < *most * (1 - 1e-6)) return;
+    }
+    reject(
+        "every row is largest on the diagonal, so these look like similarities; "
+        "metric='precomputed' takes distances, such as 1 - similarity");
+  }
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    const T* row = matrix_[from];
+    for (std::size_t i = 0; i < count; ++i) out[i] = to[i] == from ? 0 : row[to[i]];
+  }
+
+ private:
+  MatrixView<T> matrix_;
+};
+
+template <class T>
+class CondensedSpace final : public StoredSpace {
+ public:
+  CondensedSpace(CondensedView<T> matrix, Run& run)
+      : StoredSpace(rows_of(matrix.size)), values_(matrix.values) {
+    check_shape(matrix.values, size(), matrix.size);
+    const T* value = values_;
+    for (std::size_t row = 0; row < size(); ++row) {
+      run.poll();
+      for (std::size_t column = row + 1; column < size(); ++column, ++value) {
+        if (!is_distance(*value)) reject_cell(row, column, *value, kDistanceRule);
+      }
+    }
+  }
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t row = std::min(from, to[i]);
+      const std::size_t column = std::max(from, to[i]);
+      out[i] = row == column ? 0 : values_[row * (2 * size() - row - 1) / 2 + column - row - 1];
+    }
+  }
+
+ private:
+  static std::size_t rows_of(std::size_t pairs) {
+    const auto rows =
+        static_cast<std::size_t>(std::ceil(std::sqrt(2 * static_cast<double>(pairs))));
+    if (pairs == 0 || rows * (rows - 1) / 2 != pairs) {
+      reject("a condensed matrix holds n(n-1)/2 distances, and ", pairs, " fits no n");
+    }
+    return rows;
+  }
+
+  const T* values_;
+};
+
+}  // namespace nnclust::detail

@@ -1,0 +1,86 @@
+// Rows with a distance between them: all that searches and algorithms know of the data.
+#pragma once
+
+#include <nnclust/core/matrix.hpp>
+#include <nnclust/core/sort.hpp>
+#include <optional>
+#include <variant>
+
+namespace nnclust {
+
+/// Points whose p-norm distances are the space's `length`s, within its `slack`. They let a search
+/// screen candidates in vector registers.
+struct Coordinates {
+  std::variant<MatrixView<float>, MatrixView<double>> points;
+  double p = 2;
+
+  std::size_t dimensions() const {
+    return std::visit([](const auto& view) { return view.columns; }, points);
+  }
+};
+
+class Space {
+ public:
+  /// What a search or an algorithm may assume.
+  struct Traits {
+    bool has_triangle_inequality = true;  ///< It holds for `length`s, within `slack`.
+    double slack = 0;                     ///< Absolute error of a `length`, beyond its rounding.
+    bool squares_lengths = false;  ///< Distances grow as squared lengths, so it fails for them.
+    bool has_strangers = false;    ///< See `may_list`.
+    bool is_stored = false;        ///< Distances are looked up, and may be asymmetric.
+    std::size_t key_levels = 0;    ///< See `sort_key`.
+    std::size_t cost = 1;          ///< Rough nanoseconds for one distance.
+    std::optional<Coordinates> coordinates;
+  };
+
+  Space(const Space&) = delete;
+  Space& operator=(const Space&) = delete;
+  virtual ~Space() = default;
+
+  std::size_t size() const { return size_; }
+  const Traits& traits() const { return traits_; }
+
+  /// The one routine whose results decide every order. It takes a batch, so that the virtual call
+  /// costs nothing.
+  virtual void distances(Index from, const Index* to, std::size_t count, double* out) const = 0;
+
+  double distance(Index from, Index to) const {
+    double result = 0;
+    distances(from, &to, 1, &result);
+    return result;
+  }
+
+  /// An increasing function of distance, which makes a true metric of one that is not.
+  virtual double length(double distance) const { return distance; }
+
+  /// False for strangers: rows at distance 1 that have nothing in common. An empty row is a
+  /// stranger even to itself.
+  virtual bool may_list(Index /*a*/, Index /*b*/) const { return true; }
+
+  /// The lexicographic order of the rows' values; 0 for identical rows.
+  virtual int compare(Index a, Index b) const { return detail::three_way(a, b); }
+
+  /// Integers that agree with `compare`, level by level, and spare most calls to it.
+  virtual std::uint64_t sort_key(Index /*row*/, std::size_t /*level*/) const { return 0; }
+
+ protected:
+  explicit Space(std::size_t size) : size_(size) {}
+
+  Traits traits_;
+
+ private:
+  std::size_t size_;
+};
+
+namespace detail {
+
+/// The rows in lexicographic order; copies are adjacent, lowest index first.
+inline Buffer<Keyed> sort_rows(const Space& space, Run& run) {
+  return sort_items(
+      space.size(), space.traits().key_levels,
+      [&](Index row, std::size_t level) { return space.sort_key(row, level); },
+      [&](Index a, Index b) { return space.compare(a, b); }, run);
+}
+
+}  // namespace detail
+}  // namespace nnclust

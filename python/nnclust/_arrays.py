@@ -1,0 +1,97 @@
+"""Turns whatever users pass into arrays that the core can read, without losing anything."""
+
+import decimal
+import numbers
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+_NUMBERS = (numbers.Real, decimal.Decimal, np.bool_)
+
+
+def is_sparse(X: object) -> bool:
+    # Nobody can hold a sparse matrix without having imported SciPy.
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(X))
+
+
+def first_cell(where: NDArray[np.bool_]) -> str:
+    """Name the first true cell."""
+    place = np.unravel_index(np.argmax(where), where.shape)
+    return ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), place, strict=False))
+
+
+def as_array(X: Any) -> NDArray[Any]:
+    if hasattr(X, "mask") and isinstance(X, np.ma.MaskedArray) and X.mask.any():
+        raise ValueError(f"{first_cell(np.ma.getmaskarray(X))} is masked; fill or drop that row")
+    try:
+        return np.asarray(X)
+    except ValueError as error:
+        raise ValueError(f"the rows must all have the same length ({error})") from None
+
+
+def require_2d(shape: tuple[int, ...], name: str = "X") -> None:
+    if len(shape) != 2:
+        remedy = f"; for a single column use {name}.reshape(-1, 1)" if len(shape) == 1 else ""
+        raise ValueError(f"{name} must be 2-D, a row for each point, but has shape {shape}{remedy}")
+
+
+def as_floats(array: NDArray[Any]) -> NDArray[Any]:
+    """Native float32 or float64 with adjacent columns; the array itself if it is already so."""
+    kind, size = array.dtype.kind, array.dtype.itemsize
+    if kind == "O":
+        _require_numbers(array)
+    elif kind not in "biuf":
+        raise TypeError(
+            f"the cells must be real numbers, not {array.dtype}; "
+            "for other items, pass a function as the metric"
+        )
+    elif kind in "iu" and size == 8:
+        _require_exact(array)
+    is_small = (kind == "f" and size <= 4) or (kind in "biu" and size <= 2)
+    dtype = np.float32 if is_small else np.float64
+    if array.dtype == dtype and array.flags.aligned and array.ndim == 2:
+        row_step, column_step = array.strides
+        if column_step == size and row_step >= 0 and row_step % size == 0:
+            return array
+    return np.require(array, dtype, "CAE")
+
+
+def _require_numbers(array: NDArray[Any]) -> None:
+    if all(issubclass(kind, _NUMBERS) for kind in set(map(type, array.flat))):
+        return
+    wrong = ~np.vectorize(lambda cell: isinstance(cell, _NUMBERS), otypes=[bool])(array)
+    cell = array[wrong][0]
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+        raise ValueError(f"{first_cell(wrong)} is missing ({cell}); fill or drop that row")
+    raise TypeError(f"{first_cell(wrong)} is {cell!r}, but the cells must be real numbers")
+
+
+def _require_exact(integers: NDArray[Any]) -> None:
+    if integers.size == 0 or max(-int(integers.min()), int(integers.max())) <= 2**53:
+        return
+    with np.errstate(invalid="ignore"):
+        rounded = integers.astype(np.float64).astype(integers.dtype) != integers
+    if rounded.any():
+        raise ValueError(
+            f"{first_cell(rounded)} is {integers[rounded][0]}, which float64 cannot hold exactly; "
+            "subtract an offset, or convert to float yourself"
+        )
+
+
+def sparse_source(X: Any) -> _core.Source:
+    """The canonical CSR form of any SciPy sparse matrix, which is left as it was."""
+    require_2d(X.shape)
+    if X.dtype.kind in "iu" and X.dtype.itemsize < 8:
+        X = X.astype(np.float64)  # so that summing repeated entries cannot wrap around
+    rows = X.tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    if rows.indptr[-1] > min(len(rows.indices), len(rows.data)):
+        raise ValueError("the sparse matrix is damaged: its rows end after its stored values")
+    return _core.Source.sparse(rows.indptr, rows.indices, as_floats(rows.data), rows.shape[1])

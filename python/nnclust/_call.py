@@ -1,0 +1,51 @@
+"""What every function does before it calls the core."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._inputs import items_source, to_source
+from ._parameters import real, text, whole
+from ._progress import Report, reporter
+
+Labels = NDArray[np.int64]
+Metric = str | Callable[[Any, Any], float]
+Progress = bool | Report
+
+
+@contextmanager
+def prepared(
+    X: Any,
+    metric: Metric,
+    p: float | None,
+    n_jobs: int | None,
+    progress: Progress,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    method: str = "auto",
+) -> Iterator[tuple[_core.Source, _core.Options]]:
+    """The input and the common options, in the core's types."""
+    threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
+    name = "euclidean" if callable(metric) else _core.metric_name(text("metric", metric))
+    if p is not None and name != "minkowski":
+        raise ValueError(f"p={p} applies only to metric='minkowski'")
+    if callable(metric):
+        source, threads = items_source(X, metric), min(abs(threads), 1)  # it holds the GIL
+    else:
+        source = to_source(X, name)
+    with reporter(progress) as report:
+        options = _core.Options(
+            name,
+            2.0 if p is None else real("p", p),
+            math.inf if max_distance is None else real("max_distance", max_distance),
+            text("duplicates", duplicates),
+            text("method", method),
+            threads,
+            report,
+        )
+        yield source, options

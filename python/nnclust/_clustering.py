@@ -1,0 +1,88 @@
+"""The functions that return a label for each row."""
+
+from typing import Any
+
+from . import _core
+from ._call import Labels, Metric, Progress, prepared
+from ._parameters import flag, text, whole, whole_or_none
+
+
+def jarvis_patrick(
+    X: Any,
+    k: int | None = None,
+    kt: int | None = None,
+    pairs: str = "mutual",
+    min_cluster_size: int = 1,
+    *,
+    rescue: bool = False,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """Cluster by linking neighbours that share enough neighbours (Jarvis and Patrick 1973).
+
+    Returns 0, 1, 2, ... in order of first appearance, and -1 for noise. `X` is data or
+    `Neighbors`; see `knn` for it, for `k`, and for the options from `metric` on.
+
+    Parameters
+    ----------
+    kt
+        The strength that a link needs, from 1 to k: for two rows that list each other, one more
+        than the neighbours they share. By default 0.6 k, rounded up.
+    pairs
+        Which pairs may link: "mutual" (each lists the other), "either", or "overlap" (any whose
+        lists meet).
+    min_cluster_size
+        Smaller clusters become noise.
+    rescue
+        Give a row left alone or as noise the cluster of its nearest listed neighbour that has one.
+    """
+    own = (
+        whole_or_none("k", k),
+        whole_or_none("kt", kt),
+        text("pairs", pairs),
+        whole("min_cluster_size", min_cluster_size),
+        flag("rescue", rescue),
+    )
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+        return _core.jarvis_patrick(source, *own, options)
+
+
+def snn_density(
+    X: Any,
+    k: int | None = None,
+    eps: int | None = None,
+    min_pts: int | None = None,
+    border_points: bool = True,
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """Cluster the rows that have many strong links (Ertöz, Steinbach and Kumar 2003).
+
+    Returns labels, with -1 for noise. See `knn` for `X`, `k` and the options from `metric` on.
+
+    Parameters
+    ----------
+    eps
+        The strength at which a mutual pair is a link, from 1 to k. By default 0.6 k, rounded up.
+    min_pts
+        A row is core when its links and itself number this many. By default k / 2, rounded up.
+    border_points
+        Whether other rows join their strongest core link, or are noise.
+    """
+    own = (
+        whole_or_none("k", k),
+        whole_or_none("eps", eps),
+        whole_or_none("min_pts", min_pts),
+        flag("border_points", border_points),
+    )
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+        return _core.snn_density(source, *own, options)

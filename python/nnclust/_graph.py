@@ -1,0 +1,49 @@
+"""The shared-neighbour graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+from ._call import Metric, Progress, prepared
+from ._neighbors import square_csr
+from ._parameters import real, text, whole_or_none
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def snn_graph(
+    X: Any,
+    k: int | None = None,
+    weight: str = "strength",
+    pairs: str = "mutual",
+    min_weight: float | None = None,
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> csr_array:
+    """The shared-neighbour similarities, as a symmetric sparse matrix with no diagonal.
+
+    See `knn` for `X`, `k` and the options from `metric` on.
+
+    Parameters
+    ----------
+    weight
+        "strength", "shared", "count", "jaccard", "ranked" or "min_rank".
+    pairs
+        Which pairs are scored: "mutual", "either" or "overlap".
+    min_weight
+        Leave out lighter pairs. Weights of 0 are never stored.
+    """
+    own = (
+        whole_or_none("k", k),
+        text("weight", weight),
+        text("pairs", pairs),
+        0.0 if min_weight is None else real("min_weight", min_weight),
+    )
+    with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
+        return square_csr(*_core.snn_graph(source, *own, options))

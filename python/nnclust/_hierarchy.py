@@ -1,0 +1,69 @@
+"""The shared-neighbour hierarchy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._call import Labels, Metric, Progress, prepared
+from ._parameters import real, text, whole, whole_or_none
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """The tree that `snn_hierarchy` builds.
+
+    Attributes
+    ----------
+    linkage
+        In SciPy's layout, for ``dendrogram`` and ``fcluster``.
+    n_links
+        How many merges follow a link. The rest join unlinked parts at the top height.
+    top_weight
+        The largest possible weight. A merge's height is this less its weight.
+    """
+
+    linkage: NDArray[np.float64]
+    n_links: int
+    top_weight: float
+
+    def cut(
+        self,
+        n_clusters: int | None = None,
+        min_weight: float | None = None,
+        min_cluster_size: int = 1,
+    ) -> Labels:
+        """Labels from either `n_clusters` or `min_weight`.
+
+        Clusters below `min_cluster_size` are noise, and do not count towards `n_clusters`.
+        """
+        if (n_clusters is None) == (min_weight is None):
+            raise ValueError("give either n_clusters or min_weight, and not both")
+        tree = (self.linkage, self.n_links, self.top_weight)
+        size = whole("min_cluster_size", min_cluster_size)
+        if n_clusters is None:
+            return _core.cut_at_weight(*tree, real("min_weight", min_weight), size)
+        return _core.cut_into(*tree, whole("n_clusters", n_clusters), size)
+
+
+def snn_hierarchy(
+    X: Any,
+    k: int | None = None,
+    weight: str = "strength",
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Hierarchy:
+    """Single linkage on the weights of mutual pairs: Jarvis-Patrick at every threshold at once.
+
+    `weight` is as in `snn_graph`. See `knn` for the other parameters.
+    """
+    own = (whole_or_none("k", k), text("weight", weight))
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+        return Hierarchy(*_core.snn_hierarchy(source, *own, options))

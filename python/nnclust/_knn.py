@@ -1,0 +1,54 @@
+"""The neighbour search."""
+
+from typing import Any
+
+from . import _core
+from ._call import Metric, Progress, prepared
+from ._neighbors import Neighbors
+from ._parameters import whole_or_none
+
+
+def knn(
+    X: Any,
+    k: int | None = None,
+    metric: Metric = "euclidean",
+    max_distance: float | None = None,
+    *,
+    p: float | None = None,
+    duplicates: str = "keep",
+    method: str = "auto",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Neighbors:
+    """Find each row's k nearest other rows, exactly.
+
+    Among equal distances the row whose values sort first wins, then the lower index, so the
+    lists do not depend on row order, threads, method or processor.
+
+    Parameters
+    ----------
+    X
+        A 2-D array or data frame, a SciPy sparse matrix, `PackedBits`, a matrix of distances,
+        or any sequence if `metric` is a function. From `Neighbors`, the first k columns are taken.
+    k
+        By default 2 ln n + 2, rounded; for `Neighbors` or sparse distances, all that they hold.
+    metric
+        "euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "correlation", "hamming",
+        "haversine", "tanimoto", "precomputed", or a symmetric function of two items.
+    max_distance
+        Leave out neighbours farther than this.
+    p
+        The exponent for "minkowski"; 2 by default.
+    duplicates
+        "merge" counts each distinct row once: lists name only its first copy.
+    method
+        For dense rows, "tree", "tiles" or "scan" in place of the automatic choice.
+    n_jobs
+        Threads; -1 is every core that this process may use.
+    progress
+        True shows a bar. A function is called with the stage and the share of it that is done.
+    """
+    k = whole_or_none("k", k)
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, method) as call:
+        source, options = call
+        return Neighbors._wrap(_core.knn(source, k, options))

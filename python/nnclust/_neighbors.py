@@ -1,0 +1,103 @@
+"""Neighbour lists, and their exchange with other libraries."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arrays import as_array, as_floats, is_sparse, require_2d, sparse_source
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+class Neighbors:
+    """Each row's k nearest others, nearest first. Pass it in place of the data to skip the search.
+
+    `knn` makes one; so does ``Neighbors(indices, distances)``, which is `from_arrays`.
+    A short list ends in index -1 at distance inf.
+    """
+
+    def __init__(self, indices: ArrayLike, distances: ArrayLike | None = None) -> None:
+        lists = as_array(indices)
+        require_2d(lists.shape, "indices")
+        if lists.dtype.kind not in "iu":
+            raise TypeError(
+                f"indices must be integers, not {lists.dtype}; "
+                "faiss and scikit-learn return the distances first"
+            )
+        if lists.dtype.kind == "u" and lists.dtype.itemsize >= 4:
+            lists = lists.astype(f"i{lists.dtype.itemsize}")  # their padding is -1, wrapped around
+        lengths = None if distances is None else as_floats(as_array(distances))
+        if lengths is not None and lengths.shape != lists.shape:
+            raise ValueError(f"indices have shape {lists.shape} but distances {lengths.shape}")
+        self._arrays = _core.neighbors_from_arrays(lists, lengths)
+
+    @classmethod
+    def from_arrays(cls, indices: ArrayLike, distances: ArrayLike | None = None) -> Neighbors:
+        """Lists from faiss, pynndescent, cuML, scikit-learn and the like.
+
+        A row may name itself in any column; if any does, k is one less than the arrays' width.
+        Index -1 is padding. Lists are sorted by distance, keeping the given order among equals;
+        without distances they must already be nearest first.
+        """
+        return cls(indices, distances)
+
+    @classmethod
+    def from_sparse(cls, graph: Any) -> Neighbors:
+        """Lists from a sparse matrix of distances, such as scanpy's ``obsp["distances"]``.
+
+        A stored 0 is a copy, the diagonal is ignored, and the lower index wins a tie.
+        """
+        if not is_sparse(graph):
+            raise TypeError(f"graph must be a SciPy sparse matrix, not {type(graph).__name__}")
+        options = _core.Options("precomputed", 2, np.inf, "keep", "auto", -1, None)
+        return cls._wrap(_core.knn(sparse_source(graph), None, options))
+
+    @classmethod
+    def _wrap(cls, arrays: _core.NeighborArrays) -> Neighbors:
+        neighbors = cls.__new__(cls)
+        neighbors._arrays = arrays
+        return neighbors
+
+    @property
+    def indices(self) -> NDArray[np.int32]:
+        """Shape (n, k)."""
+        return self._arrays[0]
+
+    @property
+    def distances(self) -> NDArray[np.float64] | None:
+        """Shape (n, k); None for lists that came without them."""
+        return self._arrays[1]
+
+    @property
+    def k(self) -> int:
+        return int(self.indices.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __repr__(self) -> str:
+        return f"Neighbors({len(self)} rows, k={self.k})"
+
+    def to_sparse(self) -> csr_array:
+        """An n x n matrix of distances, each row nearest first, with copies as stored zeros.
+
+        Lists without distances store each neighbour's position, from 1.
+        """
+        listed = self.indices >= 0
+        values = listed.cumsum(axis=1, dtype=float) if self.distances is None else self.distances
+        starts = np.concatenate([[0], listed.sum(axis=1).cumsum()])
+        return square_csr(values[listed], self.indices[listed], starts)
+
+
+def square_csr(values: NDArray[Any], columns: NDArray[Any], starts: NDArray[Any]) -> csr_array:
+    from scipy.sparse import csr_array
+
+    # Much of scikit-learn takes only 32-bit indices.
+    if starts[-1] < 2**31:
+        starts = starts.astype(np.int32)
+    return csr_array((values, columns, starts), shape=(len(starts) - 1,) * 2)

@@ -1,0 +1,36 @@
+"""Fingerprints."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import as_array, require_2d
+
+
+class PackedBits:
+    """Marks rows of bytes as fingerprints, 8 bits to a byte, for ``metric="tanimoto"``.
+
+    `rows` is a 2-D uint8 array such as ``numpy.packbits(bits, axis=1)`` gives, in either bit
+    order. It is not copied.
+    """
+
+    def __init__(self, rows: ArrayLike) -> None:
+        array = as_array(rows)
+        require_2d(array.shape, "rows")
+        if array.dtype != np.uint8:
+            raise TypeError(
+                f"PackedBits takes uint8, not {array.dtype}; pack 0/1 values with "
+                "numpy.packbits(bits, axis=1), or view wider words with rows.view(numpy.uint8)"
+            )
+        self.rows: NDArray[np.uint8] = array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, selection: Any) -> "PackedBits":
+        """The fingerprints that a slice, a mask or an array of indices selects."""
+        return PackedBits(np.atleast_2d(self.rows[selection]))
+
+    def __repr__(self) -> str:
+        return f"PackedBits({len(self)} fingerprints of {8 * self.rows.shape[1]} bits)"

@@ -1,0 +1,48 @@
+"""Checks on the types of parameters. The C++ core checks their ranges."""
+
+import numbers
+from collections.abc import Iterable
+
+import numpy as np
+
+_LARGEST_COUNT = 2**31 - 1
+
+
+def whole(name: str, value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name}={value!r} must be an integer")
+    if abs(int(value)) > _LARGEST_COUNT:
+        raise ValueError(f"{name}={value} is out of range; the limit is {_LARGEST_COUNT}")
+    return int(value)
+
+
+def whole_or_none(name: str, value: object) -> int | None:
+    return None if value is None else whole(name, value)
+
+
+def whole_numbers(name: str, values: object) -> list[int]:
+    """From one integer or several; None gives an empty list."""
+    if values is None:
+        return []
+    result = [whole(name, v) for v in (values if isinstance(values, Iterable) else [values])]
+    if not result:
+        raise ValueError(f"{name} is empty; give at least one value, or None")
+    return result
+
+
+def real(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name}={value!r} must be a number")
+    return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name}={value!r} must be True or False")
+    return bool(value)
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name}={value!r} must be a string")
+    return value

@@ -1,0 +1,90 @@
+"""Precomputed distances, and functions as the metric."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from sklearn.neighbors import KNeighborsTransformer
+
+import nnclust
+from reference.metrics import manhattan
+from reference.neighbors import knn as reference_knn
+from support import assert_matches_reference, assert_same_lists, make
+
+
+@pytest.mark.parametrize("form", [squareform, np.asarray, np.float32])
+def test_the_index_breaks_ties(form):
+    condensed = pdist(make("lattice", 300, 2), "cityblock")
+    table = squareform(condensed) + np.diag(np.full(300, np.inf))
+    nn = nnclust.knn(form(condensed), 7, "precomputed")
+    np.testing.assert_array_equal(nn.indices, np.argsort(table, kind="stable")[:, :7])
+
+
+def test_sparse_distances_from_scikit_learn(spirals):
+    graph = KNeighborsTransformer(n_neighbors=12).fit_transform(spirals)
+    expected = nnclust.jarvis_patrick(spirals, 10, 6)
+    assert (nnclust.jarvis_patrick(graph, 10, 6, metric="precomputed") == expected).all()
+    assert nnclust.knn(graph, metric="precomputed").k == 12
+    with pytest.raises(ValueError, match=r"k=13.*only 12"):
+        nnclust.knn(graph, 13, "precomputed")
+
+
+def test_a_stored_zero_an_empty_row_and_no_diagonal():
+    graph = sparse.csr_array(([0.0, 2, 0, 2], [1, 3, 0, 0], [0, 2, 3, 3, 4]), shape=(4, 4))
+    assert nnclust.knn(graph, 2, "precomputed").indices.tolist() == [
+        [1, 3],
+        [0, -1],
+        [-1, -1],
+        [0, -1],
+    ]
+    assert nnclust.jarvis_patrick(graph, 2, 2, metric="precomputed").tolist() == [0, 0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (np.ones((3, 4)), "square"),
+        (np.ones(4), "fits no n"),
+        ([[0, -1], [-1, 0]], "row 0, column 1 is -1"),
+        ([1, np.nan, 2], "row 0, column 2 is NaN"),
+        ([[1, 0.2], [0.2, 1]], "similarities"),
+    ],
+)
+def test_bad_distances(table, message):
+    with pytest.raises(ValueError, match=message):
+        nnclust.knn(table, 1, "precomputed")
+
+
+def test_a_function_of_rows_equals_the_named_metric():
+    X = make("lattice", 150, 2)
+    assert_same_lists(nnclust.knn(X, 6, manhattan), nnclust.knn(X, 6, "manhattan"))
+
+
+def test_strings_break_ties_by_their_order(rng):
+    words = ["".join(rng.choice(list("abc"), 4)) for _ in range(100)]
+
+    def mismatches(a, b):
+        return sum(x != y for x, y in zip(a, b, strict=True))
+
+    for X in (words, np.array(words)):
+        assert_matches_reference(nnclust.knn(X, 5, mismatches), reference_knn(words, 5, mismatches))
+
+
+def test_items_with_no_order():
+    items = [{"at": x} for x in (0, 10, 1, 11)]
+    nn = nnclust.knn(items, 1, lambda a, b: abs(a["at"] - b["at"]))
+    assert nn.indices.ravel().tolist() == [2, 3, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("metric", "error"),
+    [
+        (lambda a, b: 1 / 0, ZeroDivisionError),
+        (lambda a, b: -1, ValueError),
+        (lambda a, b: np.nan, ValueError),
+        (lambda a, b: "far", TypeError),
+    ],
+)
+def test_a_faulty_function(metric, error):
+    with pytest.raises(error):
+        nnclust.knn(["a", "b", "c"], 1, metric)

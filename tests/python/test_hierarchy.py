@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import dendrogram, fcluster, is_monotonic, is_valid_linkage
+
+import nnclust
+from nnclust import snn_hierarchy
+from reference.hierarchy import merges
+from reference.neighbors import knn as reference_knn
+from support import SMALL_KINDS, far_blobs, grid, ignores_row_order, make, same_partition
+
+
+@pytest.mark.parametrize("kind", SMALL_KINDS)
+@pytest.mark.parametrize(("weight", "top"), [("strength", 10), ("ranked", 505), ("jaccard", 1)])
+def test_equals_the_reference(kind, weight, top):
+    X = make(kind, 100, 2)
+    expected = list(merges(X.tolist(), reference_knn(X.tolist(), 10), 10, weight, top))
+    for source in (X, nnclust.knn(X, 12)):
+        tree = snn_hierarchy(source, 10, weight)
+        members = [frozenset([i]) for i in range(100)]
+        for a, b, _, size in tree.linkage:
+            members.append(members[int(a)] | members[int(b)])
+            assert len(members[-1]) == size
+        found = list(zip(tree.linkage[:, 2], members[100:], strict=True))
+        assert found[: tree.n_links] == expected
+        assert (tree.linkage[tree.n_links :, 2] == top).all()
+
+
+@pytest.mark.parametrize("kind", SMALL_KINDS)
+@pytest.mark.parametrize("duplicates", ["keep", "merge"])
+def test_a_cut_equals_jarvis_patrick(kind, duplicates):
+    X = make(kind, 30_000, 2)
+    tree = snn_hierarchy(X, 8, duplicates=duplicates)
+    for kt in range(1, 9):
+        expected = nnclust.jarvis_patrick(X, 8, kt, min_cluster_size=3, duplicates=duplicates)
+        np.testing.assert_array_equal(tree.cut(min_weight=kt, min_cluster_size=3), expected)
+
+
+def test_scipy_takes_the_linkage(spirals):
+    tree = snn_hierarchy(spirals, 10)
+    assert is_valid_linkage(tree.linkage)
+    assert is_monotonic(tree.linkage)
+    assert same_partition(fcluster(tree.linkage, 4, "distance"), tree.cut(min_weight=6))
+    assert len(dendrogram(tree.linkage, no_plot=True)["leaves"]) == 500
+
+
+def test_two_spirals(spirals, spiral_table):
+    assert same_partition(snn_hierarchy(spirals, 10).cut(n_clusters=2), spiral_table["spiral"])
+
+
+@pytest.mark.parametrize("count", [2, 5, 12])
+def test_small_clusters_are_noise_and_do_not_count(spirals, count):
+    labels = snn_hierarchy(spirals, 10).cut(n_clusters=count, min_cluster_size=15)
+    sizes = np.bincount(labels[labels >= 0])
+    assert len(sizes) == count
+    assert sizes.min() >= 15
+
+
+def test_an_impossible_count_names_the_possible_one():
+    tree = snn_hierarchy(far_blobs(5, 30)[0], 29)
+    with pytest.raises(ValueError, match="at least 5 clusters"):
+        tree.cut(n_clusters=3)
+    with pytest.raises(ValueError, match="at most 5 clusters"):
+        tree.cut(n_clusters=6, min_cluster_size=20)
+
+
+def test_row_order_does_not_matter_on_a_grid():
+    assert ignores_row_order(lambda X: snn_hierarchy(X, 6).cut(n_clusters=7), grid(12))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"n_clusters": 2, "min_weight": 3}, {"n_clusters": 0}, {"min_weight": 11}]
+)
+def test_bad_cuts(spirals, options):
+    with pytest.raises(ValueError, match=r"n_clusters|min_weight"):
+        snn_hierarchy(spirals, 10).cut(**options)

@@ -1,0 +1,93 @@
+"""Threads, forks, signals and memory caps."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import nnclust
+from support import make, run_python
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def test_importing_loads_only_numpy():
+    loaded = run_python("""
+        import sys, numpy
+        before = set(sys.modules)
+        import nnclust
+        nnclust.jarvis_patrick([[0], [1], [5]], 1)
+        names = {name.partition(".")[0] for name in set(sys.modules) - before}
+        print(sorted(names - sys.stdlib_module_names - {"numpy"}))
+    """)
+    assert loaded == "['nnclust']"
+
+
+def test_calls_from_several_threads_agree():
+    X = make("blobs", 40_000, 2)
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: nnclust.jarvis_patrick(X, 10, 6).tolist(), range(8)))
+    assert all(result == results[0] for result in results)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_call_after_fork():
+    status = run_python("""
+        import os, numpy, nnclust
+        X = numpy.random.default_rng(0).random((50_000, 2))
+        labels = nnclust.jarvis_patrick(X, 10, 6, n_jobs=2)
+        if os.fork() == 0:
+            os._exit(int((nnclust.jarvis_patrick(X, 10, 6, n_jobs=2) != labels).any()))
+        print(os.wait()[1])
+    """)
+    assert status == "0"
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "call",
+    [
+        "jarvis_patrick(rng.random((400_000, 60), 'f'), 10)",
+        "knn(rng.random((1_000_000, 12)), 10, method='tree')",
+        "knn(PackedBits(rng.integers(0, 256, (400_000, 128), 'B')), 10, 'tanimoto')",
+        "knn(range(50_000), 5, lambda a, b: abs(a - b))",
+        "summarize(rng.random((200_000, 50)), numpy.zeros(200_000, int))",
+    ],
+)
+def test_ctrl_c_stops_a_call_and_its_threads(call):
+    # The timeout, far below the call's own time, is what shows that it stopped.
+    extra_threads = run_python(
+        f"""
+        import os, signal, numpy
+        from nnclust import *
+        rng = numpy.random.default_rng(0)
+        before = len(os.listdir("/proc/self/task"))
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.8)
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(len(os.listdir("/proc/self/task")) - before)
+    """,
+        timeout=15,
+    )
+    assert extra_threads == "0"
+
+
+@linux_only
+def test_a_memory_cap_raises_and_the_next_call_works():
+    outcomes = run_python("""
+        import resource, numpy, nnclust
+        X = numpy.random.default_rng(0).random((500_000, 2))
+        expected = nnclust.jarvis_patrick(X[:1000], 10)
+        for room in (2, 20, 60, 150):
+            in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (in_use + room * 2**20, resource.RLIM_INFINITY))
+            try:
+                nnclust.knn(X, 200, n_jobs=4)
+            except MemoryError:
+                print((nnclust.jarvis_patrick(X[:1000], 10) == expected).all())
+            resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
+    """)
+    assert outcomes.split() == ["True"] * 4

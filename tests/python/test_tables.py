@@ -1,0 +1,69 @@
+"""sweep and summarize."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial import ConvexHull
+from scipy.spatial.distance import pdist
+
+import nnclust
+from reference import metrics
+from reference.jarvis_patrick import jarvis_patrick as reference_labels
+from reference.neighbors import knn as reference_knn
+from reference.summarize import summarize as reference_summary
+from support import SMALL_KINDS, make
+
+
+@pytest.mark.parametrize("kind", SMALL_KINDS)
+def test_sweep_equals_the_reference(kind):
+    X = make(kind, 80, 2)
+    expected = []
+    for k in (7, 3):
+        for kt in range(1, k + 1):
+            sizes = np.bincount(reference_labels(reference_knn(X.tolist(), k), k, kt))
+            expected.append((k, kt, len(sizes), (sizes == 1).sum(), sizes.max() / 80))
+    for source in (X, nnclust.knn(X, 9)):
+        assert nnclust.sweep(source, [7, 3]).tolist() == expected
+
+
+def test_sweep_with_more_thresholds_than_bands(spirals):
+    counts = [nnclust.jarvis_patrick(spirals, 120, kt).max() + 1 for kt in range(1, 121)]
+    assert nnclust.sweep(spirals, 120)["n_clusters"].tolist() == counts
+
+
+def test_sweep_keeps_the_thresholds_that_fit(spirals):
+    frame = pd.DataFrame(nnclust.sweep(spirals, [5, 10], [3, 6]))
+    assert frame[["k", "kt"]].to_numpy().tolist() == [[5, 3], [10, 3], [10, 6]]
+    assert frame.iloc[2, 2:].tolist() == [4, 1, 0.5]
+    with pytest.raises(ValueError, match="kt=11"):
+        nnclust.sweep(spirals, [5, 10], 11)
+
+
+@pytest.mark.parametrize("kind", SMALL_KINDS)
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "hamming"])
+def test_summarize_equals_the_reference(rng, kind, metric):
+    X = make(kind, 200, 2)
+    labels = rng.choice([-1, 0, 3, 10**6], 200)
+    labels[5] = 1
+    expected = reference_summary(X.tolist(), labels.tolist(), getattr(metrics, metric))
+    table = nnclust.summarize(X, labels, metric=metric)
+    assert table["cluster"].tolist() == list(expected)
+    for row, (size, totals, diameter) in zip(table, expected.values(), strict=True):
+        assert row["size"] == size
+        assert totals[row["medoid"]] == pytest.approx(min(totals.values()))
+        assert row["diameter"] == pytest.approx(diameter)
+
+
+def test_summarize_a_large_cluster(rng):
+    X = np.vstack([half := rng.standard_normal((30_000, 2)), [[0, 0]], -half])
+    (row,) = nnclust.summarize(X, np.zeros(len(X), int))
+    assert row["medoid"] == 30_000
+    assert row["diameter"] == pytest.approx(pdist(X[ConvexHull(X).vertices]).max())
+
+
+def test_summarize_errors(spirals):
+    assert len(nnclust.summarize(spirals, np.full(500, -1))) == 0
+    with pytest.raises(ValueError, match="3 labels for 500 rows"):
+        nnclust.summarize(spirals, [0, 0, 1])
+    with pytest.raises(ValueError, match="pass the data"):
+        nnclust.summarize(nnclust.knn(spirals, 3), np.zeros(500, int))

@@ -1,0 +1,1 @@
+"""Naive twins of every algorithm, in plain Python, written to be read beside the definitions."""
