@@ -25,6 +25,11 @@ void bind_cluster(py::module_& module) {
     return labels_from([&] { return snn_density(source, k, eps, min_pts, options); });
   });
 
+  module.def("fixed_diameter", [](const Source& source, double diameter,
+                                  std::optional<std::uint64_t> seed, const SearchOptions& common) {
+    return labels_from([&] { return fixed_diameter(source, diameter, {common, seed}); });
+  });
+
   PYBIND11_NUMPY_DTYPE(SweepRow, k, kt, n_clusters, n_singletons, largest_share);
   PYBIND11_NUMPY_DTYPE(ClusterSummary, cluster, size, medoid, diameter);
   module.def("sweep", [](const Source& source, const std::vector<Index>& ks,

@@ -1,6 +1,6 @@
 """Exact, fast clustering by shared nearest neighbours."""
 
-from ._clustering import jarvis_patrick, snn_density
+from ._clustering import fixed_diameter, jarvis_patrick, snn_density
 from ._graph import snn_graph
 from ._headers import get_cmake_dir, get_include
 from ._hierarchy import Hierarchy, snn_hierarchy
@@ -15,6 +15,7 @@ __all__ = [
     "Hierarchy",
     "Neighbors",
     "PackedBits",
+    "fixed_diameter",
     "get_cmake_dir",
     "get_include",
     "jarvis_patrick",

@@ -1,10 +1,14 @@
 """The functions that return a label for each row."""
 
+from __future__ import annotations
+
 from typing import Any
+
+import numpy as np
 
 from . import _core
 from ._call import Labels, Metric, Progress, prepared
-from ._parameters import flag, text, whole, whole_or_none
+from ._parameters import flag, real, seed_or_none, text, whole, whole_or_none
 
 
 def jarvis_patrick(
@@ -86,3 +90,25 @@ def snn_density(
     )
     with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
         return _core.snn_density(source, *own, options)
+
+
+def fixed_diameter(
+    X: Any,
+    diameter: float,
+    random_state: int | np.random.Generator | np.random.RandomState | None = None,
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """Cluster so that no two members are more than `diameter` apart.
+
+    Each row in turn joins the cluster whose farthest member is nearest, if that is within
+    `diameter`, and otherwise starts a new one; so the result depends on the order of the rows.
+    `random_state` visits them in a seeded random order. See `knn` for the other parameters;
+    `X` must give any pair's distance, which `Neighbors` do not.
+    """
+    own = (real("diameter", diameter), seed_or_none(random_state))
+    with prepared(X, metric, p, n_jobs, progress) as (source, options):
+        return _core.fixed_diameter(source, *own, options)

@@ -46,3 +46,16 @@ def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name}={value!r} must be a string")
     return value
+
+
+def seed_or_none(value: object) -> int | None:
+    """From a seed, or by drawing from one of NumPy's generators."""
+    if value is None:
+        return None
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        if not 0 <= int(value) < 2**64:
+            raise ValueError(f"random_state={value} must be from 0 to 2**64 - 1")
+        return int(value)
+    if isinstance(value, np.random.Generator | np.random.RandomState):
+        return int.from_bytes(value.bytes(8), "little")
+    raise TypeError(f"random_state={value!r} must be an integer, a NumPy generator or None")

@@ -1,6 +1,7 @@
 // Clustering by shared nearest neighbours. Everything outside nnclust::detail is public.
 #pragma once
 
+#include <nnclust/cluster/fixed_diameter.hpp>
 #include <nnclust/cluster/jarvis_patrick.hpp>
 #include <nnclust/cluster/snn_density.hpp>
 #include <nnclust/cluster/snn_hierarchy.hpp>

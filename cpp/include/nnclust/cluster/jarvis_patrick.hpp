@@ -20,7 +20,7 @@ namespace detail {
 inline Buffer<Index> linked_components(const Lists& lists, Index kt, Pairs pairs, Run& run) {
   DisjointSets sets(lists.size, run);
   if (pairs != Pairs::overlap) {
-    for_each_vertex(lists, run, "linking", [&](Index vertex, ListMatcher& matcher) {
+    for_each_vertex(lists, run, "linking", [&](Index vertex, ListMatcher<>& matcher) {
       unite_copies(lists, vertex, sets);
       unite_linked(lists, vertex, kt, pairs, [](Index /*other*/) { return true; }, matcher, sets);
     });

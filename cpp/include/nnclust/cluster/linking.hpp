@@ -33,7 +33,7 @@ inline void unite_copies(const Lists& lists, Index vertex, DisjointSets& sets) {
 /// scored.
 template <class TakesPart>
 void unite_linked(const Lists& lists, Index vertex, Index threshold, Pairs pairs,
-                  TakesPart takes_part, ListMatcher& matcher, DisjointSets& sets) {
+                  TakesPart takes_part, ListMatcher<>& matcher, DisjointSets& sets) {
   Index own = sets.find(vertex);
   const auto try_link = [&](std::size_t /*at*/, Index other) {
     if (sets.parent(other) == own || !takes_part(other) || sets.find(other) == own) return;

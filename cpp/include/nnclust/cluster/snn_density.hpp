@@ -30,7 +30,7 @@ class DensityClustering {
 
   Labels labels(bool border_points) {
     find_cores();
-    for_each_vertex(lists_, run_, "linking", [&](Index vertex, ListMatcher& matcher) {
+    for_each_vertex(lists_, run_, "linking", [&](Index vertex, ListMatcher<>& matcher) {
       const auto takes_part = [&](Index other) { return is_core(other); };
       if (is_core(vertex))
         unite_linked(lists_, vertex, eps_, Pairs::mutual, takes_part, matcher, sets_);
@@ -57,7 +57,7 @@ class DensityClustering {
     return is_core_[stacks_[vertex]].load(std::memory_order_relaxed);
   }
 
-  Index link_strength(Index vertex, Index other, ListMatcher& matcher) const {
+  Index link_strength(Index vertex, Index other, ListMatcher<>& matcher) const {
     const Overlap overlap = matcher.overlap(vertex, other);
     return overlap.is_mutual() ? overlap.strength() : 0;
   }
@@ -75,7 +75,7 @@ class DensityClustering {
     });
     stacks_ = sets_.names(run_);
 
-    for_each_vertex(lists_, run_, "counting links", [&](Index vertex, ListMatcher& matcher) {
+    for_each_vertex(lists_, run_, "counting links", [&](Index vertex, ListMatcher<>& matcher) {
       const std::size_t copies = lists_.copies(vertex);
       std::int64_t count = std::int64_t{1} + static_cast<Index>(copies) + unlisted_copies[vertex];
       for (std::size_t at = copies; at < lists_.k && count < min_pts_; ++at) {
@@ -89,7 +89,7 @@ class DensityClustering {
   /// By stack.
   std::vector<BorderLink> best_border_links() {
     std::vector<BorderLink> links(lists_.size);
-    for_each_vertex(lists_, run_, nullptr, [&](Index vertex, ListMatcher& matcher) {
+    for_each_vertex(lists_, run_, nullptr, [&](Index vertex, ListMatcher<>& matcher) {
       for (std::size_t at = 0; at < lists_.k && !is_core(vertex); ++at) {
         const Index other = lists_[vertex][at];
         if (other == kNone || !is_core(other)) continue;

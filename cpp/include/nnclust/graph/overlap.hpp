@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <nnclust/core/names.hpp>
+#include <nnclust/core/simd/hints.hpp>
 #include <nnclust/neighbors/lists.hpp>
-#include <numeric>
+#include <type_traits>
 #include <vector>
 
 namespace nnclust {
@@ -48,25 +49,37 @@ struct RankedOverlap : Overlap {
   }
 };
 
-inline void check_list_length(const Lists& lists) {
-  constexpr std::size_t kLongest = 65'000;
-  if (lists.k > kLongest)
-    reject("k=", lists.k, " is above the limit of ", kLongest, " for shared neighbours");
-}
-
 /// Intersects one list with others. The held list is marked in a table, so each intersection is one
 /// pass with no sorting and no branches. One for each thread.
+template <class Result = Overlap>
 class ListMatcher {
  public:
-  explicit ListMatcher(const Lists& lists)
-      : lists_(lists), table_(lists.size + 1, 0), places_(lists.k) {
-    check_list_length(lists);
+  explicit ListMatcher(const Lists& lists) : lists_(lists), places_(lists.k) {
+    if (lists.k > kLongest)
+      reject("k=", lists.k, " is above the limit of ", kLongest, " for shared neighbours");
+    table_.assign(lists.size + 1, 0);
   }
 
   /// Whether `other` is the vertex or in its list.
-  bool lists(Index vertex, Index other) {
-    if (vertex != held_) hold(vertex);
-    return marks()[other] != 0;
+  bool lists(Index vertex, Index other) { return hold(vertex)[other] != 0; }
+
+  Result overlap(Index vertex, Index other) {
+    const std::uint16_t* marks = hold(vertex);
+    const auto k = static_cast<unsigned>(lists_.k);
+    const Index* list = lists_[other];
+    Result result;
+    if constexpr (kNeedsPositions) {
+      result.add(marks[other] != 0, marks[other] - 1U, 0, k);
+      for (unsigned at = 0; at < k; ++at)
+        result.add(marks[list[at]] != 0, marks[list[at]] - 1U, at + 1, k);
+    } else {
+      unsigned sum = 0;
+      NNCLUST_UNROLL_BY(4)
+      for (const Index* end = list + k; list != end; ++list) sum += marks[*list];
+      result.ends = static_cast<std::uint16_t>(sum / kSelf + marks[other]);
+      result.common = static_cast<std::uint16_t>(sum % kSelf + result.ends);
+    }
+    return result;
   }
 
   /// Calls `visit(at, other)` for the entries from `first` on that name an earlier vertex. They are
@@ -83,38 +96,31 @@ class ListMatcher {
     for (std::size_t i = 0; i < count; ++i) visit(places[i], list[places[i]]);
   }
 
-  template <class Result = Overlap>
-  Result overlap(Index vertex, Index other) {
-    if (vertex != held_) hold(vertex);
-    const auto k = static_cast<unsigned>(lists_.k);
-    const std::uint16_t* marks = this->marks();
-    const Index* list = lists_[other];
-    Result result;
-    result.add(marks[other] != 0, marks[other] - 1U, 0, k);
-    for (unsigned at = 0; at < k; ++at) {
-      const unsigned mark = marks[list[at]];
-      result.add(mark != 0, mark - 1, at + 1, k);
-    }
-    return result;
-  }
-
  private:
-  /// Position + 1 for each vertex in the held list, otherwise 0; padding reads the entry at -1.
-  std::uint16_t* marks() { return table_.data() + 1; }
+  static constexpr bool kNeedsPositions = std::is_same_v<Result, RankedOverlap>;
+  static constexpr std::size_t kLongest = 32'000;
+  static constexpr std::uint16_t kSelf = 0x8000;
 
-  void hold(Index vertex) {
-    std::uint16_t* marks = this->marks();
+  /// A mark is the position plus 1 or, where positions are not needed, a value that can just be
+  /// summed. Padding reads the unmarked entry at -1.
+  const std::uint16_t* hold(Index vertex) {
+    std::uint16_t* marks = table_.data() + 1;
+    if (vertex == held_) return marks;
     const std::size_t k = lists_.k;
     if (held_ != kNone) {
       const Index* before = lists_[held_];
+      NNCLUST_UNROLL_BY(4)
       for (std::size_t at = 0; at < k; ++at) marks[before[at]] = 0;
       marks[held_] = 0;
     }
     const Index* list = lists_[vertex];
-    for (std::size_t at = 0; at < k; ++at) marks[list[at]] = static_cast<std::uint16_t>(at + 2);
-    marks[vertex] = 1;
+    NNCLUST_UNROLL_BY(4)
+    for (std::size_t at = 0; at < k; ++at)
+      marks[list[at]] = static_cast<std::uint16_t>(kNeedsPositions ? at + 2 : 1);
+    marks[vertex] = kNeedsPositions ? 1 : kSelf;
     marks[kNone] = 0;
     held_ = vertex;
+    return marks;
   }
 
   const Lists& lists_;
@@ -124,10 +130,10 @@ class ListMatcher {
 };
 
 /// Calls `visit(vertex, matcher)` for every vertex, in parallel.
-template <class Visit>
+template <class Result = Overlap, class Visit>
 void for_each_vertex(const Lists& lists, Run& run, const char* stage, Visit visit) {
   const auto worker = [&](Run::Ranges& ranges) {
-    ListMatcher matcher(lists);
+    ListMatcher<Result> matcher(lists);
     while (const Range range = ranges.next()) {
       for (std::size_t vertex = range.begin; vertex < range.end; ++vertex)
         visit(static_cast<Index>(vertex), matcher);

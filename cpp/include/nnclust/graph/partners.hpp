@@ -102,13 +102,13 @@ class PartnerFinder {
     for (std::size_t at = 0; at < lists_.k; ++at) {
       const Index other = lists_[vertex][at];
       if (other == kNone) continue;
-      const auto overlap = matcher_.overlap<Result>(vertex, other);
+      const auto overlap = matcher_.overlap(vertex, other);
       if (overlap.is_mutual() || pairs_ == Pairs::either) visit(other, overlap);
     }
     if (pairs_ == Pairs::mutual) return;
     for (const auto* lister = reverse_.begin(vertex); lister != reverse_.end(vertex); ++lister) {
       if (!matcher_.lists(vertex, lister->vertex))
-        visit(lister->vertex, matcher_.overlap<Result>(vertex, lister->vertex));
+        visit(lister->vertex, matcher_.overlap(vertex, lister->vertex));
     }
   }
 
@@ -141,7 +141,7 @@ class PartnerFinder {
   const Lists& lists_;
   const ReverseLists& reverse_;
   Pairs pairs_;
-  ListMatcher matcher_;
+  ListMatcher<Result> matcher_;
   std::vector<Result> overlaps_;
   Buffer<Index> met_;
 };

@@ -59,22 +59,23 @@ class ForestBuilder {
   void assign_bands() {
     const double top = weigh_.largest();
     const double per_weight = top > 0 ? (kBands - 1) / top : 0;
-    for_each_vertex(lists_, run_, "weighing pairs", [&](Index vertex, ListMatcher& matcher) {
-      const std::size_t copies = lists_.copies(vertex);
-      std::uint8_t* bands = &bands_[vertex * lists_.k];
-      std::fill_n(bands, lists_.k, 0);
-      const auto assign = [&](std::size_t at, double weight) {
-        const int band = 1 + static_cast<int>(weight * per_weight);
-        bands[at] = static_cast<std::uint8_t>(band);
-        if (!is_used_[band].load(std::memory_order_relaxed)) is_used_[band] = true;
-      };
-      for (std::size_t at = 0; at < copies; ++at) assign(at, top);
-      matcher.for_each_earlier(vertex, copies, [&](std::size_t at, Index other) {
-        const auto overlap = matcher.overlap<Result>(vertex, other);
-        assign(at, weigh_(vertex, other, overlap));
-        bands[at] *= static_cast<std::uint8_t>(overlap.is_mutual());
-      });
-    });
+    for_each_vertex<Result>(
+        lists_, run_, "weighing pairs", [&](Index vertex, ListMatcher<Result>& matcher) {
+          const std::size_t copies = lists_.copies(vertex);
+          std::uint8_t* bands = &bands_[vertex * lists_.k];
+          std::fill_n(bands, lists_.k, 0);
+          const auto assign = [&](std::size_t at, double weight) {
+            const int band = 1 + static_cast<int>(weight * per_weight);
+            bands[at] = static_cast<std::uint8_t>(band);
+            if (!is_used_[band].load(std::memory_order_relaxed)) is_used_[band] = true;
+          };
+          for (std::size_t at = 0; at < copies; ++at) assign(at, top);
+          matcher.for_each_earlier(vertex, copies, [&](std::size_t at, Index other) {
+            const auto overlap = matcher.overlap(vertex, other);
+            assign(at, weigh_(vertex, other, overlap));
+            bands[at] *= static_cast<std::uint8_t>(overlap.is_mutual());
+          });
+        });
   }
 
   /// The links of a band whose ends are not yet connected.
@@ -83,7 +84,7 @@ class ForestBuilder {
     std::mutex mutex;
     const std::size_t k = lists_.k;
     run_.share(lists_.size, 4 * row_grain(k), [&](Run::Ranges& ranges) {
-      ListMatcher matcher(lists_);
+      ListMatcher<Result> matcher(lists_);
       Buffer<Link> found;
       while (const Range range = ranges.next()) {
         const std::uint8_t* end = bands_.data() + range.end * k;
@@ -96,7 +97,7 @@ class ForestBuilder {
           if (sets_.find(vertex) == sets_.find(other)) continue;
           const double weight = at < lists_.copies(vertex)
                                     ? weigh_.largest()
-                                    : weigh_(vertex, other, matcher.overlap<Result>(vertex, other));
+                                    : weigh_(vertex, other, matcher.overlap(vertex, other));
           found.push_back({vertex, other, weight,
                            lists_.distances != nullptr ? lists_.distances_of(vertex)[at] : 0});
         }

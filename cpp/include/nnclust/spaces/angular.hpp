@@ -31,6 +31,7 @@ class AngularSpace final : public DenseSpace<T> {
 
     this->traits_.squares_lengths = true;
     this->traits_.has_strangers = true;
+    this->traits_.largest_distance = 2;
     this->traits_.slack = cosine_slack(rows.columns) + 0x1p-23;
     this->traits_.coordinates =
         Coordinates{MatrixView<float>(units_.data(), rows.rows, dimensions), 2};

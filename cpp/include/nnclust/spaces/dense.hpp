@@ -55,6 +55,7 @@ template <class T>
 class HammingSpace final : public DenseSpace<T> {
  public:
   HammingSpace(MatrixView<T> rows, Run& run) : DenseSpace<T>(rows, run) {
+    this->traits_.largest_distance = 1;
     for (std::size_t row = 0; row < rows.rows; ++row) {
       if (!std::all_of(rows[row], rows[row] + rows.columns, is_bit)) return;
     }

@@ -42,6 +42,7 @@ class FingerprintSpace final : public Space {
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
     for (std::size_t i = 0; i < count; ++i) {
+      if (i + 4 < count) prefetch(bits_[to[i + 4]], bits_.columns);
       out[i] = tanimoto_distance(common(from, to[i]), ones_[from], ones_[to[i]]);
     }
   }
@@ -93,6 +94,7 @@ class FingerprintSpace final : public Space {
           static_cast<std::uint32_t>(common(static_cast<Index>(row), static_cast<Index>(row)));
     });
     traits_.has_strangers = true;
+    traits_.largest_distance = 1;
     traits_.key_levels = std::min<std::size_t>(divide_up(bits_.columns, 8), 4);
     traits_.cost = 4 + bits_.columns / 16;
   }

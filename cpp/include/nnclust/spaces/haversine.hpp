@@ -21,6 +21,7 @@ class HaversineSpace final : public DenseSpace<T> {
     });
     this->traits_.slack = 1e-14;
     this->traits_.cost = 50;
+    this->traits_.largest_distance = kPi;
     this->traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), rows.rows, 3), 2};
   }
 

@@ -28,8 +28,9 @@ class Space {
     bool squares_lengths = false;  ///< Distances grow as squared lengths, so it fails for them.
     bool has_strangers = false;    ///< See `may_list`.
     bool is_stored = false;        ///< Distances are looked up, and may be asymmetric.
-    std::size_t key_levels = 0;    ///< See `sort_key`.
-    std::size_t cost = 1;          ///< Rough nanoseconds for one distance.
+    double largest_distance = kInfinity;
+    std::size_t key_levels = 0;  ///< See `sort_key`.
+    std::size_t cost = 1;        ///< Rough nanoseconds for one distance.
     std::optional<Coordinates> coordinates;
   };
 

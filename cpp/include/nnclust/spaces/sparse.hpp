@@ -44,6 +44,9 @@ class SparseSpace final : public Space {
     traits_.squares_lengths = metric == Metric::cosine;
     traits_.has_strangers = metric != Metric::euclidean;
     traits_.slack = metric == Metric::cosine ? cosine_slack(8 * longest) : 0;
+    const bool has_negatives = std::any_of(matrix.values, matrix.values + entries_.size(),
+                                           [](T value) { return value < 0; });
+    if (metric != Metric::euclidean) traits_.largest_distance = has_negatives ? 2 : 1;
     traits_.key_levels = 1;
     traits_.cost = 10 + 4 * entries_.size() / size();
   }
@@ -52,11 +55,30 @@ class SparseSpace final : public Space {
   std::size_t terms() const { return terms_; }
   const Row& row(Index index) const { return rows_[index]; }
 
+  /// Calls `visit(term, weight)`. Two rows' weights multiply and sum to a *score*: their cosine, or
+  /// under Tanimoto their number of common columns. No weight is so small that a product is zero.
+  template <class Visit>
+  void for_each_weight(Index index, Visit visit) const {
+    const Row& own = rows_[index];
+    const double shrink = 1 / std::sqrt(own.squares);
+    for (const Entry& entry : own) {
+      const auto weight = static_cast<float>(entry.value * own.scale * shrink);
+      visit(entry.term, metric_ == Metric::tanimoto ? 1
+                        : std::abs(weight) < 1e-18F ? 1e-18F
+                                                    : weight);
+    }
+  }
+
+  /// How far a cosine or Tanimoto distance from such a score can be off.
+  float score_error(Index index) const {
+    return static_cast<float>(rows_[index].size() + 8) * 0x1p-23F;
+  }
+
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
     const Row& own = rows_[from];
     TermFilter filter{};
     for (const Entry& entry : own) filter[entry.term / 64 % filter.size()] |= bit_of(entry.term);
-    for (std::size_t i = 0; i < count; ++i) prefetch(rows_[to[i]].first);
+    for (std::size_t i = 0; i < count; ++i) prefetch(rows_[to[i]].first, 128);
     for (std::size_t i = 0; i < count; ++i) out[i] = between(own, filter, rows_[to[i]]);
   }
 
@@ -73,18 +95,24 @@ class SparseSpace final : public Space {
   }
 
   int compare(Index a, Index b) const override {
-    int order = 0;
-    for_each_in_either(rows_[a], rows_[b], [&](std::uint32_t /*sum*/, double in_a, double in_b) {
-      if (order == 0) order = three_way(in_a, in_b);
-    });
-    return order;
+    const auto same = [](const Entry& x, const Entry& y) {
+      return x.term == y.term && x.value == y.value;
+    };
+    const auto [x, y] =
+        std::mismatch(rows_[a].first, rows_[a].last, rows_[b].first, rows_[b].last, same);
+    const std::uint64_t term_a = x == rows_[a].last ? UINT64_MAX : x->term;
+    const std::uint64_t term_b = y == rows_[b].last ? UINT64_MAX : y->term;
+    if (term_a == term_b) return term_a == UINT64_MAX ? 0 : three_way(x->value, y->value);
+    return term_a < term_b ? three_way(x->value, 0.0) : three_way(0.0, y->value);
   }
 
+  /// The first entry's sign, then its column, then the leading bits of its value.
   std::uint64_t sort_key(Index index, std::size_t /*level*/) const override {
     constexpr std::uint64_t kEmpty = std::uint64_t{1} << 32;
-    const Row& own = rows_[index];
-    if (own.size() == 0) return kEmpty;
-    return own.first->value < 0 ? own.first->term : 2 * kEmpty - own.first->term;
+    if (rows_[index].size() == 0) return kEmpty << 30;
+    const Entry& first = *rows_[index].first;
+    return (first.value < 0 ? first.term : 2 * kEmpty - first.term) << 30 |
+           ordered_bits(first.value) >> 34;
   }
 
   /// The Euclidean distance of rows with no column in common. It depends on their norms alone,

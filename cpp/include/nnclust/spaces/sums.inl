@@ -95,21 +95,31 @@ double minkowski(const T* a, const T* b, std::size_t columns, double p) {
   return largest * std::pow(sum, 1 / p);
 }
 
-template <class T>
-NNCLUST_INLINE double norm_distance(const T* a, const T* b, std::size_t columns, double p) {
-  if (p == 2) {
-    const double sum = sum_terms(a, b, columns, SquaredGap{});
-    return is_safe_sum(sum) ? std::sqrt(sum) : rescaled_euclidean(a, b, columns);
+/// `kFixed` is the number of columns where it is worth knowing at compile time, otherwise 0.
+template <std::size_t kFixed, class T>
+void euclidean_distances(MatrixView<T> rows, const T* from, const Index* to, std::size_t count,
+                         double* out) {
+  const std::size_t columns = kFixed != 0 ? kFixed : rows.columns;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (kFixed == 0 && i + 4 < count) prefetch(rows[to[i + 4]], columns * sizeof(T));
+    const double sum = sum_terms(from, rows[to[i]], columns, SquaredGap{});
+    out[i] = is_safe_sum(sum)      ? std::sqrt(sum)
+             : rows[to[i]] == from ? 0
+                                   : rescaled_euclidean(from, rows[to[i]], columns);
   }
-  if (p == 1) return sum_terms(a, b, columns, Gap{});
-  return p == kInfinity ? largest_gap(a, b, columns) : minkowski(a, b, columns, p);
 }
 
 template <class T>
 void norm_distances(Path /*path*/, MatrixView<T> rows, double p, const T* from, const Index* to,
                     std::size_t count, double* out) {
-  for (std::size_t i = 0; i < count; ++i)
-    out[i] = norm_distance(from, rows[to[i]], rows.columns, p);
+  if (p == 2 && rows.columns == 2) return euclidean_distances<2>(rows, from, to, count, out);
+  if (p == 2 && rows.columns == 3) return euclidean_distances<3>(rows, from, to, count, out);
+  if (p == 2) return euclidean_distances<0>(rows, from, to, count, out);
+  for (std::size_t i = 0; i < count; ++i) {
+    out[i] = p == 1           ? sum_terms(from, rows[to[i]], rows.columns, Gap{})
+             : p == kInfinity ? largest_gap(from, rows[to[i]], rows.columns)
+                              : minkowski(from, rows[to[i]], rows.columns, p);
+  }
 }
 
 template <class T>

@@ -103,6 +103,7 @@ NNCLUST_INLINE V rounded(V product) {
   return product;
 }
 
+// GCC turns the min and max above into compares and blends, so the wide paths have their own.
 // load_doubles widens floats. not_above sets bit i unless a[i] > b[i], so also for NaN.
 // add_pair_products reads each lane of a and b as two 16-bit integers and adds both products.
 #if NNCLUST_VECTOR_BYTES == 64
@@ -112,6 +113,15 @@ NNCLUST_INLINE Doubles load_doubles(const float* from) {
   return _mm512_maskz_cvtps_pd(0xFF, _mm256_loadu_ps(from));
 }
 NNCLUST_INLINE Floats square_root(Floats x) { return _mm512_maskz_sqrt_ps(0xFFFF, x); }
+
+NNCLUST_INLINE Ints min(Ints a, Ints b) {
+  return Ints(_mm512_maskz_min_epi32(0xFFFF, __m512i(a), __m512i(b)));
+}
+NNCLUST_INLINE Ints max(Ints a, Ints b) {
+  return Ints(_mm512_maskz_max_epi32(0xFFFF, __m512i(a), __m512i(b)));
+}
+NNCLUST_INLINE Floats min(Floats a, Floats b) { return _mm512_maskz_min_ps(0xFFFF, a, b); }
+NNCLUST_INLINE Floats max(Floats a, Floats b) { return _mm512_maskz_max_ps(0xFFFF, a, b); }
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return _mm512_cmp_ps_mask(a, b, _CMP_NGT_UQ);
 }
@@ -151,6 +161,11 @@ NNCLUST_INLINE Doubles load_doubles(const float* from) {
   return _mm256_cvtps_pd(_mm_loadu_ps(from));
 }
 NNCLUST_INLINE Floats square_root(Floats x) { return _mm256_sqrt_ps(x); }
+
+NNCLUST_INLINE Ints min(Ints a, Ints b) { return Ints(_mm256_min_epi32(__m256i(a), __m256i(b))); }
+NNCLUST_INLINE Ints max(Ints a, Ints b) { return Ints(_mm256_max_epi32(__m256i(a), __m256i(b))); }
+NNCLUST_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+NNCLUST_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 }

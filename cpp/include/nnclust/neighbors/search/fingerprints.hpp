@@ -34,8 +34,7 @@ class FingerprintSearch {
   struct Batch {
     Shortlists shortlists;
     Shortlists::Scratch scratch;
-    std::vector<SlicedBits::Query> queries;
-    Buffer<std::uint32_t> columns;
+    QueryBatch queries;
   };
 
   FingerprintSearch(const FingerprintSpace& space, Job& job, Range targets)
@@ -60,7 +59,7 @@ class FingerprintSearch {
     const std::size_t grain =
         std::clamp<std::size_t>(queries.size() / (16 * job_.run.threads()), 64, 1024);
     const auto worker = [&](Run::Ranges& ranges) {
-      Batch batch{Shortlists(grain, job_.width()), Shortlists::Scratch(job_), {}, {}};
+      Batch batch{Shortlists(grain, job_.width()), Shortlists::Scratch(job_), {}};
       while (const Range range = ranges.next()) {
         search_batch({queries.begin + range.begin, queries.begin + range.end}, batch);
       }
@@ -69,15 +68,10 @@ class FingerprintSearch {
   }
 
   void search_batch(Range points, Batch& batch) {
-    batch.queries.clear();
-    batch.columns.resize(points.size() *
-                         SlicedBits::query_size(space_.ones(job_.row(points.end - 1))));
-    std::uint32_t* room = batch.columns.data();
+    batch.queries.assign(sliced_, job_.rows() + points.begin, points.size());
     for (std::size_t point = points.begin; point < points.end; ++point) {
       batch.shortlists.open(point - points.begin, static_cast<Index>(point),
                             float_above(job_.reach(point)));
-      batch.queries.push_back(sliced_.make_query(job_.row(point), room));
-      room += SlicedBits::query_size(batch.queries.back().ones);
     }
 
     const auto alike =
@@ -85,24 +79,28 @@ class FingerprintSearch {
     const std::size_t middle =
         job_.is_split() ? alike - ones_.begin() : points.begin + points.size() / 2;
     const std::size_t home = middle / kBlockRows;
-    with_simd([&](auto path) {
-      for (std::size_t step = 0; step <= std::max(home, blocks() - home); ++step) {
-        if (step <= home) meet(path, home - step, batch);
-        if (step > 0 && home + step < blocks()) meet(path, home + step, batch);
-      }
-    });
+    std::vector<std::size_t> route;
+    for (std::size_t step = 0; route.size() < blocks(); ++step) {
+      if (step <= home) route.push_back(home - step);
+      if (step > 0 && home + step < blocks()) route.push_back(home + step);
+    }
+    for (std::size_t at = 0; at < route.size(); ++at) {
+      with_simd([&](auto path) { meet(path, route[at], route[(at + 1) % route.size()], batch); });
+    }
     for (std::size_t slot = 0; slot < points.size(); ++slot)
       batch.shortlists.finish(slot, true, batch.scratch);
   }
 
   template <class Path>
-  void meet(Path path, std::size_t block, Batch& batch) {
+  void meet(Path path, std::size_t block, std::size_t next_block, Batch& batch) {
     job_.run.poll();
     const std::size_t first = block * kBlockRows;
     const std::uint32_t* ones = &ones_[first];
     const std::uint32_t most = ones_[std::min(first + kBlockRows, ones_.size()) - 1];
+    const std::size_t lines = divide_up(sliced_.columns(), batch.queries.size());
     BitHit hits[kBlockRows];
     for (std::size_t slot = 0; slot < batch.queries.size(); ++slot) {
+      sliced_.prefetch_share(next_block, slot, lines);
       const SlicedBits::Query query = batch.queries[slot];
       if (batch.shortlists.limit(slot) >= 1) guess_limit(path, block, most, slot, batch, hits);
       const std::uint32_t needed =

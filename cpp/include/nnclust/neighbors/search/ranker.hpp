@@ -12,8 +12,7 @@ class Ranker {
  public:
   explicit Ranker(Job& job)
       : job_(job),
-        needs_distances_(job.request_.output != Output::lists || job.has_reach() ||
-                         job.space.traits().has_strangers),
+        may_drop_(job.has_reach() || job.space.traits().has_strangers),
         list_(job.width()),
         list_distances_(job.width()) {}
 
@@ -28,10 +27,9 @@ class Ranker {
   };
 
   /// The candidates that can be in the point's list, at most `width` of them, in order.
-  const std::vector<Scored>& rank(Index point, const Index* candidates, std::size_t count) {
-    scored_.clear();
+  const Buffer<Scored>& rank(Index point, const Index* candidates, std::size_t count) {
     met_stranger_ = false;
-    add(point, candidates, count);
+    score(point, candidates, count);
     keep_best();
     return scored_;
   }
@@ -59,8 +57,19 @@ class Ranker {
 
   /// As `finish_nearest`, for exactly `width` points that are known to be in order with no ties.
   void finish_sorted(Index point, const Index* nearest) {
-    if (needs_distances_) return finish_nearest(point, nearest, job_.width());
-    write(point, nearest, nullptr, job_.width());
+    if (may_drop_) return finish_nearest(point, nearest, job_.width());
+    if (job_.request_.output == Output::lists) return write(point, nearest, nullptr, job_.width());
+    measure_points(point, nearest, job_.width());
+    write(point, nearest, distances_.data(), job_.width());
+  }
+
+  /// Lists in row order lie scattered in memory; this fetches a point's ahead of the writing.
+  void expect(Index point) const {
+    if (job_.request_.output != Output::neighbors) return;
+    const Neighbors& out = job_.lists_.storage;
+    const std::size_t place = job_.row(point) * out.k;
+    prefetch(&out.indices[place], out.k * sizeof(Index));
+    prefetch(&out.distances[place], out.k * sizeof(double));
   }
 
   void finish_by_scan(Index point, Range targets) {
@@ -71,7 +80,9 @@ class Ranker {
       const std::size_t count = std::min(batch, targets.end - begin);
       if (!measure(point, job_.rows() + begin, count)) break;
       for (std::size_t i = 0; i < count; ++i) {
-        if (distances_[i] <= worst) consider(point, static_cast<Index>(begin + i), distances_[i]);
+        if (distances_[i] > worst) continue;
+        const Scored other{distances_[i], job_.ranks_[begin + i], static_cast<Index>(begin + i)};
+        if (!is_stranger(point, other)) scored_.push_back(other);
       }
       if (scored_.size() < 2 * job_.width()) continue;
       keep_best();
@@ -92,23 +103,29 @@ class Ranker {
     return true;
   }
 
-  void consider(Index point, Index candidate, double distance) {
-    if (distance == 1 && job_.space.traits().has_strangers &&
-        !job_.space.may_list(job_.row(point), job_.row(candidate))) {
-      met_stranger_ = true;
-    } else {
-      scored_.push_back({distance, job_.ranks_[candidate], candidate});
-    }
+  bool is_stranger(Index point, const Scored& other) {
+    const bool is_one = other.distance == 1 && job_.space.traits().has_strangers &&
+                        !job_.space.may_list(job_.row(point), job_.row(other.point));
+    met_stranger_ = met_stranger_ || is_one;
+    return is_one;
   }
 
-  void add(Index point, const Index* candidates, std::size_t count) {
+  bool measure_points(Index point, const Index* others, std::size_t count) {
     rows_.resize(count);
-    for (std::size_t i = 0; i < count; ++i) rows_[i] = job_.row(candidates[i]);
-    if (!measure(point, rows_.data(), count)) return;
+    for (std::size_t i = 0; i < count; ++i) rows_[i] = job_.row(others[i]);
+    return measure(point, rows_.data(), count);
+  }
+
+  void score(Index point, const Index* candidates, std::size_t count) {
+    scored_.resize(measure_points(point, candidates, count) ? count : 0);
+    for (std::size_t i = 0; i < scored_.size(); ++i)
+      scored_[i] = {distances_[i], job_.ranks_[candidates[i]], candidates[i]};
+    if (!may_drop_) return;
     const double reach = job_.reach(point);
-    for (std::size_t i = 0; i < count; ++i) {
-      if (distances_[i] <= reach) consider(point, candidates[i], distances_[i]);
-    }
+    const auto is_out = [&](const Scored& other) {
+      return other.distance > reach || is_stranger(point, other);
+    };
+    scored_.erase(std::remove_if(scored_.begin(), scored_.end(), is_out), scored_.end());
   }
 
   void keep_best() {
@@ -184,11 +201,12 @@ class Ranker {
   }
 
   Job& job_;
-  bool needs_distances_;
+  bool may_drop_;  ///< Whether exact distances can rule out a nearest point.
+
   bool met_stranger_ = false;
-  std::vector<Index> rows_, list_, vertices_;
-  std::vector<double> distances_, list_distances_, vertex_distances_;
-  std::vector<Scored> scored_;
+  Buffer<Index> rows_, list_, vertices_;
+  Buffer<double> distances_, list_distances_, vertex_distances_;
+  Buffer<Scored> scored_;
 };
 
 }  // namespace nnclust::detail

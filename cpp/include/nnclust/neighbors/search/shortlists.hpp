@@ -147,13 +147,14 @@ class Shortlists {
       uppers[i] = list[i].upper;
       high = std::max(high, uppers[i]);
     }
-    for (int step = 0; step < 12; ++step) {
-      const float middle = low + (high - low) * (step == 0 ? 0.75F : 0.5F);
+    for (int step = 0; step < 9; ++step) {
+      const float middle = low + (high - low) * (step == 0 ? 0.875F : 0.5F);
       std::uint32_t within = 0;
       for (const float upper : uppers) within += upper <= middle ? 1 : 0;
       if (within >= width_ && within <= width_ + width_ / 8) return middle;
       (within < width_ ? low : high) = middle;
     }
+    if (low > high * 0.98F) return high;  // what is left between them is most likely tied
     std::nth_element(uppers.data(), &uppers[width_ - 1], uppers.data() + size);
     return uppers[width_ - 1];
   }

@@ -41,6 +41,14 @@ class SlicedBits {
 
   void clear(std::size_t block) { std::fill_n(&words_[block * block_size_], block_size_, 0); }
 
+  /// Fetches one share of a block, of `lines` columns, ahead of its use.
+  void prefetch_share(std::size_t block, std::size_t share, std::size_t lines) const {
+    const std::size_t end = std::min(block_size_, (share + 1) * lines * kBlockWords);
+    for (std::size_t at = share * lines * kBlockWords; at < end; at += kBlockWords)
+      prefetch(&words_[block * block_size_ + at]);
+  }
+  std::size_t columns() const { return block_size_ / kBlockWords; }
+
   /// The block of `place` must have been cleared.
   void put(std::size_t place, Index row) {
     std::uint64_t* words = &words_[place / kBlockRows * block_size_ + place % kBlockRows / 64];
@@ -48,14 +56,13 @@ class SlicedBits {
                     [&](std::uint32_t column) { words[column] |= std::uint64_t{1} << place % 64; });
   }
 
-  static std::size_t query_size(std::size_t ones) { return round_up(ones, 8); }
+  std::size_t query_size(Index row) const { return round_up(space_.ones(row), 8); }
 
   /// `room` holds `query_size` offsets.
   Query make_query(Index row, std::uint32_t* room) const {
     std::uint32_t* next = room;
     for_each_column(row, [&](std::uint32_t column) { *next++ = column; });
-    std::fill(next, room + query_size(next - room),
-              static_cast<std::uint32_t>(block_size_ - kBlockWords));
+    std::fill(next, room + query_size(row), static_cast<std::uint32_t>(block_size_ - kBlockWords));
     return {room, static_cast<std::uint32_t>(next - room)};
   }
 
@@ -95,6 +102,26 @@ class SlicedBits {
   const FingerprintSpace& space_;
   std::size_t block_size_;
   Buffer<std::uint64_t> words_;  ///< By block, then column.
+};
+
+class QueryBatch {
+ public:
+  void assign(const SlicedBits& sliced, const Index* rows, std::size_t count) {
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < count; ++i) total += sliced.query_size(rows[i]);
+    columns_.resize(total);
+    queries_.clear();
+    for (std::size_t i = 0, at = 0; i < count; at += sliced.query_size(rows[i++])) {
+      queries_.push_back(sliced.make_query(rows[i], columns_.data() + at));
+    }
+  }
+
+  std::size_t size() const { return queries_.size(); }
+  SlicedBits::Query operator[](std::size_t slot) const { return queries_[slot]; }
+
+ private:
+  std::vector<SlicedBits::Query> queries_;
+  Buffer<std::uint32_t> columns_;
 };
 
 }  // namespace nnclust::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/neighbors/search/postings.hpp>
 #include <nnclust/neighbors/search/shortlists.hpp>
 #include <nnclust/spaces/sparse.hpp>
 #include <numeric>
@@ -33,17 +34,6 @@ class SparseSearch {
   }
 
  private:
-  /// No sum of non-zero products is minus zero, so it marks the rows that the query has not met.
-  static constexpr float kUnmet = -0.0F;
-  static bool is_unmet(float score) {
-    return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(kUnmet);
-  }
-
-  struct Posting {
-    Index point;
-    float weight;
-  };
-
   struct Term {
     const Posting* first;
     const Posting* last;
@@ -64,20 +54,6 @@ class SparseSearch {
 
   const SparseSpace::Row& row(std::size_t point) const { return space_.row(job_.row(point)); }
 
-  /// Calls `visit(term, weight)`. Weights have unit norm, and never so small that a product is
-  /// zero.
-  template <class Visit>
-  void for_each_weight(std::size_t point, Visit visit) const {
-    const SparseSpace::Row& own = row(point);
-    const double shrink = 1 / std::sqrt(own.squares);
-    for (const SparseSpace::Entry& entry : own) {
-      const auto weight = static_cast<float>(entry.value * own.scale * shrink);
-      visit(entry.term, space_.metric() == Metric::tanimoto ? 1
-                        : std::abs(weight) < 1e-18F         ? 1e-18F
-                                                            : weight);
-    }
-  }
-
   void index_terms() {
     for (std::size_t point = 0; point < job_.size(); ++point) {
       for (const SparseSpace::Entry& entry : row(point)) ++starts_[entry.term];
@@ -86,7 +62,7 @@ class SparseSearch {
     postings_.resize(starts_.back());
     for (std::size_t point = job_.size(); point-- > 0;) {
       if (point % 1024 == 0) job_.run.poll();
-      for_each_weight(point, [&](std::uint32_t term, float weight) {
+      space_.for_each_weight(job_.row(point), [&](std::uint32_t term, float weight) {
         postings_[--starts_[term]] = {static_cast<Index>(point), weight};
       });
     }
@@ -113,7 +89,7 @@ class SparseSearch {
 
   void search_from(Index point, Worker& worker) {
     worker.terms.clear();
-    for_each_weight(point, [&](std::uint32_t term, float weight) {
+    space_.for_each_weight(job_.row(point), [&](std::uint32_t term, float weight) {
       worker.terms.push_back(
           {postings_.data() + starts_[term], postings_.data() + starts_[term + 1], weight});
     });
@@ -126,7 +102,7 @@ class SparseSearch {
 
     worker.shortlist.open(0, point, kNoLimit);
     const auto terms = static_cast<float>(worker.terms.size());
-    const float error = (terms + 8) * 0x1p-22F;
+    const float error = space_.score_error(job_.row(point));
     if (space_.metric() == Metric::cosine) {
       collect(
           worker, [&](float limit) { return 1 - limit - 2 * error; },

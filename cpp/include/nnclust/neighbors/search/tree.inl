@@ -22,6 +22,7 @@ class PacketWalk {
     int bits = fewest_bits_;
     for (std::size_t first = queries.begin; first < queries.end; first += kLanes) {
       const std::size_t count = std::min(kLanes, queries.end - first);
+      for (std::size_t i = first; i < first + count; ++i) ranker_.expect(static_cast<Index>(i));
       bool fits = walk(first, count, bits);
       while (!fits && bits < fewest_bits_ + 3) fits = walk(first, count, ++bits);
       if (fits) {

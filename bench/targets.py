@@ -1,0 +1,98 @@
+"""What is compared with what, and the ratio that each comparison is meant to reach."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Race:
+    """Our call against the fastest of some peers; `target` is their time over ours."""
+
+    workload: str
+    peers: list[str]
+    target: float | None
+    call: str = "jarvis_patrick"
+    parameters: dict = field(default_factory=dict)
+    avx2: bool = False
+
+
+@dataclass
+class Cost:
+    """One of our calls against `jarvis_patrick` on `base`; `limit` is its time over that."""
+
+    workload: str
+    call: str
+    limit: float | None
+    parameters: dict = field(default_factory=dict)
+    base: str | None = None
+    base_parameters: dict = field(default_factory=dict)
+    megabytes: float | None = None
+
+
+TREES = ["quitefastmst", "pykdtree", "pynanoflann"]
+WIDE = ["ann-search Kmknn", "ann-search Exhaustive", "faiss"]
+HEADLINE = [
+    ("places", TREES, 3),
+    ("plane", TREES[:2], 3),
+    ("cloud", TREES[:2], 3),
+    ("pca10", TREES, 3),
+    ("pca50", WIDE, 4),
+    ("pixels", WIDE[1:], 3),
+]
+SHAPES = [
+    ("uniform-1000000-1", ["pykdtree", "SciPy"], 20),
+    ("uniform-500000-2-float32", TREES[:2], 5),
+    ("clustered-300000-2", TREES[:2], 100),
+    ("integers-500000-2", TREES[:2], 20),
+    ("skewed-300000-4", TREES[:2], 20),
+    ("uniform-100000-8-float32", TREES + WIDE[:1], 10),
+    ("clustered-100000-16", TREES[:1] + WIDE[:1], 50),
+    ("skewed-40000-32-float32", WIDE, 20),
+    ("uniform-30000-100-float32", WIDE[1:], 100),
+    ("clustered-50000-128-float32", WIDE[:2], 20),
+    ("uniform-15000-1000-float32", WIDE[1:], 5),
+    ("clustered-20000-1000", WIDE[::2], 20),
+]
+TANIMOTO = {"metric": "tanimoto"}
+COSINE = {"metric": "cosine"}
+SCIPY = ["SciPy", "scikit-learn"]
+
+GROUPS = {
+    "headline": [Race(*row) for row in HEADLINE]
+    + [Race("spirals", ["R jpclust"], 10, parameters={"k": 10})],
+    "knn": [Race(name, peers, 2, "knn") for name, peers, _ in HEADLINE],
+    "avx2": [Race(name, peers, 1, avx2=True) for name, peers, _ in HEADLINE],
+    "shapes": [Race(name, peers, 2, parameters={"k": k}) for name, peers, k in SHAPES],
+    "metrics": [
+        Race("molecules", ["faiss"], 25, parameters=TANIMOTO),
+        Race("molecules", ["FPSim2 (scaled)"], None, parameters=TANIMOTO),
+        Race("molecules", ["NumKong (kernel only, scaled)"], None, parameters=TANIMOTO),
+        Race("densebits", ["faiss"], 3, parameters=TANIMOTO),
+        Race("glosses", ["sparse_dot_topn"], 3, parameters=COSINE),
+        Race("pca50", ["faiss"], 3, parameters=COSINE),
+        Race("pixels", ["faiss"], 3, parameters=COSINE),
+        *(
+            Race(name, SCIPY, 3, parameters={"metric": metric})
+            for metric in ("manhattan", "chebyshev")
+            for name in ("places", "pca10", "pca50:20000")
+        ),
+        Race("radians", SCIPY, 3, parameters={"metric": "haversine"}),
+    ],
+    "graph": [Race("pca50", ["Seurat ComputeSNN"], 8, "our Seurat graph")],
+    "costs": [
+        Cost("plane", "jarvis_patrick", None, megabytes=200),
+        Cost("plane", "jarvis_patrick", 1 / 1.7, base_parameters={"n_jobs": 1}),
+        Cost("pca50", "jarvis_patrick", 1 / 1.7, base_parameters={"n_jobs": 1}),
+        *(
+            Cost(f"{name}:{change}", "jarvis_patrick", 2, base=name)
+            for name in ("plane", "pca50")
+            for change in ("copies", "outlier")
+        ),
+        Cost("plane", "snn_density", 2),
+        Cost("plane", "snn_hierarchy", 4),
+        Cost("plane", "sweep", 4),
+    ],
+    "large": [
+        Cost("plane10m", "jarvis_patrick", 13, base="plane", megabytes=2000),
+        Cost("molecules1m", "jarvis_patrick", None, TANIMOTO, "molecules", TANIMOTO, 1500),
+    ],
+}

@@ -1,0 +1,78 @@
+// A range index for fingerprints, for distances below 1.
+#pragma once
+
+#include <nnclust/neighbors/range/index.hpp>
+#include <nnclust/neighbors/search/shortlists.hpp>
+#include <nnclust/neighbors/search/sliced_bits.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+class FingerprintIndex final : public BatchedRangeIndex {
+ public:
+  FingerprintIndex(const FingerprintSpace& space, double distance, Run& run)
+      : space_(space), distance_(distance), run_(run), sliced_(space, space.size()) {}
+
+  void add(Index row) override {
+    const std::size_t member = rows_.size();
+    if (member % kBlockRows == 0) sliced_.clear(member / kBlockRows);
+    sliced_.put(member, row);
+    ones_.push_back(static_cast<std::uint32_t>(space_.ones(row)));
+    if (ones_.back() == 0) empty_member_ = static_cast<Index>(member);
+    RangeIndex::add(row);
+  }
+
+ private:
+  void screen(const Index* rows, std::size_t count) override {
+    std::vector<Match> of_empty_rows;
+    batch_.assign(sliced_, rows, count);
+    for (std::size_t slot = 0; slot < count; ++slot) {
+      if (batch_[slot].ones == 0 && empty_member_ != kNone)
+        of_empty_rows.push_back({slot, empty_member_});
+    }
+    record(of_empty_rows);
+    run_.share(divide_up(rows_.size(), kBlockRows), 4, [&](Run::Ranges& ranges) {
+      std::vector<Match> matches;
+      while (const Range range = ranges.next()) {
+        for (std::size_t block = range.begin; block < range.end; ++block) {
+          with_simd([&](auto path) { screen_block(path, block, matches); });
+        }
+      }
+      record(matches);
+    });
+  }
+
+  template <class Path>
+  void screen_block(Path path, std::size_t block, std::vector<Match>& matches) const {
+    const std::size_t first = block * kBlockRows;
+    const std::uint32_t fewest =
+        *std::min_element(&ones_[first], ones_.data() + std::min(first + kBlockRows, ones_.size()));
+    const std::size_t lines = divide_up(sliced_.columns(), batch_.size());
+    BitHit hits[kBlockRows];
+    for (std::size_t slot = 0; slot < batch_.size(); ++slot) {
+      if (first + kBlockRows < rows_.size()) sliced_.prefetch_share(block + 1, slot, lines);
+      const SlicedBits::Query query = batch_[slot];
+      // A target needs at least the common bits to be its own.
+      const auto at_least = static_cast<std::uint32_t>((1 - distance_) * query.ones);
+      const std::uint32_t needed =
+          SlicedBits::bits_needed(float_above(distance_), query.ones, std::max(fewest, at_least));
+      if (needed > query.ones) continue;
+      const BitHit* end = sliced_.match(path, block, query, needed, hits);
+      for (const BitHit* hit = hits; hit != end; ++hit) {
+        if (tanimoto_distance(hit->both, query.ones, ones_[first + hit->member]) > distance_)
+          continue;
+        matches.push_back({slot, static_cast<Index>(first + hit->member)});
+      }
+    }
+  }
+
+  const FingerprintSpace& space_;
+  double distance_;
+  Run& run_;
+  SlicedBits sliced_;
+  QueryBatch batch_;
+  std::vector<std::uint32_t> ones_;
+  Index empty_member_ = kNone;
+};
+
+}  // namespace nnclust::detail

@@ -1,0 +1,54 @@
+// A range index for many dimensions: the members pass by each batch of queries, in tiles.
+#pragma once
+
+#include <nnclust/neighbors/range/index.hpp>
+#include <nnclust/neighbors/search/cells.hpp>
+#include <numeric>
+#include <vector>
+
+namespace nnclust::detail {
+
+class TileIndex final : public BatchedRangeIndex {
+ public:
+  TileIndex(const Space& space, double reach, Run& run)
+      : space_(space),
+        run_(run),
+        numbers_(space.size()),
+        centre_(space.traits().coordinates->dimensions()) {
+    std::iota(numbers_.begin(), numbers_.end(), 0);
+    const CellMaker maker(space, numbers_.data(), space.size(), run);
+    maker.find_centre(numbers_.data(), space.size(), centre_.data());
+    scale_ = maker.scale();
+    limit_ = float_above(std::pow(reach * scale_, power_of(space.traits().coordinates->p)));
+  }
+
+ private:
+  void screen(const Index* queries, std::size_t count) override {
+    run_.share(rows_.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+      TileScorer scorer(space_, scale_);
+      scorer.set_centre(centre_.data());
+      scorer.hold(queries, numbers_.data(), count);
+      std::fill_n(scorer.held.limits.data(), count, limit_);
+      std::vector<Match> matches;
+      while (const Range range = ranges.next()) {
+        for (std::size_t at = range.begin; at < range.end; at += TileScorer::kPassing) {
+          scorer.passing.count = 0;
+          scorer.admit(rows_.data(), &numbers_[at], std::min(TileScorer::kPassing, range.end - at));
+          const auto [first, last] = scorer.find_hits();
+          for (const TileHit* hit = first; hit != last; ++hit)
+            matches.push_back({hit->held, scorer.passing.points[hit->passing]});
+        }
+      }
+      record(matches);
+    });
+  }
+
+  const Space& space_;
+  Run& run_;
+  Buffer<Index> numbers_;  ///< 0, 1, 2, ...
+  std::vector<double> centre_;
+  double scale_;
+  float limit_;
+};
+
+}  // namespace nnclust::detail
