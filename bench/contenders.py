@@ -1,8 +1,10 @@
 """Everything that is timed. Each takes the data and the parameters, does any set-up that is not
 to be counted, and returns the call to time. Index builds are counted."""
 
+import atexit
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,7 +28,7 @@ def ours(function, X, k=20, metric="euclidean", **parameters):
     import nnclust
 
     X = nnclust.PackedBits(X) if metric == "tanimoto" else X
-    if function != "fixed_diameter":
+    if function not in ("fixed_diameter", "chameleon", "auto_cluster"):
         parameters["k"] = k
     parameters.setdefault("n_jobs", THREADS)
     return lambda: getattr(nnclust, function)(X, metric=metric, **parameters)
@@ -170,6 +172,88 @@ def sparse_dot(X, metric, k=20):
 
     transposed = X.T.tocsr()
     return lambda: sp_matmul_topn(X, transposed, k + 1, n_threads=THREADS)
+
+
+@contender("diameter-clustering")
+def max_diameter(X, diameter):
+    from diameter_clustering import MaxDiameterClustering
+
+    return lambda: MaxDiameterClustering(diameter, metric="euclidean").fit_predict(X)
+
+
+@contender("RDKit Butina")
+def butina(X, metric, diameter):
+    from rdkit.DataStructs import BulkTanimotoSimilarity, CreateFromBinaryText
+    from rdkit.ML.Cluster.Butina import ClusterData
+
+    bits = [CreateFromBinaryText(row.tobytes()) for row in X]
+
+    def cluster():
+        rows = [
+            BulkTanimotoSimilarity(bits[i], bits[:i], returnDistance=True) for i in range(1, len(X))
+        ]
+        return ClusterData(np.concatenate(rows), len(X), diameter, isDistData=True)
+
+    return cluster
+
+
+@contender("chameleon-cluster")
+def pychameleon(X, n_clusters):
+    from pychameleon import Chameleon
+
+    return lambda: Chameleon(n_clusters).fit_predict(X)
+
+
+@contender("Genie")
+def genie(X):
+    from genieclust import Genie
+
+    return lambda: Genie(50).fit_predict(X)
+
+
+@contender("fast_hdbscan")
+def fast_hdbscan(X):
+    from fast_hdbscan import HDBSCAN
+
+    HDBSCAN().fit(X[:2000])  # compiles
+    return lambda: HDBSCAN().fit_predict(X)
+
+
+@contender("our estimator")
+def estimator(X):
+    from nnclust import JarvisPatrick
+
+    return lambda: JarvisPatrick(20, n_jobs=THREADS).fit(X)
+
+
+@contender("our command line")
+def command_line(X):
+    folder = tempfile.TemporaryDirectory()
+    np.savetxt(f"{folder.name}/in.csv", X, "%.17g", ",", header="x,y", comments="")
+    command = [sys.executable, "-m", "nnclust", "jp", "in.csv", "-k20", f"-j{THREADS}", "-oout.csv"]
+    return lambda: subprocess.run(command, cwd=folder.name, check=True, capture_output=True)
+
+
+@contender("our Dask")
+def on_dask(X, metric="euclidean"):
+    """One single-threaded worker process for each thread, with the rows already on them."""
+    import dask.array as da
+    from distributed import Client, wait
+
+    import nnclust.dask
+
+    client = Client(
+        n_workers=THREADS, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    atexit.register(client.close)
+    chunks = client.scatter(np.array_split(X, 8))
+    shapes = [part.shape for part in np.array_split(X, 8)]
+    rows = da.concatenate(
+        [da.from_delayed(*part, X.dtype) for part in zip(chunks, shapes, strict=True)]
+    ).persist()
+    wait(rows)
+    rows = nnclust.PackedBits(rows) if metric == "tanimoto" else rows
+    return lambda: nnclust.dask.jarvis_patrick(rows, 20, metric=metric)
 
 
 def in_r(package, matrix, call, repeats):

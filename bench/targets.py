@@ -78,6 +78,15 @@ GROUPS = {
         Race("radians", SCIPY, 3, parameters={"metric": "haversine"}),
     ],
     "graph": [Race("pca50", ["Seurat ComputeSNN"], 8, "our Seurat graph")],
+    "others": [
+        Race("plane:20000", ["diameter-clustering"], 100, "fixed_diameter", {"diameter": 2}),
+        Race(
+            "molecules:20000", ["RDKit Butina"], 1, "fixed_diameter", {**TANIMOTO, "diameter": 0.4}
+        ),
+        Race("plane:50000", ["chameleon-cluster"], 5, "chameleon", {"n_clusters": 50}),
+        Race("plane", ["Genie"], 2, "auto_cluster"),
+        Race("plane", ["fast_hdbscan"], 10, "auto_cluster"),
+    ],
     "costs": [
         Cost("plane", "jarvis_patrick", None, megabytes=200),
         Cost("plane", "jarvis_patrick", 1 / 1.7, base_parameters={"n_jobs": 1}),
@@ -90,6 +99,19 @@ GROUPS = {
         Cost("plane", "snn_density", 2),
         Cost("plane", "snn_hierarchy", 4),
         Cost("plane", "sweep", 4),
+        Cost("plane", "auto_cluster", 6),
+        *(
+            Cost("plane", "fixed_diameter", 10, {"diameter": d})
+            for d in (0.01, 0.3, 1, 10, 100, 200)
+        ),
+        Cost("plane", "chameleon", None, {"n_clusters": 50}, megabytes=1500),
+        Cost("plane", "our estimator", None),
+        Cost("plane", "our command line", 4),
+    ],
+    "dask": [
+        Cost("uniform-80000-300-float32", "our Dask", 1 / 0.7),
+        Cost("plane", "our Dask", 1 / 0.25),
+        Cost("molecules", "our Dask", None, TANIMOTO, base_parameters=TANIMOTO),
     ],
     "large": [
         Cost("plane10m", "jarvis_patrick", 13, base="plane", megabytes=2000),

@@ -145,7 +145,7 @@ CHANGES = {
 
 
 def load(name):
-    """By name: "plane", "uniform-20000-100-float32", "plane:5000" (its first rows), "plane:copies"."""
+    """Names are like plane, plane:5000 (its first rows), plane:copies or uniform-900-8-float32."""
     base, _, change = name.partition(":")
     if change:
         return CHANGES[change](load(base)) if change in CHANGES else load(base)[: int(change)]

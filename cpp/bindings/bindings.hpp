@@ -30,7 +30,7 @@ struct Source {
 
 std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
                                         detail::Run& run);
-detail::Lists lists_for(const Source& source, Count k, detail::Output output,
+detail::Lists lists_for(const Source& source, detail::ListLength k, detail::Output output,
                         const SearchOptions& options, detail::Run& run);
 
 /// An algorithm's options, starting from the common ones.
@@ -80,5 +80,7 @@ void bind_inputs(py::module_& module);
 void bind_neighbors(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_cluster(py::module_& module);
+void bind_merging(py::module_& module);
+void bind_blocks(py::module_& module);
 
 }  // namespace nnclust::python

@@ -1,5 +1,9 @@
 // The clusterings, and the tables about them.
-#include <nnclust/nnclust.hpp>
+#include <nnclust/cluster/fixed_diameter.hpp>
+#include <nnclust/cluster/jarvis_patrick.hpp>
+#include <nnclust/cluster/snn_density.hpp>
+#include <nnclust/cluster/summarize.hpp>
+#include <nnclust/cluster/sweep.hpp>
 #include <string>
 #include <vector>
 

@@ -80,7 +80,7 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
       source.input);
 }
 
-detail::Lists lists_for(const Source& source, Count k, detail::Output output,
+detail::Lists lists_for(const Source& source, detail::ListLength k, detail::Output output,
                         const SearchOptions& options, detail::Run& run) {
   if (const auto* lists = std::get_if<NeighborsView>(&source.input))
     return detail::lists_for(*lists, k, output, options, run);

@@ -44,6 +44,8 @@ PYBIND11_MODULE(_core, module) {
   bind_neighbors(module);
   bind_graph(module);
   bind_cluster(module);
+  bind_merging(module);
+  bind_blocks(module);
 }
 
 }  // namespace nnclust::python

@@ -1,6 +1,9 @@
 """Exact, fast clustering by shared nearest neighbours."""
 
-from ._clustering import fixed_diameter, jarvis_patrick, snn_density
+import importlib
+from typing import TYPE_CHECKING
+
+from ._clustering import auto_cluster, chameleon, fixed_diameter, jarvis_patrick, snn_density
 from ._graph import snn_graph
 from ._headers import get_cmake_dir, get_include
 from ._hierarchy import Hierarchy, snn_hierarchy
@@ -9,12 +12,24 @@ from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 from ._tables import summarize, sweep
 
+if TYPE_CHECKING:
+    from . import dask as dask
+    from . import plot as plot
+    from ._estimators import AutoCluster as AutoCluster
+    from ._estimators import Chameleon as Chameleon
+    from ._estimators import FixedDiameter as FixedDiameter
+    from ._estimators import JarvisPatrick as JarvisPatrick
+    from ._estimators import SNNDensity as SNNDensity
+
 __version__ = "0.1.0"
 
+# What needs an extra is left out, so that `from nnclust import *` works without it.
 __all__ = [
     "Hierarchy",
     "Neighbors",
     "PackedBits",
+    "auto_cluster",
+    "chameleon",
     "fixed_diameter",
     "get_cmake_dir",
     "get_include",
@@ -26,3 +41,13 @@ __all__ = [
     "summarize",
     "sweep",
 ]
+
+_ESTIMATORS = ("AutoCluster", "Chameleon", "FixedDiameter", "JarvisPatrick", "SNNDensity")
+
+
+def __getattr__(name: str) -> object:
+    if name in _ESTIMATORS:
+        return getattr(importlib.import_module("._estimators", __name__), name)
+    if name in ("dask", "plot"):
+        return importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -68,7 +68,10 @@ def _require_numbers(array: NDArray[Any]) -> None:
     cell = array[wrong][0]
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         raise ValueError(f"{first_cell(wrong)} is missing ({cell}); fill or drop that row")
-    raise TypeError(f"{first_cell(wrong)} is {cell!r}, but the cells must be real numbers")
+    raise TypeError(
+        f"{first_cell(wrong)} is {cell!r}; the argument must be free of any string or other "
+        "object, and hold only real numbers"
+    )
 
 
 def _require_exact(integers: NDArray[Any]) -> None:

@@ -32,20 +32,31 @@ def prepared(
     """The input and the common options, in the core's types."""
     threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
     name = "euclidean" if callable(metric) else _core.metric_name(text("metric", metric))
-    if p is not None and name != "minkowski":
-        raise ValueError(f"p={p} applies only to metric='minkowski'")
     if callable(metric):
         source, threads = items_source(X, metric), min(abs(threads), 1)  # it holds the GIL
     else:
         source = to_source(X, name)
     with reporter(progress) as report:
-        options = _core.Options(
-            name,
-            2.0 if p is None else real("p", p),
-            math.inf if max_distance is None else real("max_distance", max_distance),
-            text("duplicates", duplicates),
-            text("method", method),
-            threads,
-            report,
-        )
-        yield source, options
+        yield source, make_options(name, p, threads, max_distance, duplicates, method, report)
+
+
+def make_options(
+    metric: str,
+    p: float | None,
+    threads: int,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    method: str = "auto",
+    report: Report | None = None,
+) -> _core.Options:
+    if p is not None and metric != "minkowski":
+        raise ValueError(f"p={p} applies only to metric='minkowski'")
+    return _core.Options(
+        metric,
+        2.0 if p is None else real("p", p),
+        math.inf if max_distance is None else real("max_distance", max_distance),
+        text("duplicates", duplicates),
+        text("method", method),
+        threads,
+        report,
+    )

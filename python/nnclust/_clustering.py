@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _core
 from ._call import Labels, Metric, Progress, prepared
+from ._metis import metis_bisector
 from ._parameters import flag, real, seed_or_none, text, whole, whole_or_none
 
 
@@ -112,3 +113,66 @@ def fixed_diameter(
     own = (real("diameter", diameter), seed_or_none(random_state))
     with prepared(X, metric, p, n_jobs, progress) as (source, options):
         return _core.fixed_diameter(source, *own, options)
+
+
+def chameleon(
+    X: Any,
+    n_clusters: int,
+    k: int | None = 10,
+    min_size: float = 0.025,
+    alpha: float = 2.0,
+    *,
+    absorb: float = 0.25,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """Cut the neighbour graph into parts, then merge them (Karypis, Han and Kumar 1999).
+
+    Returns exactly `n_clusters` clusters, with no noise. See `knn` for `X`, `k` and the options
+    from `metric` on.
+
+    Parameters
+    ----------
+    min_size
+        Parts are bisected until each holds less than this share of the rows.
+    alpha
+        The weight of relative closeness against relative interconnectivity.
+    absorb
+        A linked cluster below this share of an even split does not count towards `n_clusters`,
+        and joins a neighbour at the end. 0 gives the paper's stopping rule.
+    """
+    own = (
+        whole("n_clusters", n_clusters),
+        whole_or_none("k", k),
+        real("min_size", min_size),
+        real("alpha", alpha),
+        real("absorb", absorb),
+    )
+    bisector = metis_bisector()
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+        return _core.chameleon(source, *own, bisector, options)
+
+
+def auto_cluster(
+    X: Any,
+    n_clusters: int | None = None,
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """Find the clusters with nothing to tune, or exactly `n_clusters` of them.
+
+    Every row gets a cluster. From `Neighbors` it uses up to 30 columns. See `knn` for the other
+    parameters.
+    """
+    count = whole_or_none("n_clusters", n_clusters)
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+        return _core.auto_cluster(source, count, options)

@@ -17,7 +17,7 @@ def to_source(X: Any, metric: str) -> _core.Source:
     if isinstance(X, Neighbors):
         return _core.Source.lists(*X._arrays)
     if isinstance(X, PackedBits):
-        return _core.Source.bits(X.rows)
+        return _core.Source.bits(np.asarray(X.rows))
     if is_sparse(X):
         return sparse_source(X)
     array = as_array(X)

@@ -12,11 +12,11 @@ class PackedBits:
     """Marks rows of bytes as fingerprints, 8 bits to a byte, for ``metric="tanimoto"``.
 
     `rows` is a 2-D uint8 array such as ``numpy.packbits(bits, axis=1)`` gives, in either bit
-    order. It is not copied.
+    order. It is not copied. For `nnclust.dask` it is a Dask array.
     """
 
     def __init__(self, rows: ArrayLike) -> None:
-        array = as_array(rows)
+        array: Any = rows if hasattr(rows, "dask") else as_array(rows)
         require_2d(array.shape, "rows")
         if array.dtype != np.uint8:
             raise TypeError(

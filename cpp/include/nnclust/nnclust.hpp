@@ -1,6 +1,8 @@
 // Clustering by shared nearest neighbours. Everything outside nnclust::detail is public.
 #pragma once
 
+#include <nnclust/cluster/auto_cluster.hpp>
+#include <nnclust/cluster/chameleon.hpp>
 #include <nnclust/cluster/fixed_diameter.hpp>
 #include <nnclust/cluster/jarvis_patrick.hpp>
 #include <nnclust/cluster/snn_density.hpp>

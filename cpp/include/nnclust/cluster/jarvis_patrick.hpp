@@ -18,7 +18,7 @@ struct JarvisPatrickOptions : SearchOptions {
 namespace detail {
 
 inline Buffer<Index> linked_components(const Lists& lists, Index kt, Pairs pairs, Run& run) {
-  DisjointSets sets(lists.size, run);
+  DisjointSets sets(lists.size + lists.outsiders, run);
   if (pairs != Pairs::overlap) {
     for_each_vertex(lists, run, "linking", [&](Index vertex, ListMatcher<>& matcher) {
       unite_copies(lists, vertex, sets);
@@ -45,9 +45,9 @@ inline Buffer<Index> linked_components(const Lists& lists, Index kt, Pairs pairs
 
 /// Gives each stray the cluster of its nearest neighbour that is not one. Strays that find none
 /// stay.
-template <class IsStray>
-Index rescued_name(const Index* list, std::size_t k, Index own, const Index* names,
-                   IsStray is_stray) {
+inline Index rescued_name(const Index* list, std::size_t k, Index own, const Index* names,
+                          const Index* sizes, Index min_cluster_size) {
+  const auto is_stray = [&](Index name) { return sizes[name] < std::max(2, min_cluster_size); };
   for (std::size_t at = 0; is_stray(own) && at < k; ++at) {
     if (list[at] != kNone && !is_stray(names[list[at]])) return names[list[at]];
   }
@@ -60,11 +60,10 @@ inline Labels label_components(const Lists& lists, Index kt, const JarvisPatrick
   if (options.rescue) {
     const Buffer<Index> sizes = cluster_sizes(lists.by_row(names, run));
     const Buffer<Index> before = names;
-    const auto is_stray = [&](Index name) {
-      return sizes[name] < std::max(2, options.min_cluster_size);
-    };
+
     run.for_each(lists.size, kLightGrain, [&](std::size_t vertex) {
-      names[vertex] = rescued_name(lists[vertex], lists.k, before[vertex], before.data(), is_stray);
+      names[vertex] = rescued_name(lists[vertex], lists.k, before[vertex], before.data(),
+                                   sizes.data(), options.min_cluster_size);
     });
   }
   return relabel(lists.by_row(names, run), options.min_cluster_size);

@@ -43,7 +43,7 @@ void unite_linked(const Lists& lists, Index vertex, Index threshold, Pairs pairs
   };
   if (pairs == Pairs::mutual) return matcher.for_each_earlier(vertex, 0, try_link);
   for (std::size_t at = 0; at < lists.k; ++at) {
-    if (lists[vertex][at] != kNone) try_link(at, lists[vertex][at]);
+    if (lists.has_list(lists[vertex][at])) try_link(at, lists[vertex][at]);
   }
 }
 

@@ -57,7 +57,7 @@ class ListMatcher {
   explicit ListMatcher(const Lists& lists) : lists_(lists), places_(lists.k) {
     if (lists.k > kLongest)
       reject("k=", lists.k, " is above the limit of ", kLongest, " for shared neighbours");
-    table_.assign(lists.size + 1, 0);
+    table_.assign(lists.size + lists.outsiders + 1, 0);
   }
 
   /// Whether `other` is the vertex or in its list.

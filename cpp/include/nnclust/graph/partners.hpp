@@ -17,14 +17,15 @@ class ReverseLists {
   };
 
   ReverseLists() = default;
-  ReverseLists(const Lists& lists, Run& run) : starts_(lists.size + 1, 0) {
+  ReverseLists(const Lists& lists, Run& run) : starts_(lists.size + lists.outsiders + 1, 0) {
+    const std::size_t names = lists.size + lists.outsiders;
     // Each thread reads every list, but writes only for its own share of the vertices.
     const std::size_t shares = std::clamp<std::size_t>(lists.size / kLightGrain, 1,
                                                        std::min<std::size_t>(run.threads(), 4));
     const auto for_each_entry = [&](auto visit) {
       run.for_each(shares, 1, [&](std::size_t share) {
-        const std::size_t first = share * lists.size / shares;
-        const std::size_t count = (share + 1) * lists.size / shares - first;
+        const std::size_t first = share * names / shares;
+        const std::size_t count = (share + 1) * names / shares - first;
         std::vector<Entry> own(lists.k + 1);
         for (std::size_t vertex = lists.size; vertex-- > 0;) {
           if (vertex % 4096 == 0) run.poll();

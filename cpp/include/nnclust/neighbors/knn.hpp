@@ -9,40 +9,38 @@
 namespace nnclust {
 namespace detail {
 
-inline Lists search_for(const Space& space, std::optional<Index> k, Output output,
+inline Lists search_for(const Space& space, ListLength length, Output output,
                         const SearchOptions& options, Run& run) {
-  const Index count = k.value_or(default_k(space.size()));
-  check_k(count, space.size());
-  return search(space, {static_cast<std::size_t>(count), output}, options, run);
+  return search(space, {resolve_k(length, space.size()), output}, options, run);
 }
 
 /// The lists for any input. `Output::neighbors` also copies them into `Lists::storage`.
 template <class Input>
-Lists lists_for(const Input& input, std::optional<Index> k, Output output,
-                const SearchOptions& options, Run& run) {
-  return search_for(*make_space(input, options, run), k, output, options, run);
+Lists lists_for(const Input& input, ListLength length, Output output, const SearchOptions& options,
+                Run& run) {
+  return search_for(*make_space(input, options, run), length, output, options, run);
 }
 
-inline Lists lists_for(const NeighborsView& view, std::optional<Index> k, Output output,
+inline Lists lists_for(const NeighborsView& view, ListLength length, Output output,
                        const SearchOptions& options, Run& run) {
-  if (output != Output::neighbors) return lists_from(view, k, options, run);
+  if (output != Output::neighbors) return lists_from(view, length, options, run);
   Lists lists;
-  lists.storage = trim(view, usable_k(view, k, options), options.max_distance, run);
+  lists.storage = trim(view, usable_k(view, length, options), options.max_distance, run);
   return lists;
 }
 
-inline Lists lists_for(const Neighbors& neighbors, std::optional<Index> k, Output output,
+inline Lists lists_for(const Neighbors& neighbors, ListLength length, Output output,
                        const SearchOptions& options, Run& run) {
-  return lists_for(neighbors.view(), k, output, options, run);
+  return lists_for(neighbors.view(), length, output, options, run);
 }
 
 template <class T>
-Lists lists_for(const SparseView<T>& input, std::optional<Index> k, Output output,
+Lists lists_for(const SparseView<T>& input, ListLength length, Output output,
                 const SearchOptions& options, Run& run) {
   if (options.metric != Metric::precomputed)
-    return search_for(*make_space(input, options, run), k, output, options, run);
-  Neighbors stored = neighbors_from_sparse(input, k);
-  Lists lists = lists_for(stored, k, output, options, run);
+    return search_for(*make_space(input, options, run), length, output, options, run);
+  Neighbors stored = neighbors_from_sparse(input, length.k);
+  Lists lists = lists_for(stored, length, output, options, run);
   if (lists.storage.rows == 0) lists.storage = std::move(stored);
   return lists;
 }

@@ -13,6 +13,9 @@ struct Lists {
   std::size_t rows = 0;
   std::size_t k = 0;
   std::size_t stride = 0;
+  std::size_t outsiders =
+      0;  ///< Numbers from `size` on that lists name, but that have no list here.
+
   const Index* indices = nullptr;
   const double* distances = nullptr;  ///< May be null.
   const Index* ranks = nullptr;  ///< Each vertex's place in the order that breaks ties, or null.
@@ -33,8 +36,10 @@ struct Lists {
     ranks = view.ranks;
   }
 
-  const Index* operator[](std::size_t vertex) const { return indices + vertex * stride; }
-  const double* distances_of(std::size_t vertex) const { return distances + vertex * stride; }
+  std::size_t offset(std::size_t vertex) const { return vertex * stride; }
+  const Index* operator[](std::size_t vertex) const { return indices + offset(vertex); }
+  const double* distances_of(std::size_t vertex) const { return distances + offset(vertex); }
+  bool has_list(Index entry) const { return static_cast<std::uint32_t>(entry) < size; }
   Index rank(Index vertex) const { return ranks != nullptr ? ranks[vertex] : vertex; }
   Index vertex(std::size_t row) const {
     return vertex_of_row.empty() ? static_cast<Index>(row) : vertex_of_row[row];
@@ -55,6 +60,22 @@ struct Lists {
     return result;
   }
 };
+
+/// The k that the caller gave, if any, or an algorithm's own rule in the number of rows. Ready-made
+/// lists that are shorter than a rule asks for are used whole.
+struct ListLength {
+  std::optional<Index> k;
+  Index (*rule)(std::size_t rows) = nullptr;
+
+  ListLength(std::optional<Index> given) : k(given) {}
+  explicit ListLength(Index (*own_rule)(std::size_t)) : rule(own_rule) {}
+};
+
+inline std::size_t resolve_k(ListLength length, std::size_t rows) {
+  const Index k = length.k.value_or((length.rule != nullptr ? length.rule : default_k)(rows));
+  check_k(k, rows);
+  return k;
+}
 
 /// Copies the lists of the first copies, renumbered, and leaves the other copies out.
 inline void keep_originals(const NeighborsView& view, Lists& lists) {
@@ -116,8 +137,9 @@ inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_dista
 }
 
 /// Checks that ready-made lists can answer a request, and returns its k.
-inline std::size_t usable_k(const NeighborsView& view, std::optional<Index> k,
+inline std::size_t usable_k(const NeighborsView& view, ListLength length,
                             const SearchOptions& options) {
+  const std::optional<Index> k = length.k;
   check_max_distance(options.max_distance);
   if (view.rows == 0 || view.k == 0) reject("the Neighbors are empty");
   if (k && (*k < 1 || static_cast<std::size_t>(*k) > view.k)) {
@@ -130,12 +152,13 @@ inline std::size_t usable_k(const NeighborsView& view, std::optional<Index> k,
   if (options.duplicates == Duplicates::merge && view.originals == nullptr) {
     reject("duplicates='merge' changes the search; pass it to knn, or pass the data");
   }
+  if (length.rule != nullptr) return std::min<std::size_t>(view.k, length.rule(view.rows));
   return k ? *k : view.k;
 }
 
-inline Lists lists_from(NeighborsView view, std::optional<Index> k, const SearchOptions& options,
+inline Lists lists_from(NeighborsView view, ListLength length, const SearchOptions& options,
                         Run& run) {
-  const std::size_t columns = usable_k(view, k, options);
+  const std::size_t columns = usable_k(view, length, options);
   check_indices(view, run);
   Lists lists;
   lists.rows = view.rows;

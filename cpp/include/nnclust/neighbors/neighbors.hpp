@@ -31,6 +31,13 @@ struct Neighbors {
   Buffer<Index> originals;   ///< With `Duplicates::merge`, each row's first copy; otherwise empty.
 
   NeighborsView view() const {
+    const auto fits = [](const auto& array, std::size_t size) {
+      return array.empty() || array.size() == size;
+    };
+    if (indices.size() != rows * k || !fits(distances, rows * k) || !fits(ranks, rows) ||
+        !fits(originals, rows)) {
+      detail::reject("the arrays of these Neighbors do not hold ", rows, " lists of ", k);
+    }
     const auto or_null = [](const auto& array) { return array.empty() ? nullptr : array.data(); };
     return {rows, k, indices.data(), or_null(distances), or_null(ranks), or_null(originals)};
   }
@@ -74,6 +81,7 @@ namespace detail {
 inline void check_k(std::int64_t k, std::size_t rows) {
   if (rows < 2)
     reject("the data has ", rows, " row (n_samples=", rows, "); neighbours need 2 or more");
+  if (rows > kMaxRows) reject("the data has ", rows, " rows; the limit is ", kMaxRows);
   if (k < 1 || static_cast<std::size_t>(k) >= rows) {
     reject("k=", k, " does not fit ", rows, " rows; use k from 1 to ", rows - 1);
   }

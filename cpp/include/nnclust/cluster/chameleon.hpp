@@ -1,0 +1,193 @@
+// Karypis, Han and Kumar (1999): cut the neighbour graph into small parts, then merge those whose
+// connection resembles their insides.
+#pragma once
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <nnclust/cluster/stacks.hpp>
+#include <nnclust/graph/bisection.hpp>
+#include <nnclust/graph/merge_to_count.hpp>
+#include <nnclust/graph/partners.hpp>
+#include <vector>
+
+namespace nnclust {
+
+struct ChameleonOptions : SearchOptions {
+  std::optional<Index> k = 10;
+  double min_size = 0.025;  ///< Parts are cut until they hold less than this share of the points.
+  double alpha = 2;         ///< The weight of closeness against interconnectivity.
+  /// A linked cluster below this share of an even split does not count towards `n_clusters`, and
+  /// joins a neighbour at the end. 0 gives the paper's stopping rule.
+  double absorb = 0.25;
+};
+
+namespace detail {
+
+using Part = PartCutter::Part;
+
+/// A listed neighbour at distance d adds 1 / (1 + d / m), where m is the median of the rows' mean
+/// distances; so a mutual pair counts twice. Whole numbers make every sum exact in any order.
+inline Graph<std::int64_t> similarity_graph(const Lists& lists, Buffer<double> means,
+                                            const Grouping& stacks, Run& run) {
+  constexpr double kResolution = 1 << 14;
+  means.erase(std::remove(means.begin(), means.end(), 0.0), means.end());
+  const auto middle = means.begin() + static_cast<std::ptrdiff_t>(means.size() / 2);
+  std::nth_element(means.begin(), middle, means.end());
+  const double median = means.empty() ? 1 : *middle;
+  const auto similarity = [&](Index vertex, std::size_t at) {
+    return 1 + static_cast<std::int64_t>(kResolution /
+                                         (1 + listed_distance(lists, vertex, at) / median));
+  };
+  const ReverseLists reverse(lists, run);
+  const auto edges_of = [&](Index vertex, auto add) {
+    for (std::size_t at = 0; at < lists.k; ++at) {
+      if (lists[vertex][at] != kNone) add(lists[vertex][at], similarity(vertex, at));
+    }
+    for (const auto* lister = reverse.begin(vertex); lister != reverse.end(vertex); ++lister) {
+      if (lister->position != 0)
+        add(lister->vertex, similarity(lister->vertex, lister->position - 1));
+    }
+  };
+  return contract<std::int64_t>(stacks, edges_of, run);
+}
+
+/// Bisects the largest part until all are small enough and there are enough of them.
+inline std::vector<Part> cut_into_parts(PartCutter& cutter, std::size_t size, double min_size,
+                                        std::size_t n_clusters, Run& run) {
+  const auto smaller = [](const Part& a, const Part& b) {
+    return a.size() != b.size() ? a.size() < b.size() : a[0] > b[0];
+  };
+  const double too_large = std::max(2.0, min_size * static_cast<double>(size));
+  std::vector<Part> parts;
+  std::size_t done = 0;
+  const auto add_components = [&](const Part& vertices) {
+    for (Part& part : cutter.components(vertices)) {
+      done += static_cast<double>(part.size()) < too_large ? part.size() : 0;
+      parts.push_back(std::move(part));
+      std::push_heap(parts.begin(), parts.end(), smaller);
+    }
+    run.set_done(std::min(done, size), size);
+  };
+  run.begin_stage("partitioning");
+  Part all(size);
+  std::iota(all.begin(), all.end(), 0);
+  add_components(all);
+  while (static_cast<double>(parts.front().size()) >= too_large || parts.size() < n_clusters) {
+    std::pop_heap(parts.begin(), parts.end(), smaller);
+    const Part largest = std::move(parts.back());
+    parts.pop_back();
+    const std::vector<std::uint8_t> sides = cutter.bisect(largest, 0.25).sides;
+    std::array<Part, 2> halves;
+    for (std::size_t i = 0; i < largest.size(); ++i) halves[sides[i]].push_back(largest[i]);
+    for (const Part& half : halves) add_components(half);
+  }
+  std::sort(parts.begin(), parts.end(), [](const Part& a, const Part& b) { return a[0] < b[0]; });
+  run.end_stage();
+  return parts;
+}
+
+/// Relative interconnectivity times relative closeness to the power alpha.
+class ChameleonScore {
+ public:
+  ChameleonScore(std::vector<Part> parts, PartCutter& cutter, double alpha)
+      : parts_(std::move(parts)), insides_(parts_.size()), cutter_(cutter), alpha_(alpha) {}
+
+  double rate(Index a, Index b, const Cut& cut) {
+    const Inside x = inside(a);
+    const Inside y = inside(b);
+    if (x.weight + y.weight == 0) return 1e9 + cut.weight;  // two single points go first
+    const double interconnectivity = cut.weight / ((x.weight + y.weight) / 2);
+    const double closeness = cut.weight / cut.breadth /
+                             ((x.size_times_mean + y.size_times_mean) /
+                              static_cast<double>(parts_[a].size() + parts_[b].size()));
+    return std::max(std::log(interconnectivity) + baseline::rounded(alpha_ * std::log(closeness)),
+                    -DBL_MAX);
+  }
+
+  void merge(Index a, Index b, const Cut& /*cut*/) {
+    parts_[a].insert(parts_[a].end(), parts_[b].begin(), parts_[b].end());
+    Part().swap(parts_[b]);
+    insides_[a].reset();
+  }
+
+ private:
+  struct Inside {
+    double weight = 0;
+    double size_times_mean = 0;
+  };
+
+  /// Of a cluster's own bisection into near halves, made when first needed.
+  Inside inside(Index cluster) {
+    const Part& part = parts_[cluster];
+    if (part.size() < 2) return {};
+    std::optional<Inside>& known = insides_[cluster];
+    if (!known) {
+      const PartCutter::Bisection own = cutter_.bisect(part, 0.485);
+      known = Inside{own.weight, static_cast<double>(part.size()) * own.weight / own.edges};
+    }
+    return *known;
+  }
+
+  std::vector<Part> parts_;
+  std::vector<std::optional<Inside>> insides_;
+  PartCutter& cutter_;
+  double alpha_;
+};
+
+inline Labels chameleon_labels(const StackedLists& stacked, std::size_t n_clusters,
+                               const Bisector& bisector, const ChameleonOptions& options,
+                               Run& run) {
+  const Lists& lists = stacked.lists;
+  const Buffer<double> means = mean_distances(lists, run);
+  Grouping groups = number_by_distances(stacked.heads, lists, means, run);
+  const Graph<std::int64_t> graph = similarity_graph(lists, means, groups, run);
+  PartCutter cutter(graph, bisector, run);
+  std::vector<Part> parts = cut_into_parts(cutter, graph.size(), options.min_size, n_clusters, run);
+
+  Grouping by_part{Buffer<Index>(graph.size()), parts.size()};
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    for (const Index stack : parts[part]) by_part.of[stack] = static_cast<Index>(part);
+  }
+  const auto edges_of = [&](Index stack, auto add) {
+    for (auto at = graph.starts[stack]; at < graph.starts[stack + 1] && graph.indices[at] < stack;
+         ++at) {
+      add(graph.indices[at], Cut{static_cast<double>(graph.weights[at]), 1});
+    }
+  };
+  groups.count = parts.size();
+  for (Index& group : groups.of) group = by_part.of[group];
+
+  ChameleonScore score(std::move(parts), cutter, options.alpha);
+  const double least =
+      options.absorb * static_cast<double>(lists.rows) / static_cast<double>(n_clusters);
+  const CountRule rule{n_clusters, least, std::min(least, static_cast<double>(lists.k + 1))};
+  const Buffer<Index> names = merge_to_count(contract<Cut>(by_part, edges_of, run), score,
+                                             rows_in_groups(lists, groups), rule, run);
+  for (Index& group : groups.of) group = names[group];
+  return relabel(lists.by_row(groups.of, run));
+}
+
+}  // namespace detail
+
+/// Exactly `n_clusters` clusters, with no noise. `bisector` is usually a thin wrapper around METIS.
+template <class Input>
+Labels chameleon(const Input& input, Index n_clusters, const Bisector& bisector,
+                 const ChameleonOptions& options = {}) {
+  using namespace detail;
+  require_at_least("n_clusters", n_clusters, 1);
+  if (!bisector) reject("the bisector is empty");
+  if (!(options.min_size > 0 && options.min_size <= 1)) {
+    reject("min_size=", options.min_size,
+           " is not a share of the rows; use a number above 0 and at most 1");
+  }
+  if (!is_distance(options.alpha))
+    reject("alpha=", options.alpha, " must be finite and not negative");
+  if (!(options.absorb >= 0 && options.absorb <= 1))
+    reject("absorb=", options.absorb, " must be from 0 to 1");
+  Run run(options);
+  return chameleon_labels(stacked_lists(input, options.k, options, n_clusters, run), n_clusters,
+                          bisector, options, run);
+}
+
+}  // namespace nnclust

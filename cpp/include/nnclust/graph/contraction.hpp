@@ -1,0 +1,81 @@
+// Turns groups of vertices into the vertices of a smaller graph.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/core/disjoint_sets.hpp>
+#include <nnclust/core/group.hpp>
+#include <nnclust/core/sort.hpp>
+#include <nnclust/graph/sparse_graph.hpp>
+#include <numeric>
+#include <vector>
+
+namespace nnclust::detail {
+
+struct Grouping {
+  Buffer<Index> of;  ///< Each vertex's group.
+  std::size_t count = 0;
+};
+
+/// Numbers the groups that `heads` names, where a head names itself, in the order of the heads'
+/// keys.
+template <class Key>
+Grouping number_groups(Buffer<Index> heads, std::size_t levels, Key key, Run& run) {
+  std::vector<Index> distinct;
+  for (std::size_t vertex = 0; vertex < heads.size(); ++vertex) {
+    if (heads[vertex] == static_cast<Index>(vertex)) distinct.push_back(heads[vertex]);
+  }
+  const Buffer<Keyed> order = sort_by_keys(
+      distinct.size(), levels, [&](Index i, std::size_t level) { return key(distinct[i], level); },
+      run);
+  Buffer<Index> numbers(heads.size());
+  run.for_each(order.size(), kLightGrain,
+               [&](std::size_t i) { numbers[distinct[order[i].item]] = static_cast<Index>(i); });
+  run.for_each(heads.size(), kLightGrain,
+               [&](std::size_t vertex) { heads[vertex] = numbers[heads[vertex]]; });
+  return {std::move(heads), distinct.size()};
+}
+
+/// `edges_of(vertex, add)` calls `add(other, weight)`. Weights between the same two groups are
+/// summed, those within a group dropped, and each group's edges sorted.
+template <class W, class EdgesOf>
+Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run) {
+  Buffer<Index> members(groups.of.size());
+  const auto starts = group_items(
+      members.size(), groups.count, [&](std::size_t vertex) { return groups.of[vertex]; },
+      [&](std::size_t vertex, std::size_t place) { members[place] = static_cast<Index>(vertex); },
+      run);
+  // Groups go in the order of their first members, which keeps neighbours close in memory.
+  Buffer<Index> order;
+  order.reserve(groups.count);
+  for (std::size_t vertex = 0; vertex < members.size(); ++vertex) {
+    if (members[starts[groups.of[vertex]]] == static_cast<Index>(vertex))
+      order.push_back(groups.of[vertex]);
+  }
+
+  const auto make_filler = [&] {
+    return
+        [&, sums = std::vector<W>(groups.count), is_met = std::vector<std::uint8_t>(groups.count),
+         met = Buffer<Index>(groups.count + 1)](Index item, Edges<W>& out) mutable {
+          const Index group = order[item];
+          Index* end = met.data();
+          for (std::size_t at = starts[group]; at < starts[group + 1]; ++at) {
+            edges_of(members[at], [&](Index other, const W& weight) {
+              const Index theirs = *end = groups.of[other];
+              end += 1 - std::exchange(is_met[theirs], 1);
+              sums[theirs] += weight;
+            });
+          }
+          std::sort(met.data(), end);
+          for (const Index* other = met.data(); other != end; ++other) {
+            const W sum = std::exchange(sums[*other], W{});
+            is_met[*other] = 0;
+            if (*other != group) out.add(*other, sum);
+          }
+        };
+  };
+  const std::size_t grain = 1 + 2048 * groups.count / members.size();
+  return build_graph<W>(
+      groups.count, grain, [&](std::size_t item) { return order[item]; }, make_filler, run);
+}
+
+}  // namespace nnclust::detail

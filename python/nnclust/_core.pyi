@@ -1,0 +1,143 @@
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Array: TypeAlias = NDArray[Any]
+_Indices: TypeAlias = NDArray[np.int32]
+_Floats: TypeAlias = NDArray[np.float64]
+_Labels: TypeAlias = NDArray[np.int64]
+_Count: TypeAlias = int | None
+
+# Indices, distances, ranks and originals.
+NeighborArrays: TypeAlias = tuple[_Indices, _Floats | None, _Indices | None, _Indices | None]
+
+class Options:
+    def __init__(
+        self,
+        metric: str,
+        p: float,
+        max_distance: float,
+        duplicates: str,
+        method: str,
+        n_jobs: int,
+        report: Callable[[str, float], object] | None,
+        /,
+    ) -> None: ...
+
+class Source:
+    @staticmethod
+    def dense(rows: _Array, /) -> Source: ...
+    @staticmethod
+    def condensed(values: _Array, /) -> Source: ...
+    @staticmethod
+    def bits(rows: NDArray[np.uint8], /) -> Source: ...
+    @staticmethod
+    def sparse(starts: _Array, indices: _Array, values: _Array, columns: int, /) -> Source: ...
+    @staticmethod
+    def items(
+        items: list[Any], ranks: _Indices, metric: Callable[[Any, Any], float], /
+    ) -> Source: ...
+    @staticmethod
+    def lists(
+        indices: _Indices,
+        distances: _Floats | None,
+        ranks: _Indices | None,
+        originals: _Indices | None,
+        /,
+    ) -> Source: ...
+
+def metric_name(name: str, /) -> str: ...
+def simd_path_count() -> int: ...
+def limit_simd(name: str, /) -> None: ...
+def knn(source: Source, k: _Count, options: Options, /) -> NeighborArrays: ...
+def neighbors_from_arrays(indices: _Array, distances: _Array | None, /) -> NeighborArrays: ...
+def snn_graph(
+    source: Source, k: _Count, weight: str, pairs: str, min_weight: float, options: Options, /
+) -> tuple[_Floats, _Indices, NDArray[np.int64]]: ...
+def snn_hierarchy(
+    source: Source, k: _Count, weight: str, options: Options, /
+) -> tuple[_Floats, int, float]: ...
+def cut_at_weight(
+    linkage: _Floats, links: int, top: float, min_weight: float, min_size: int, /
+) -> _Labels: ...
+def cut_into(
+    linkage: _Floats, links: int, top: float, n_clusters: int, min_size: int, /
+) -> _Labels: ...
+def jarvis_patrick(
+    source: Source,
+    k: _Count,
+    kt: _Count,
+    pairs: str,
+    min_size: int,
+    rescue: bool,
+    options: Options,
+    /,
+) -> _Labels: ...
+def snn_density(
+    source: Source,
+    k: _Count,
+    eps: _Count,
+    min_pts: _Count,
+    border_points: bool,
+    options: Options,
+    /,
+) -> _Labels: ...
+def fixed_diameter(
+    source: Source, diameter: float, seed: _Count, options: Options, /
+) -> _Labels: ...
+def chameleon(
+    source: Source,
+    n_clusters: int,
+    k: _Count,
+    min_size: float,
+    alpha: float,
+    absorb: float,
+    bisect: Callable[[_Array, _Array, _Array, float], _Array],
+    options: Options,
+    /,
+) -> _Labels: ...
+def auto_cluster(source: Source, n_clusters: _Count, options: Options, /) -> _Labels: ...
+def sweep(
+    source: Source, ks: list[int], kts: list[int], options: Options, /
+) -> NDArray[np.void]: ...
+def summarize(source: Source, labels: _Indices, options: Options, /) -> NDArray[np.void]: ...
+
+# The steps of nnclust.dask.
+def resolve_k(k: _Count, rows: int, options: Options, /) -> int: ...
+def resolve_kt(kt: _Count, k: int, pairs: str, min_size: int, /) -> int: ...
+def check_rows(source: Source, options: Options, /) -> None: ...
+def sort_rows(source: Source, options: Options, /) -> tuple[_Indices, NDArray[np.uint8]]: ...
+def search_block(
+    source: Source,
+    positions: _Indices,
+    k: int,
+    split: int,
+    reach: _Floats | None,
+    options: Options,
+    /,
+) -> tuple[_Indices, _Floats, _Indices, None]: ...
+def merge_lists(
+    indices: _Indices,
+    distances: _Floats,
+    rows: _Indices,
+    offered: _Indices,
+    offered_distances: _Floats,
+    /,
+) -> None: ...
+def link_part(
+    positions: _Indices,
+    indices: _Indices,
+    copies: _Indices,
+    total: int,
+    kt: int,
+    pairs: str,
+    options: Options,
+    /,
+) -> _Indices: ...
+def unite(total: int, links: list[_Indices], /) -> _Indices: ...
+def rescue(
+    indices: _Indices, start: int, names: _Indices, sizes: _Indices, min_size: int, /
+) -> _Indices: ...
+def relabel(names: _Indices, min_size: int, /) -> _Labels: ...

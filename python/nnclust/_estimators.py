@@ -1,0 +1,204 @@
+"""scikit-learn estimators. Each validates, calls one function, and stores the labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from . import _clustering
+from ._arrays import as_array, as_floats, is_sparse
+from ._call import Labels, Metric, Progress
+from ._extras import require
+from ._neighbors import Neighbors
+from ._packed_bits import PackedBits
+
+if not TYPE_CHECKING:
+    require("sklearn", "sklearn", "an estimator")
+
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import validate_data
+
+Estimator = TypeVar("Estimator", bound="_Clusterer")
+
+
+class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    _function: ClassVar[Callable[..., Labels]]
+    metric: Metric
+    labels_: Labels
+
+    def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
+        """Cluster the rows of X into ``labels_``. `y` is ignored."""
+        X = self._validate(X)
+        self.labels_ = type(self)._function(X, **self._parameters(X))
+        return self
+
+    def _parameters(self, X: Any) -> dict[str, Any]:
+        return dict(self.get_params(deep=False))
+
+    def _validate(self, X: Any) -> Any:
+        if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
+            return X
+        if self.metric == "precomputed" and getattr(X, "ndim", None) == 1:
+            return X
+        if not is_sparse(X) and (cells := as_array(X)).dtype.kind in "OSU":
+            as_floats(cells)  # scikit-learn would read text as numbers
+        # The function names the row and column of a bad value, which scikit-learn does not.
+        return validate_data(self, X, accept_sparse=True, ensure_all_finite=False, dtype=None)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        return tags
+
+
+class JarvisPatrick(_Clusterer):
+    """`nnclust.jarvis_patrick` as an estimator, with the same parameters."""
+
+    _function = _clustering.jarvis_patrick
+
+    def __init__(
+        self,
+        k: int | None = None,
+        kt: int | None = None,
+        pairs: str = "mutual",
+        min_cluster_size: int = 1,
+        *,
+        rescue: bool = False,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        max_distance: float | None = None,
+        duplicates: str = "keep",
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.k = k
+        self.kt = kt
+        self.pairs = pairs
+        self.min_cluster_size = min_cluster_size
+        self.rescue = rescue
+        self.metric = metric
+        self.p = p
+        self.max_distance = max_distance
+        self.duplicates = duplicates
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class SNNDensity(_Clusterer):
+    """`nnclust.snn_density` as an estimator, with the same parameters."""
+
+    _function = _clustering.snn_density
+
+    def __init__(
+        self,
+        k: int | None = None,
+        eps: int | None = None,
+        min_pts: int | None = None,
+        border_points: bool = True,
+        *,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        max_distance: float | None = None,
+        duplicates: str = "keep",
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.k = k
+        self.eps = eps
+        self.min_pts = min_pts
+        self.border_points = border_points
+        self.metric = metric
+        self.p = p
+        self.max_distance = max_distance
+        self.duplicates = duplicates
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class FixedDiameter(_Clusterer):
+    """`nnclust.fixed_diameter` as an estimator. The default diameter suits standardised data."""
+
+    _function = _clustering.fixed_diameter
+
+    def __init__(
+        self,
+        diameter: float = 2.0,
+        random_state: Any = None,
+        *,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.diameter = diameter
+        self.random_state = random_state
+        self.metric = metric
+        self.p = p
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class Chameleon(_Clusterer):
+    """`nnclust.chameleon` as an estimator. By default k is 10, or n - 1 for fewer rows."""
+
+    _function = _clustering.chameleon
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        k: int | None = None,
+        min_size: float = 0.025,
+        alpha: float = 2.0,
+        *,
+        absorb: float = 0.25,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        max_distance: float | None = None,
+        duplicates: str = "keep",
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.k = k
+        self.min_size = min_size
+        self.alpha = alpha
+        self.absorb = absorb
+        self.metric = metric
+        self.p = p
+        self.max_distance = max_distance
+        self.duplicates = duplicates
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def _parameters(self, X: Any) -> dict[str, Any]:
+        parameters = super()._parameters(X)
+        if self.k is None:
+            rows = X.shape[0] if is_sparse(X) else len(X)
+            parameters["k"] = min(10, X.k if isinstance(X, Neighbors) else rows - 1)
+        return parameters
+
+
+class AutoCluster(_Clusterer):
+    """`nnclust.auto_cluster` as an estimator, with the same parameters."""
+
+    _function = _clustering.auto_cluster
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        max_distance: float | None = None,
+        duplicates: str = "keep",
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.p = p
+        self.max_distance = max_distance
+        self.duplicates = duplicates
+        self.n_jobs = n_jobs
+        self.progress = progress

@@ -1,0 +1,141 @@
+"""The options."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .. import __version__
+
+PAIRS = ["mutual", "either", "overlap"]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"nnclust: error: {message} (see {self.prog} --help)\n")
+
+
+def _integers(text: str) -> list[int]:
+    """From "10,20" or "5-15"."""
+    values: list[int] = []
+    try:
+        for part in text.split(","):
+            first, _, last = part.partition("-")
+            values += range(int(first), int(last or first) + 1)[:100_000]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 10,20,30 or 5-15") from None
+    return values
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """``parameters`` in the result holds the keyword arguments of the command's function."""
+    parser = _Parser(prog="nnclust", description="Cluster the rows of a file by shared neighbours.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, function: str, summary: str, searches: bool = True) -> Any:
+        own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        keywords: list[str] = []
+        own.set_defaults(function=function, keywords=keywords)
+        method, distance = own.add_argument_group("method"), own.add_argument_group("distance")
+
+        def option(*flags: str, group: Any = method, **settings: Any) -> None:
+            keywords.append(group.add_argument(*flags, default=None, **settings).dest)
+
+        option("--metric", group=distance, help="euclidean by default; tanimoto for fingerprints")
+        option("-p", "--p", group=distance, type=float, help="the exponent for minkowski")
+        if searches:
+            option("--max-distance", group=distance, type=float, help="ignore farther neighbours")
+            option(
+                "--duplicates",
+                group=distance,
+                choices=["keep", "merge"],
+                help="merge counts each distinct row once",
+            )
+        option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
+        _add_file_options(own)
+        return option
+
+    k_help = "neighbours of each row; 2 ln n + 2 by default"
+    option = command("jp", "jarvis_patrick", "Jarvis-Patrick: link rows that share neighbours")
+    option("-k", "--k", type=int, help=k_help)
+    option("--kt", type=int, help="the strength a link needs, 1 to k; 0.6 k by default")
+    option("--pairs", choices=PAIRS, help="which pairs may link; mutual by default")
+    option("--min-cluster-size", type=int, help="smaller clusters become noise, -1")
+    option("--rescue", action="store_true", help="lone rows join their nearest clustered neighbour")
+
+    option = command("density", "snn_density", "SNN density: clusters of core rows, and noise")
+    option("-k", "--k", type=int, help=k_help)
+    option("--eps", type=int, help="the strength a link needs, 1 to k; 0.6 k by default")
+    option("--min-pts", type=int, help="the links that make a row core, itself included")
+    option(
+        "--no-border-points", dest="border_points", action="store_false", help="keep core rows only"
+    )
+
+    option = command(
+        "diameter", "fixed_diameter", "no two members farther apart than a limit", searches=False
+    )
+    option("-d", "--diameter", type=float, required=True, help="in the metric's units")
+    option("--random-state", "--seed", type=int, help="visit the rows in this seed's order")
+
+    option = command("chameleon", "chameleon", "Chameleon: a given number of clusters of any shape")
+    option("-n", "--n-clusters", type=int, required=True, help="how many clusters")
+    option("-k", "--k", type=int, help="neighbours of each row; 10 by default")
+    option("--min-size", type=float, help="the largest first part, as a share; 0.025 by default")
+    option("--alpha", type=float, help="the weight of closeness; 2 by default")
+    option("--absorb", type=float, help="the share of an even split that counts; 0.25 by default")
+
+    option = command("auto", "auto_cluster", "good clusters with nothing to tune")
+    option("-n", "--n-clusters", type=int, help="how many clusters, if you know")
+
+    option = command("sweep", "sweep", "what jp would give for many k and kt")
+    option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")
+    option("--kt", type=_integers, nargs="+", action="extend", help="such as 5-15; all by default")
+
+    options = parser.parse_args(arguments)
+    given = {name: getattr(options, name) for name in options.keywords}
+    options.parameters = {
+        name: [item for part in value for item in part] if isinstance(value, list) else value
+        for name, value in given.items()
+        if value is not None
+    }
+    return options
+
+
+def _add_file_options(parser: argparse.ArgumentParser) -> None:
+    reading = parser.add_argument_group("input").add_argument
+    reading("file", type=Path, help="CSV, TSV or FPS (gzipped too), Parquet or .npy")
+    reading(
+        "--columns",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="the features; every numeric column by default",
+    )
+    reading("--id", metavar="COLUMN", help="copy this column to the output")
+    reading(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="say whether the first row names the columns",
+    )
+    reading("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    reading(
+        "--encoding",
+        default="utf-8",
+        choices=["utf-8", "utf-16", "latin-1"],
+        help="of a table; utf-8 by default",
+    )
+    reading("--degrees", action="store_true", help="convert latitude and longitude to radians")
+    reading("--packed", action="store_true", help="the .npy holds fingerprints, 8 bits to a byte")
+    writing = parser.add_argument_group("output").add_argument
+    writing("-o", "--output", type=Path, metavar="FILE", help="standard output by default")
+    writing("--plot", type=Path, metavar="FILE", help="save a picture, such as clusters.png")
+    writing(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        help="show a bar; by default, only on a terminal",
+    )

@@ -1,0 +1,82 @@
+"""Reads, calls one function, and writes."""
+
+import argparse
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import nnclust
+
+from .. import _core
+from ._dataset import Dataset
+from ._input import read_file
+from ._output import check_destination, labels_csv, replacing, table_csv, write_text
+
+
+def run(options: argparse.Namespace) -> None:
+    # Whatever can be refused is refused before the long part.
+    for path in filter(None, (options.output, options.plot)):
+        check_destination(path, options.file)
+    if options.plot and options.output and options.plot.resolve() == options.output.resolve():
+        raise ValueError("--plot and --output name the same file")
+    figure = _new_figure(options.plot) if options.plot else None
+    metric = _core.metric_name(options.parameters.get("metric", "euclidean"))
+    data = read_file(options, metric)
+
+    parameters = options.parameters
+    if isinstance(data.X, nnclust.PackedBits):
+        parameters.setdefault("metric", "tanimoto")
+    shows_bar = options.progress
+    if shows_bar is None:
+        shows_bar = sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None
+    X = np.radians(data.X) if options.degrees else data.X
+    try:
+        result = getattr(nnclust, options.function)(X, progress=shows_bar, **parameters)
+    except ValueError as error:
+        raise ValueError(data.in_file_terms(str(error))) from None
+
+    is_sweep = options.command == "sweep"
+    write_text(options.output, table_csv(result) if is_sweep else labels_csv(result, data))
+    if figure is not None:
+        _draw(figure.add_subplot(), data, result, is_sweep, metric)
+        with replacing(options.plot) as file:
+            figure.savefig(file, format=options.plot.suffix[1:].lower())
+    summary = f"{len(result)} settings" if is_sweep else _summary(result)
+    print(*data.notes, summary, sep="\n", file=sys.stderr)
+
+
+def _summary(labels: NDArray[np.int64]) -> str:
+    counts = np.bincount(labels + 1, minlength=2)
+    return (
+        f"{len(labels):,} rows; clusters: {labels.max() + 1:,} (largest {counts[1:].max():,}, "
+        f"singletons {np.count_nonzero(counts[1:] == 1):,}); noise: {counts[0]:,}"
+    )
+
+
+def _new_figure(path: Path) -> Any:
+    importlib.import_module("nnclust.plot")
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 6), dpi=120, layout="constrained")
+    formats = figure.canvas.get_supported_filetypes()
+    if path.suffix[1:].lower() not in formats:
+        raise ValueError(f"--plot {path} must end in one of: {', '.join(formats)}")
+    return figure
+
+
+def _draw(ax: Any, data: Dataset, result: NDArray[Any], is_sweep: bool, metric: str) -> None:
+    from .. import plot
+
+    if is_sweep:
+        plot.sweep(result, ax=ax)
+        return
+    east_first = slice(None, None, -1 if metric == "haversine" else 1)
+    plot.clusters(data.X[:, east_first] if metric == "haversine" else data.X, result, ax)
+    if len(data.columns) == 2:
+        x_name, y_name = data.columns[east_first]
+        ax.set_xlabel(x_name, parse_math=False)
+        ax.set_ylabel(y_name, parse_math=False)

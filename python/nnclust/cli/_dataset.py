@@ -1,0 +1,29 @@
+"""What is read from a file."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Dataset:
+    X: Any
+    notes: list[str]
+    columns: list[str] = field(default_factory=list)
+    id_name: str | None = None
+    ids: Sequence[str] = ()
+    place_of: Callable[[int], str] | None = None  # such as "line 7", for a row of X
+
+    def in_file_terms(self, message: str) -> str:
+        """Rewrite the library's "row 5, column 0" and its remedies for a user of the command."""
+        cell = re.match(r"row (\d+), column (\d+)", message)
+        if cell and self.place_of:
+            place = f"{self.place_of(int(cell[1]))}, column {self.columns[int(cell[2])]!r}"
+            message = place + message[cell.end() :]
+        message = message.replace(
+            "convert degrees first, as numpy.radians does", "for degrees, add --degrees"
+        )
+        return re.sub(
+            r"wrap fingerprints .* in PackedBits", "for packed bytes, add --packed", message
+        )

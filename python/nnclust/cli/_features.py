@@ -1,0 +1,91 @@
+"""Chooses a table's feature columns, and checks every cell of them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._dataset import Dataset
+from ._tables import Table
+
+
+def select_features(table: Table, wanted: list[str] | None, id_name: str | None) -> Dataset:
+    names = [name or f"#{i + 1}" for i, name in enumerate(table.names)]
+    id_column = None if id_name is None else _find(table.names, id_name)
+    others = [i for i in range(len(names)) if i != id_column]
+    if wanted:
+        chosen = [_find(table.names, name) for name in wanted]
+        left_out = {}
+    else:
+        numeric = [i for i in others if table.is_numeric[i]]
+        counters = [i for i in numeric if _is_counter(table.names[i], table.numbers[i], i)]
+        chosen = [i for i in numeric if i not in counters] or numeric[-1:]
+        left_out = {
+            "row counter": [i for i in counters if i not in chosen],
+            "not numeric": [i for i in others if i not in numeric and table.names[i]],
+        }
+    if not chosen:
+        raise ValueError(f"none of the columns ({_listing(names)}) holds numbers")
+
+    X = np.stack([table.numbers[i] for i in chosen], axis=1)
+    if not np.isfinite(X).all():
+        row, position = np.argwhere(~np.isfinite(X))[0]
+        cell = table.text_of(chosen[position])[row].strip()
+        problem = f"{cell[:40]!r} is not a plain, finite number" if cell else "the cell is empty"
+        raise ValueError(
+            f"{table.place_of(row)}, column {names[chosen[position]]!r}: {problem}; "
+            "correct it, or choose the features with --columns"
+        )
+
+    if len(X) > 9 and _is_total(X[-1], X[:-1]):
+        raise ValueError(
+            f"{table.place_of(len(X) - 1)} is the sum of the rows above; remove the totals"
+        )
+
+    used = [names[i] for i in chosen]
+    notes = [f"columns used: {_listing(used)}"]
+    notes += [
+        f"left out, {why}: {_listing([names[i] for i in group])}"
+        for why, group in left_out.items()
+        if group
+    ]
+    data = Dataset(X, notes, used, place_of=table.place_of)
+    if id_column is not None:
+        is_taken = table.names[id_column].lower() in ("", "cluster")
+        data.id_name = "id" if is_taken else table.names[id_column]
+        data.ids = table.text_of(id_column)
+    return data
+
+
+def _is_total(last: NDArray[np.float64], rest: NDArray[np.float64]) -> bool:
+    """It must also stand out: in sparse counts, a row can equal the sum by chance."""
+    stands_out = abs(last[0]) > 2 * abs(rest[:, 0]).max()
+    return bool(stands_out and np.allclose(last, rest.sum(axis=0), rtol=1e-4))
+
+
+def _listing(names: list[str]) -> str:
+    shown = [name if name.isprintable() else repr(name) for name in names[:20]]
+    return ", ".join(shown) + (f" and {len(names) - 20} more" if len(names) > 20 else "")
+
+
+def _find(names: list[str], wanted: str) -> int:
+    """By name, then by name in any letter case, then by position from 1."""
+    for fold in (str.strip, lambda name: name.strip().casefold()):
+        matches = [i for i, name in enumerate(names) if fold(name) == fold(wanted)]
+        if len(matches) > 1:
+            raise ValueError(f"{len(matches)} columns are named {wanted!r}; give a position from 1")
+        if matches:
+            return matches[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise ValueError(f"there is no column {wanted!r}; the columns are {_listing(names)}")
+
+
+def _is_counter(name: str, values: NDArray[np.float64], position: int) -> bool:
+    """A column that counts from 0 or 1; or what is left of one after sorting or filtering, if it
+    has the name that pandas or R gives it."""
+    if (position == 0 and name in ("", "index", "...1")) or name.startswith(
+        ("Unnamed: 0", "__index_level_")
+    ):
+        return bool((values == np.round(values)).all())
+    if len(values) < 3 or values[0] not in (0, 1) or values[-1] - values[0] != len(values) - 1:
+        return False
+    return bool((np.diff(values) == 1).all())

@@ -1,0 +1,84 @@
+"""CSV text, and files that are replaced whole or not at all."""
+
+import gzip
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._cells import is_number
+from ._dataset import Dataset
+
+
+def _as_text_cell(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
+    if re.match(r"\s*[-=+@]|[\t\r]", text) and not is_number(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
+
+
+def _text_cells(texts: Sequence[str]) -> Sequence[str]:
+    # One look at them all together spares a million looks at plain identifiers.
+    joined = "\0" + "\0".join(texts)
+    if not any(part in joined for part in (*'",;\t\r\n', *(f"\0{start}" for start in "-=+@ "))):
+        return texts
+    return [_as_text_cell(text) for text in texts]
+
+
+def labels_csv(labels: NDArray[np.int64], data: Dataset) -> str:
+    numerals = np.array([*map(str, range(labels.max() + 1)), "-1"], dtype=object)
+    lines = ["cluster", *numerals[labels].tolist()]
+    if data.id_name is not None:
+        lines = list(map(",".join, zip(_text_cells([data.id_name, *data.ids]), lines, strict=True)))
+    return "\n".join(lines) + "\n"
+
+
+def table_csv(table: NDArray[np.void]) -> str:
+    return "".join(",".join(map(str, row)) + "\n" for row in [table.dtype.names, *table.tolist()])
+
+
+def check_destination(path: Path, source: Path) -> None:
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder; name a file")
+    if not path.resolve().parent.is_dir() and not path.exists():
+        raise FileNotFoundError(f"the folder of {path} does not exist")
+    if path.exists() and source.exists() and path.samefile(source):
+        raise ValueError(f"{path} is the input, which would be lost; choose another name")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():  # a device or a pipe
+        with path.open("wb") as file:
+            yield file
+        return
+    path = path.resolve()
+    draft = path.with_name(f".nnclust-{os.urandom(6).hex()}")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path | None, text: str) -> None:
+    if path is None or str(path) in ("-", "/dev/stdout"):
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
+        return
+    with replacing(path) as file:
+        file.write(gzip.compress(text.encode(), 1) if path.suffix == ".gz" else text.encode())

@@ -1,0 +1,71 @@
+"""The public functions."""
+
+from typing import Any
+
+from .. import _core
+from .._call import Labels, Progress
+from .._parameters import flag, text, whole, whole_or_none
+from .._progress import reporter
+from ._linking import link
+from ._neighbors import DistributedNeighbors
+from ._partition import row_chunks
+from ._search import search
+from ._tasks import Settings
+
+
+def knn(
+    X: Any,
+    k: int | None = None,
+    metric: str = "euclidean",
+    max_distance: float | None = None,
+    *,
+    p: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> DistributedNeighbors:
+    """`nnclust.knn` for a Dask array of dense rows, or `PackedBits` of one.
+
+    The lists stay on the workers. Dask spreads the tasks over its threads, so each task uses one
+    unless `n_jobs` is above 1.
+    """
+    chunks, settings, k = _prepare(X, k, metric, p, max_distance, duplicates, n_jobs)
+    with reporter(progress) as report:
+        return search(chunks, k, settings, report)
+
+
+def jarvis_patrick(
+    X: Any,
+    k: int | None = None,
+    kt: int | None = None,
+    pairs: str = "mutual",
+    min_cluster_size: int = 1,
+    *,
+    rescue: bool = False,
+    metric: str = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """`nnclust.jarvis_patrick` for what `knn` takes, or returns. The labels are a NumPy array."""
+    rules = text("pairs", pairs), whole("min_cluster_size", min_cluster_size)
+    rescue = flag("rescue", rescue)
+    if isinstance(X, DistributedNeighbors):
+        settings = Settings.checked("euclidean", None, max_distance, duplicates, n_jobs)
+        k = X.usable_k(whole_or_none("k", k), duplicates)
+    else:
+        chunks, settings, k = _prepare(X, k, metric, p, max_distance, duplicates, n_jobs)
+    kt = _core.resolve_kt(whole_or_none("kt", kt), k, *rules)
+    with reporter(progress) as report:
+        neighbors = (
+            X if isinstance(X, DistributedNeighbors) else search(chunks, k, settings, report)
+        )
+        return link(neighbors, k, kt, *rules, rescue, settings, report)
+
+
+def _prepare(X: Any, k: int | None, *options: Any) -> tuple[Any, Settings, int]:
+    settings = Settings.checked(*options)
+    chunks, settings = row_chunks(X, settings)
+    return chunks, settings, _core.resolve_k(whole_or_none("k", k), len(chunks), settings.options())

@@ -1,0 +1,83 @@
+"""What every task is given, and how tasks are run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import dask
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._call import make_options
+from .._inputs import to_source
+from .._packed_bits import PackedBits
+from .._parameters import text, whole
+from .._progress import Report
+
+Indices = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The common options, in a form that can travel to a worker."""
+
+    metric: str
+    p: float | None
+    max_distance: float | None
+    duplicates: str
+    threads: int
+    is_packed: bool = False
+
+    @classmethod
+    def checked(
+        cls,
+        metric: Any,
+        p: float | None,
+        max_distance: float | None,
+        duplicates: str,
+        n_jobs: int | None,
+    ) -> "Settings":
+        name = "precomputed" if callable(metric) else _core.metric_name(text("metric", metric))
+        if name == "precomputed":
+            raise ValueError(
+                "nnclust.dask needs the rows and a named metric, not distances or a function"
+            )
+        threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
+        settings = cls(name, p, max_distance, duplicates, 1 if threads < 0 else threads)
+        _core.resolve_k(1, 2, make_options(name, p, settings.threads, max_distance, duplicates))
+        return settings
+
+    def options(self) -> _core.Options:
+        """Copies are merged before the search, so tasks keep whatever they are given."""
+        return make_options(self.metric, self.p, self.threads, self.max_distance)
+
+    def source(self, rows: NDArray[Any]) -> _core.Source:
+        return to_source(PackedBits(rows) if self.is_packed else rows, self.metric)
+
+    def sort(self, rows: NDArray[Any]) -> tuple[Indices, NDArray[np.bool_]]:
+        """The stable lexicographic order, and which rows in it repeat the one before."""
+        metric = "tanimoto" if self.is_packed else "euclidean"
+        source = to_source(PackedBits(rows) if self.is_packed else rows, metric)
+        order, repeats = _core.sort_rows(source, make_options(metric, None, self.threads))
+        return order, repeats.view(bool)
+
+
+def task(function: Any, outputs: int | None = None) -> Any:
+    return dask.delayed(function, pure=False, nout=outputs, traverse=False)
+
+
+def settle(
+    kept: list[Any], fetched: list[Any], stage: str, report: Report | None
+) -> tuple[list[Any], list[Any]]:
+    """Run a stage. The results in `kept` stay on the workers; those in `fetched` come back."""
+    results = dask.persist(*kept, *fetched, optimize_graph=False)
+    kept, fetched = list(results[: len(kept)]), list(results[len(kept) :])
+    values: list[Any] = []
+    step = max(1, -(-len(fetched) // 20) if report else len(fetched))
+    for first in range(0, len(fetched), step):
+        if report:
+            report(stage, first / len(fetched))
+        values += dask.compute(*fetched[first : first + step], optimize_graph=False)
+    if report:
+        report(stage, 1.0)
+    return kept, values

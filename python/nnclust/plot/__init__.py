@@ -1,0 +1,14 @@
+"""Pictures. Each function draws on an ``Axes``, a new one by default, and returns it."""
+
+from typing import TYPE_CHECKING
+
+from .._extras import require
+
+if not TYPE_CHECKING:
+    require("matplotlib", "plot", "nnclust.plot")
+
+from ._dendrogram import dendrogram
+from ._heat_maps import similarity, sweep
+from ._points import clusters, graph
+
+__all__ = ["clusters", "dendrogram", "graph", "similarity", "sweep"]

@@ -1,0 +1,101 @@
+// The algorithms on inputs large enough to use every thread. The Python tests compare them with the
+// naive references; these show that threads, compilers and processors change nothing.
+#include <algorithm>
+#include <vector>
+
+#include "harness.hpp"
+
+using namespace nnclust;
+
+namespace {
+
+/// Cuts the vertices, which come in breadth-first order, in half.
+std::vector<std::uint8_t> first_half(const Graph<std::int64_t>& graph, double /*least_share*/) {
+  std::vector<std::uint8_t> sides(graph.size(), 0);
+  std::fill_n(sides.begin(), sides.size() / 2, 1);
+  return sides;
+}
+
+template <class Options, class Call>
+void check_on_any_threads(Options options, Call call) {
+  for (const std::size_t levels : {60, 100'000}) {
+    const Points points(34'000, 2, levels);
+    options.n_jobs = 1;
+    const auto expected = call(points.view(), options);
+    options.n_jobs = 7;
+    CHECK(call(points.view(), options) == expected);
+  }
+}
+
+void threads_change_nothing() {
+  JarvisPatrickOptions linking;
+  linking.rescue = true;
+  linking.pairs = Pairs::overlap;
+  check_on_any_threads(
+      linking, [](auto X, const auto& options) { return jarvis_patrick(X, 6, 5, options); });
+  check_on_any_threads(SnnDensityOptions(), [](auto X, const auto& options) {
+    return snn_density(X, 6, 4, 4, options);
+  });
+  check_on_any_threads(SnnGraphOptions(), [](auto X, const auto& options) {
+    return snn_graph(X, 6, options).weights;
+  });
+  check_on_any_threads(SnnHierarchyOptions(), [](auto X, const auto& options) {
+    return snn_hierarchy(X, 6, options).linkage;
+  });
+  check_on_any_threads(SearchOptions(), [](auto X, const auto& options) {
+    return sweep(X, {6}, {4}, options)[0].n_clusters;
+  });
+  check_on_any_threads(SearchOptions(),
+                       [](auto X, const auto& options) { return auto_cluster(X, 5, options); });
+  check_on_any_threads(ChameleonOptions(), [](auto X, const auto& options) {
+    return chameleon(X, 3, first_half, options);
+  });
+}
+
+void diameters_hold() {
+  for (const std::size_t columns : {2, 12}) {
+    const Points points(columns == 2 ? 20'000 : 3000, columns, 1000);
+    const double diameter = columns == 2 ? 0.05 : 0.2;
+    const Labels labels = fixed_diameter(points.view(), diameter, threaded<FixedDiameterOptions>());
+    for (const ClusterSummary& cluster : summarize(points.view(), labels, threaded()))
+      CHECK(cluster.diameter <= diameter);
+  }
+}
+
+template <class Values>
+std::uint64_t digest(const Values& values) {
+  std::uint64_t hash = 0;
+  for (const auto value : values) hash = detail::scramble(hash + detail::ordered_bits(value));
+  return hash;
+}
+
+/// The digests were recorded on x86-64. The values are full of ties that rounding could break.
+void every_platform_agrees() {
+  const Points narrow(3000, 3, 12);
+  const Points wide(500, 45, 3);
+  const std::uint64_t found[] = {digest(knn(narrow.view(), 10).distances),
+                                 digest(knn(wide.view(), 10).distances),
+                                 digest(jarvis_patrick(narrow.view(), 10, 7)),
+                                 digest(jarvis_patrick(wide.view(), 10, 3)),
+                                 digest(snn_density(narrow.view(), 10)),
+                                 digest(fixed_diameter(narrow.view(), 0.1)),
+                                 digest(auto_cluster(narrow.view(), 9)),
+                                 digest(chameleon(narrow.view(), 9, first_half))};
+  std::uint64_t all = 0;
+  for (const std::uint64_t one : found) all = detail::scramble(all + one);
+  if (all != 0U) throw std::logic_error("the digest is " + std::to_string(all));
+}
+
+void relabel_numbers_by_first_appearance() {
+  CHECK(relabel({7, -3, 1'000'000, 7, 2}) == Labels{0, -1, 1, 0, 2});
+  CHECK(relabel({4, 0, 0, 1}, 2) == Labels{-1, 0, 0, -1});
+}
+
+}  // namespace
+
+std::vector<Test> algorithm_tests() {
+  return {{"threads change nothing", threads_change_nothing},
+          {"diameters hold", diameters_hold},
+          {"every platform agrees", every_platform_agrees},
+          {"relabel", relabel_numbers_by_first_appearance}};
+}

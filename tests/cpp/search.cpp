@@ -1,0 +1,169 @@
+// Searches, on every instruction set, against a scan.
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "harness.hpp"
+
+using namespace nnclust;
+
+namespace {
+
+template <class Input>
+void check_against_a_scan(const Input& input, Metric metric, Index k,
+                          std::initializer_list<SearchMethod> methods) {
+  auto options = threaded<JarvisPatrickOptions>();
+  options.metric = metric;
+  options.p = 3;
+  options.method = SearchMethod::scan;
+  const Neighbors expected = knn(input, k, options);
+  for (const SimdPath path : simd_paths()) {
+    limit_simd(path);
+    for (const SearchMethod method : methods) {
+      options.method = method;
+      const Neighbors found = knn(input, k, options);
+      CHECK(found.indices == expected.indices && found.distances == expected.distances);
+      CHECK(jarvis_patrick(input, k, {}, options) == jarvis_patrick(expected));
+    }
+  }
+}
+
+void dense_rows() {
+  const auto methods = {SearchMethod::tree, SearchMethod::tiles};
+  for (const std::size_t levels : {5, 100'000}) {
+    for (const std::size_t columns : {1, 2, 3, 37}) {
+      check_against_a_scan(Points(columns == 2 ? 2500 : 300, columns, levels).view(),
+                           Metric::euclidean, 11, methods);
+    }
+    for (const Metric metric : {Metric::manhattan, Metric::chebyshev, Metric::minkowski,
+                                Metric::cosine, Metric::correlation, Metric::hamming}) {
+      check_against_a_scan(Points(200, 5, levels).view(), metric, 6, methods);
+    }
+    check_against_a_scan(Points(200, 2, levels).view(), Metric::haversine, 6, methods);
+  }
+}
+
+void extreme_values() {
+  Points points(300, 3, 1000);
+  points.values[0] = 1e300;
+  points.values[4] = -1e39;
+  for (std::size_t i = 30; i < 300; ++i) points.values[i] *= 1e-310;
+  for (const Metric metric :
+       {Metric::euclidean, Metric::manhattan, Metric::minkowski, Metric::cosine}) {
+    check_against_a_scan(points.view(), metric, 5, {SearchMethod::tree, SearchMethod::tiles});
+  }
+}
+
+void fingerprints() {
+  Random random;
+  std::vector<std::uint8_t> bytes(std::size_t{1100} * 19);
+  for (std::uint8_t& byte : bytes)
+    byte = static_cast<std::uint8_t>(random.below(256) & random.below(256));
+  check_against_a_scan(PackedBits(bytes.data(), 1100, 19), Metric::tanimoto, 7,
+                       {SearchMethod::automatic});
+}
+
+void sparse_rows() {
+  Random random;
+  std::vector<std::int64_t> starts{0};
+  std::vector<std::int64_t> columns;
+  for (int row = 0; row < 400; ++row) {
+    for (auto column = random.below(70); column < 60; column += 1 + random.below(30))
+      columns.push_back(static_cast<std::int64_t>(column));
+    starts.push_back(static_cast<std::int64_t>(columns.size()));
+  }
+  const std::vector<float> ones(columns.size(), 1);
+  for (const Metric metric : {Metric::cosine, Metric::euclidean, Metric::tanimoto}) {
+    const SparseView<float> rows{starts.data(), columns.data(), ones.data(), 400, 5000};
+    check_against_a_scan(rows, metric, 7, {SearchMethod::automatic});
+  }
+}
+
+void any_functor() {
+  const std::vector<std::string> words{"aaaa", "b", "ccc", "dd", "eeeee"};
+  const FunctionSpace space(words, [](const std::string& a, const std::string& b) {
+    return std::max(a.size(), b.size()) - std::min(a.size(), b.size());
+  });
+  CHECK(knn(space, 1, threaded()).indices == Buffer<Index>{2, 3, 0, 1, 0});
+}
+
+void bad_input() {
+  Points points(10, 2, 100);
+  CHECK(throws<std::invalid_argument>([&] { knn(points.view(), 10); }));
+  CHECK(throws<std::invalid_argument>([&] { jarvis_patrick(points.view(), 3, 4); }));
+  CHECK(throws<std::invalid_argument>([&] { knn(MatrixView<float>(nullptr, 5, 2), 1); }));
+  CHECK(throws<std::invalid_argument>([&] { jarvis_patrick(Neighbors{}); }));
+  CHECK(
+      throws<std::invalid_argument>([&] { jarvis_patrick(Neighbors{5, 2, {1, 0}, {}, {}, {}}); }));
+  points.values[7] = std::nan("");
+  CHECK(throws<std::invalid_argument>([&] { knn(points.view(), 3); }));
+}
+
+void offsets_pass_32_bits() {
+  detail::Lists lists;
+  lists.stride = 1000;
+  CHECK(lists.offset(5'000'000) == 5'000'000'000);
+  const double zero = 0;
+  CHECK(
+      throws<std::bad_alloc>([&] { knn(MatrixView<double>(&zero, 3'000'000, 1, 0), 2'000'000); }));
+}
+
+void a_callback_cancels() {
+  auto options = threaded();
+  int calls = 0;
+  options.progress = [&](const char* /*stage*/, double /*done*/) { return ++calls < 2; };
+  CHECK(throws<Cancelled>([&] { knn(Points(20'000, 2, 1000).view(), 5, options); }));
+  CHECK(calls == 2);
+}
+
+/// Random lists, mostly nearly valid, must be refused or give lists that every algorithm takes.
+void fuzzed_outside_lists() {
+  Random random;
+  const double odd[] = {0, -1, -1e-9, kInfinity, -kInfinity, std::nan(""), 1e308, 1e-320};
+  int accepted = 0;
+  for (int round = 0; round < 3000; ++round) {
+    const std::size_t n = 1 + random.below(14);
+    const std::size_t k = 1 + random.below(3);
+    std::vector<std::int64_t> indices;
+    std::vector<double> distances;
+    for (std::size_t i = 0; i < n * k; ++i) {
+      const auto near = static_cast<std::int64_t>((i / k + 3 * (i % k) + random.below(3)) % n);
+      indices.push_back(random.below(25) != 0  ? near
+                        : random.below(2) == 0 ? -1
+                                               : static_cast<std::int64_t>(random.below(SIZE_MAX)));
+      distances.push_back(random.below(12) != 0 ? static_cast<double>(random.below(4))
+                                                : odd[random.below(8)]);
+    }
+    Neighbors lists;
+    const MatrixView<double> lengths =
+        round % 3 == 0 ? MatrixView<double>() : MatrixView<double>(distances.data(), n, k);
+    if (throws<std::invalid_argument>([&] {
+          lists = neighbors_from_arrays(MatrixView<std::int64_t>(indices.data(), n, k), lengths);
+        }))
+      continue;
+    ++accepted;
+    SnnGraphOptions options;
+    options.pairs = static_cast<Pairs>(round % 3);
+    options.weight = static_cast<Weight>(round / 3 % 6);
+    CHECK(snn_graph(lists, {}, options).size() == n);
+    CHECK(snn_hierarchy(lists).cut_at_weight(1) == jarvis_patrick(lists, {}, 1));
+    CHECK(snn_density(lists).size() == n && auto_cluster(lists).size() == n);
+    CHECK(auto_cluster(lists, 1) == Labels(n, 0));
+  }
+  CHECK(accepted > 500 && accepted < 2500);
+}
+
+}  // namespace
+
+std::vector<Test> search_tests() {
+  return {{"dense rows", dense_rows},
+          {"extreme values", extreme_values},
+          {"fingerprints", fingerprints},
+          {"sparse rows", sparse_rows},
+          {"any functor", any_functor},
+          {"bad input", bad_input},
+          {"offsets pass 32 bits", offsets_pass_32_bits},
+          {"a callback cancels", a_callback_cancels},
+          {"fuzzed outside lists", fuzzed_outside_lists}};
+}

@@ -1,0 +1,47 @@
+"""The sdist builds a wheel that works alone, and whose headers build a C++ project."""
+
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """An interpreter that has only the wheel and what it requires."""
+    folder = tmp_path_factory.mktemp("install")
+    run(sys.executable, "-m", "build", "--outdir", folder, ROOT)
+    venv.create(folder / "venv", with_pip=True)
+    interpreter = shutil.which("python", path=folder / "venv" / "bin")
+    run(interpreter, "-m", "pip", "install", *folder.glob("*.whl"))
+    return interpreter
+
+
+def test_the_wheel_works_without_extras(python, tmp_path):
+    code = "import nnclust; print(nnclust.chameleon([[0], [1], [2], [8], [9], [10]], 2, k=2))"
+    assert run(python, "-c", code) == "[0 0 0 1 1 1]"
+    (tmp_path / "a.csv").write_text("x\n1.5\n2\n")
+    command = [Path(python).with_name("nnclust"), "jp", tmp_path / "a.csv"]
+    failed = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "nnclust[cli]" in failed.stderr
+
+
+def test_the_wheel_carries_the_library(python, tmp_path):
+    include = Path(run(python, "-c", "import nnclust; print(nnclust.get_include())"))
+    assert "Software License Agreement (BSD License)" in (include / "nanoflann.hpp").read_text()
+    cmake_dir = run(python, "-c", "import nnclust; print(nnclust.get_cmake_dir())")
+    shutil.copytree(ROOT / "examples" / "cpp", tmp_path / "project")
+    run("cmake", "-S", "project", "-B", "build", f"-Dnnclust_DIR={cmake_dir}", cwd=tmp_path)
+    run("cmake", "--build", "build", "--target", "rings", cwd=tmp_path)
+    assert run(tmp_path / "build" / "rings") == "2 clusters"

@@ -1,0 +1,235 @@
+import csv
+import gzip
+import io
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+import nnclust
+from nnclust.cli import main
+from nnclust.cli._fps import parse_fps
+from support import make
+
+X = make("blobs", 60, 2).round(4)
+LINES = [f"{x},{y}" for x, y in X.tolist()]
+CLEAN = "x,y\n" + "".join(f"{line}\n" for line in LINES)
+BODY = CLEAN.partition("\n")[2]
+EXPECTED = nnclust.jarvis_patrick(X, 6, 4).tolist()
+JP = ["jp", "-k", "6", "--kt", "4"]
+
+
+def european(text):
+    return text.replace(",", ";").replace(".", ",")
+
+
+def beside(header, cells):
+    return (
+        header
+        + "\n"
+        + "".join(f"{cell},{line}\n" for cell, line in zip(cells, LINES, strict=False))
+    )
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def call(content, *arguments, name="points.csv"):
+        path = tmp_path / name
+        if content is not None:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        command, *options = arguments or JP
+        status = main([command, str(path), *map(str, options)])
+        out, err = capsys.readouterr()
+        if status:
+            assert not out
+            assert err.count("\n") == 1
+        return list(csv.DictReader(io.StringIO(out))), err
+
+    return call
+
+
+def labels_of(result):
+    return [int(row["cluster"]) for row in result[0]]
+
+
+SAME_DATA = {
+    "clean": CLEAN,
+    "no header": BODY,
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", " "),
+    "padded": CLEAN.replace(",", " , "),
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": european(CLEAN),
+    "decimal commas, no header": european(BODY),
+    "decimal commas and tabs": european(CLEAN).replace(";", "\t"),
+    "quoted decimal commas": '"'
+    + european(CLEAN).strip().replace(";", '","').replace("\n", '"\n"')
+    + '"',
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "BOM, no header": "\ufeff" + BODY,
+    "title": "My points\n\n" + CLEAN,
+    "padded title": "My points,\n,\n" + CLEAN,
+    "title with commas": "Points, as measured, in 2020\n" + european(CLEAN),
+    "empty rows": CLEAN.replace("\n", "\n\n,\n"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "pandas index": beside(",x,y", range(60)),
+    "pandas index, shuffled": beside(",x,y", range(900, 0, -7)),
+    "pandas without names": beside(",0,1", range(60)),
+    "R row names": beside('"","x","y"', [f'"{i}"' for i in range(1, 61)]),
+    "R, short header": beside('"x","y"', [f'"{i}"' for i in range(1, 61)]),
+    "named counter": beside("n,x,y", range(1, 61)),
+    "text column": beside("name,x,y", ['"a,\nb"', "#1", *["it's"] * 58]),
+}
+
+
+@pytest.mark.parametrize("form", SAME_DATA)
+def test_files_as_people_save_them(run, form):
+    assert labels_of(run(SAME_DATA[form])) == EXPECTED
+
+
+def test_other_formats_and_names(run, tmp_path):
+    np.save(tmp_path / "a.npy", X)
+    pl.DataFrame({"n": range(60), "x": X[:, 0], "y": X[:, 1], "t": "a"}).write_parquet(
+        tmp_path / "a.parquet"
+    )
+    assert labels_of(run(None, name="a.npy")) == EXPECTED
+    assert labels_of(run(None, name="a.parquet")) == EXPECTED
+    assert labels_of(run(gzip.compress(CLEAN.encode()), name="A.CSV.GZ")) == EXPECTED
+    run("x\n1\n2\n", name="b1.csv")
+    for name in ("b[1].csv", "b*.csv", "year=2020/it's.csv"):
+        assert labels_of(run(CLEAN, name=name)) == EXPECTED
+    assert (
+        labels_of(run(CLEAN.replace("x", "é").encode("latin-1"), *JP, "--encoding", "latin-1"))
+        == EXPECTED
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "\n1.5,oops\n", "line 63, column 'y': 'oops'"),
+        (CLEAN + "1.5,\n", "line 62, column 'y': the cell is empty"),
+        (CLEAN + "1.5\n", "line 62, column 'y': the cell is empty"),
+        ("x,y\nNA,NA\n" + BODY, "line 2, column 'x': 'NA'"),
+        (CLEAN + "inf,2\n", "line 62, column 'x': 'inf'"),
+        (CLEAN + BODY * 50 + "1,#N/A\n", "line 3062, column 'y'"),
+        (european(CLEAN) + "1.234;2\n", "line 62, column 'x': '1.234'"),
+        (beside("price,x,y", ["$5"] * 60), "line 2, column 'price'"),
+        ("x\ty\n" + "1,234\t5\n" * 9, "--decimal"),
+        ("0,1\n" + BODY, "--header or --no-header"),
+        ("oops,2.5\n" + BODY, "--header or --no-header"),
+        ("x\n" + "1,5\n7,25\n" * 9, "too few names"),
+        (CLEAN.replace("x", "é").encode("latin-1"), "--encoding"),
+        ("a,b\nc,d\n", "none of the columns"),
+        (CLEAN + "{},{}\n".format(*X.sum(axis=0)), "line 62 is the sum"),
+        ("x,y\n", "no rows"),
+        ("", "empty"),
+        ("x,y\n1,2.5\n3,4\n", "k=6 does not fit 2 rows"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_errors_name_the_cause(run, content, message):
+    assert message in run(content)[1]
+
+
+def test_columns_and_ids(run):
+    ids = ["007", "=1+1", "@x", "-3", 'a "b", c', *"é" * 55]
+    quoted = ['"' + text.replace('"', '""') + '"' for text in ids]
+    result = run(beside("Name,x,y", quoted), *JP, "--id", "name", "--columns", "X,y")
+    assert [row["Name"] for row in result[0]] == ["007", "'=1+1", "'@x", *ids[3:]]
+    assert labels_of(result) == EXPECTED
+    assert "columns used: x, y" in result[1]
+    assert "no column 'z'; the columns are x, y" in run(CLEAN, *JP, "--columns", "z")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (
+            "density -k 8 --min-pts 6 --no-border-points",
+            lambda: nnclust.snn_density(X, 8, None, 6, False),
+        ),
+        ("diameter --diameter 2 --metric l1", lambda: nnclust.fixed_diameter(X, 2, metric="l1")),
+        ("chameleon -n 3", lambda: nnclust.chameleon(X, 3)),
+        ("auto", lambda: nnclust.auto_cluster(X)),
+        (
+            "jp --metric haversine --degrees",
+            lambda: nnclust.jarvis_patrick(np.radians(X), metric="haversine"),
+        ),
+    ],
+)
+def test_commands(run, tmp_path, arguments, expected):
+    assert (
+        labels_of(run(CLEAN, *arguments.split(), "--plot", tmp_path / "p.png"))
+        == expected().tolist()
+    )
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_sweep(run, tmp_path):
+    rows, _ = run(CLEAN, "sweep", "-k", "5,6", "--kt", "3-4", "--plot", tmp_path / "p.svg")
+    assert [(row["k"], row["kt"]) for row in rows] == [
+        ("5", "3"),
+        ("5", "4"),
+        ("6", "3"),
+        ("6", "4"),
+    ]
+    assert int(rows[3]["n_clusters"]) == max(EXPECTED) + 1
+
+
+def test_output_is_replaced_whole_or_not_at_all(run, tmp_path):
+    target = tmp_path / "out.csv"
+    target.write_text("precious")
+    run(CLEAN + "1,x\n", *JP, "-o", target)
+    assert target.read_text() == "precious"
+    run(CLEAN, *JP, "-o", target)
+    assert target.read_text().split() == ["cluster", *map(str, EXPECTED)]
+    assert "is the input" in run(CLEAN, *JP, "-o", tmp_path / "points.csv")[1]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "points.csv"]
+
+
+def test_fps(run, rng):
+    rows = rng.integers(0, 256, (30, 4), dtype=np.uint8)
+    text = "#FPS1\n#num_bits=32\n" + "".join(
+        f"{row.tobytes().hex()}\tmol {i}\textra\r\n" for i, row in enumerate(rows)
+    )
+    result = run(gzip.compress(text.encode()), name="a.fps.gz")
+    assert (
+        labels_of(result)
+        == nnclust.jarvis_patrick(nnclust.PackedBits(rows), 6, 4, metric="tanimoto").tolist()
+    )
+    assert result[0][7]["id"] == "mol 7"
+    for line in ("0102\tshort", "0102030z\tbad", "01020304 no tab", "#num_bits=8"):
+        assert "line 33" in run(text + line, name="a.fps")[1]
+
+
+def test_damaged_fps_is_read_or_refused(rng):
+    good = "#FPS1\n#num_bits=12\n010f\ta\nff00\tb\n"
+    outcomes = set()
+    for _ in range(5000):
+        text = list(good)
+        for at in rng.integers(0, len(text), rng.integers(1, 4)):
+            text[at] = rng.choice([*"0f9#=\t\n -²\0", "", "9" * 30])
+        try:
+            data = parse_fps("".join(text).splitlines())
+            assert len(data.X) == len(data.ids)
+            outcomes.add("read")
+        except ValueError as error:
+            outcomes.add(str(error).split()[0])
+    assert outcomes <= {"read", "line", "there"}
+
+
+def test_as_a_program(tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+
+    def program(*arguments):
+        command = [sys.executable, "-m", "nnclust", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    assert program(*JP, "a.csv").stdout.split() == ["cluster", *map(str, EXPECTED)]
+    for failed in (program(*JP, "missing.csv"), program("jp", "a.csv", "-k", "2.5")):
+        assert failed.returncode != 0
+        assert failed.stderr.count("\n") == 1

@@ -1,0 +1,141 @@
+import os
+import signal
+import time
+
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+
+import nnclust
+from nnclust.dask import _partition
+from support import SMALL_KINDS, assert_same_lists, make
+
+UNEVEN = (3, 0, 250, 1, 46, 0, 200)
+
+
+def chunked(X, rows=UNEVEN):
+    return da.from_array(X, (rows, -1))
+
+
+@pytest.fixture(params=[1, 4, 40])
+def blocks(request, monkeypatch):
+    monkeypatch.setattr(_partition, "_block_count", lambda *_: request.param)
+
+
+def cluster_of(**options):
+    return LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, **options
+    )
+
+
+@pytest.mark.parametrize("kind", [*SMALL_KINDS, "outliers"])
+@pytest.mark.parametrize("dim", [2, 40])
+def test_lists_and_labels_equal_the_local_ones(blocks, kind, dim):
+    X = make(kind, 500, dim)
+    found = nnclust.dask.knn(chunked(X), 15)
+
+    assert_same_lists(found.compute(), nnclust.knn(X, 15))
+    np.testing.assert_array_equal(
+        nnclust.dask.jarvis_patrick(found, 9, 6), nnclust.jarvis_patrick(X, 9, 6)
+    )
+
+
+@pytest.mark.parametrize("kind", ["blobs", "copies"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"pairs": "either"},
+        {"pairs": "overlap"},
+        {"min_cluster_size": 5, "rescue": True},
+        {"max_distance": 1.0},
+        {"duplicates": "merge", "min_cluster_size": 3},
+    ],
+)
+def test_options(kind, options):
+    X = make(kind, 500, 3)
+    labels = nnclust.dask.jarvis_patrick(chunked(X), 8, 6, **options)
+    np.testing.assert_array_equal(labels, nnclust.jarvis_patrick(X, 8, 6, **options))
+
+
+@pytest.mark.parametrize(
+    "metric",
+    ["manhattan", "chebyshev", "cosine", "correlation", "hamming", "haversine", "tanimoto"],
+)
+def test_metrics(simd, rng, metric):
+    X = rng.integers(-1, 2, (500, 2 if metric == "haversine" else 7)) * (rng.random((500, 1)) < 0.9)
+    X = X > 0 if metric == "tanimoto" else X
+    assert_same_lists(
+        nnclust.dask.knn(chunked(X), 30, metric).compute(), nnclust.knn(X, 30, metric)
+    )
+
+
+def test_packed_bits(rng):
+    rows = np.packbits(rng.random((5000, 40)) < 0.1, axis=1)
+    found = nnclust.dask.knn(nnclust.PackedBits(chunked(rows, 999)), 10, "tanimoto")
+    assert_same_lists(found.compute(), nnclust.knn(nnclust.PackedBits(rows), 10, "tanimoto"))
+
+
+def test_one_stack_across_every_block(blocks):
+    assert not nnclust.dask.jarvis_patrick(chunked(np.ones((500, 2))), 20).any()
+
+
+def test_merged_lists():
+    X = make("copies", 500, 2)
+    found = nnclust.dask.knn(chunked(X), 6, duplicates="merge").compute()
+    local = nnclust.knn(X, 6, duplicates="merge")
+    assert_same_lists(found, local)
+    np.testing.assert_array_equal(nnclust.auto_cluster(found), nnclust.auto_cluster(local))
+
+
+def test_unknown_chunk_sizes_and_chunked_columns():
+    X = make("blobs", 500, 4)
+    lazy = da.from_array(X, (120, 3))
+    reports = []
+    labels = nnclust.dask.jarvis_patrick(
+        lazy[lazy[:, 0] > 0], progress=lambda *report: reports.append(report)
+    )
+    np.testing.assert_array_equal(labels, nnclust.jarvis_patrick(X[X[:, 0] > 0]))
+    assert reports[-1][1] == 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"k": 500}, {"k": 2.5}, {"k": 5, "kt": 6}, {"metric": "x"}, {"pairs": "x"}, {"n_jobs": 0}, {}],
+)
+def test_the_same_errors(options):
+    X = make("blobs", 500, 2)
+    if not options:
+        X[[333, 270], 1] = np.nan
+    with pytest.raises((ValueError, TypeError)) as local:
+        nnclust.jarvis_patrick(X, **options)
+    with pytest.raises(local.type) as spread:
+        nnclust.dask.jarvis_patrick(chunked(X), **options)
+    assert str(spread.value) == str(local.value)
+
+
+def test_a_worker_killed_in_mid_run():
+    X = make("blobs", 20_000, 100).astype(np.float32)
+    with cluster_of() as cluster, Client(cluster) as client:
+        victims = list(client.run(os.getpid).values())
+
+        def kill_one(stage, done):
+            if stage == "finding neighbours" and len(victims) == 2:
+                time.sleep(0.05)
+                os.kill(victims.pop(), signal.SIGKILL)
+
+        labels = nnclust.dask.jarvis_patrick(chunked(X, 2500), 10, 5, progress=kill_one)
+    assert len(victims) == 1
+    np.testing.assert_array_equal(labels, nnclust.jarvis_patrick(X, 10, 5))
+
+
+def test_an_input_larger_than_a_workers_memory():
+    def chunk(block_id):
+        rng = np.random.default_rng(block_id[0])
+        return rng.random((500, 4000)) + 50 * block_id[0]
+
+    X = da.map_blocks(chunk, chunks=((500,) * 36, (4000,)), meta=np.empty((0, 0)))
+    with cluster_of(memory_limit="500MB") as cluster, Client(cluster):
+        labels = nnclust.dask.jarvis_patrick(X, 10, 1)
+    assert X.nbytes > 500e6
+    np.testing.assert_array_equal(labels, nnclust.jarvis_patrick(X.compute(), 10, 1))

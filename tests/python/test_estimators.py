@@ -1,0 +1,84 @@
+import inspect
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.neighbors import KNeighborsTransformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import nnclust
+from support import run_python
+
+CASES = [
+    (nnclust.JarvisPatrick, nnclust.jarvis_patrick, {"k": 10, "kt": 6}),
+    (nnclust.SNNDensity, nnclust.snn_density, {"k": 10, "min_pts": 8}),
+    (nnclust.Chameleon, nnclust.chameleon, {"n_clusters": 3}),
+    (nnclust.AutoCluster, nnclust.auto_cluster, {}),
+    (nnclust.FixedDiameter, nnclust.fixed_diameter, {"diameter": 0.5}),
+]
+
+
+@parametrize_with_checks([estimator() for estimator, _, _ in CASES])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(("estimator", "function", "parameters"), CASES)
+def test_equals_the_function(spirals, estimator, function, parameters):
+    expected = function(spirals, **parameters)
+    assert set(estimator().get_params()) == set(inspect.signature(function).parameters) - {"X"}
+    for frame in (pd.DataFrame(spirals, columns=["x", "y"]), pl.DataFrame(spirals, ["x", "y"])):
+        np.testing.assert_array_equal(function(frame, **parameters), expected)
+        fitted = pickle.loads(pickle.dumps(clone(estimator(**parameters)).fit(frame)))
+        np.testing.assert_array_equal(fitted.labels_, expected)
+        assert fitted.feature_names_in_.tolist() == ["x", "y"]
+    pipeline = make_pipeline(FunctionTransformer(), estimator(**parameters))
+    np.testing.assert_array_equal(pipeline.fit_predict(spirals), expected)
+
+
+@pytest.mark.parametrize(("estimator", "function", "parameters"), CASES[:4])
+def test_after_a_neighbour_search(spirals, estimator, function, parameters):
+    expected = function(spirals, **parameters)
+    pipeline = make_pipeline(
+        KNeighborsTransformer(n_neighbors=30), estimator(metric="precomputed", **parameters)
+    )
+    np.testing.assert_array_equal(pipeline.fit_predict(spirals), expected)
+    np.testing.assert_array_equal(
+        estimator(**parameters).fit_predict(nnclust.knn(spirals, 30)), expected
+    )
+
+
+def test_bad_cells_are_named(spirals):
+    frame = pd.DataFrame(spirals).astype("Float64")
+    frame.iloc[7, 1] = pd.NA
+    with pytest.raises(ValueError, match="row 7, column 1"):
+        nnclust.JarvisPatrick().fit(frame)
+    with pytest.raises(TypeError, match="real numbers"):
+        nnclust.JarvisPatrick().fit(spirals.astype(str))
+
+
+@pytest.mark.parametrize(
+    ("missing", "use", "extra"),
+    [
+        ("sklearn", "nnclust.JarvisPatrick", "sklearn"),
+        ("matplotlib", "nnclust.plot", "plot"),
+        ("dask", "nnclust.dask", "dask"),
+        ("tqdm", "nnclust.knn([[0], [1]], progress=True)", "progress"),
+    ],
+)
+def test_a_missing_extra_names_its_install_command(missing, use, extra):
+    message = run_python(f"""
+        import sys
+        sys.modules["{missing}"] = None
+        import nnclust
+        try:
+            {use}
+        except ImportError as error:
+            print(error)
+    """)
+    assert f"nnclust[{extra}]" in message
