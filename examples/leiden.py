@@ -14,6 +14,5 @@ graph = nnclust.snn_graph(cells.X, k=19, weight="jaccard", pairs="overlap", min_
 scanpy.tl.leiden(cells, adjacency=graph, flavor="igraph", n_iterations=2, resolution=0.3)
 
 clusters = cells.obs["leiden"]
-print(
-    f"{clusters.nunique()} clusters, adjusted Rand {adjusted_rand_score(digits.target, clusters):.2f}"
-)
+score = adjusted_rand_score(digits.target, clusters)
+print(f"{clusters.nunique()} clusters, adjusted Rand index {score:.2f}")

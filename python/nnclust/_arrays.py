@@ -58,7 +58,7 @@ def as_floats(array: NDArray[Any]) -> NDArray[Any]:
         row_step, column_step = array.strides
         if column_step == size and row_step >= 0 and row_step % size == 0:
             return array
-    return np.require(array, dtype, "CAE")
+    return np.require(array, dtype, ["C", "A"])
 
 
 def _require_numbers(array: NDArray[Any]) -> None:

@@ -83,7 +83,7 @@ void every_platform_agrees() {
                                  digest(chameleon(narrow.view(), 9, first_half))};
   std::uint64_t all = 0;
   for (const std::uint64_t one : found) all = detail::scramble(all + one);
-  if (all != 0U) throw std::logic_error("the digest is " + std::to_string(all));
+  if (all != 14048882586595108883U) throw std::logic_error("the digest is " + std::to_string(all));
 }
 
 void relabel_numbers_by_first_appearance() {

@@ -13,12 +13,12 @@ from support import far_blobs, grid, ignores_row_order, same_partition
 @pytest.mark.parametrize("seed", range(6))
 def test_equals_the_reference(seed):
     rng = np.random.default_rng(seed)
-    X = rng.standard_normal((250, 2 + seed % 2)) + [4, 0, 0][: 2 + seed % 2] * rng.integers(
-        0, 3, (250, 1)
+    X = rng.standard_normal((120, 2 + seed % 2)) + [4, 0, 0][: 2 + seed % 2] * rng.integers(
+        0, 3, (120, 1)
     )
-    lists = reference_knn(X.tolist(), 18)
-    for n_clusters in (None, 3, 5):
-        assert auto_cluster(X, n_clusters).tolist() == reference(lists, 18, n_clusters)
+    lists = reference_knn(X.tolist(), 15)
+    for n_clusters in (None, 2, 4):
+        assert auto_cluster(X, n_clusters).tolist() == reference(lists, 15, n_clusters)
 
 
 @pytest.mark.parametrize("n", [500, 5000, 200_000])

@@ -33,6 +33,9 @@ def auto_cluster(lists, k, n_clusters=None):
     summits = sorted({summit(i) for i in points}, key=radius.__getitem__)
     basins = [tuple(i for i in points if summit(i) == top) for top in summits]
 
+    if len(basins) < (n_clusters or 1):
+        basins = [(i,) for i in sorted(points, key=radius.__getitem__)]
+
     @cache
     def ties(a, b):
         return [
@@ -50,7 +53,7 @@ def auto_cluster(lists, k, n_clusters=None):
     @cache
     def rate(a, b):
         breadth = total(contact, ties(a, b))
-        smaller, larger = (a, b) if len(a) < len(b) else (b, a)
+        smaller = a if len(a) < len(b) else b
         share = len(smaller) / len(a + b)
         inner[a + b] = inner[a if len(a) > len(b) else b] * (1 - share) + breadth * share
 

@@ -46,7 +46,7 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
 
 
 def _read_npy(path: Path, is_packed: bool, metric: str) -> Dataset:
-    array = np.lib.format.open_memmap(path, mode="r")
+    array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
     if array.ndim == 1 and metric != "precomputed":
         array = array[:, None]
     return Dataset(PackedBits(array) if is_packed else array, [f"array of shape {array.shape}"])

@@ -41,7 +41,9 @@ def labels_csv(labels: NDArray[np.int64], data: Dataset) -> str:
 
 
 def table_csv(table: NDArray[np.void]) -> str:
-    return "".join(",".join(map(str, row)) + "\n" for row in [table.dtype.names, *table.tolist()])
+    return "".join(
+        ",".join(map(str, row)) + "\n" for row in [table.dtype.names or (), *table.tolist()]
+    )
 
 
 def check_destination(path: Path, source: Path) -> None:

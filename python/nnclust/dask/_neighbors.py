@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import dask
 import dask.array as da
 import numpy as np
+from dask.base import compute
 from numpy.typing import NDArray
 
 from .._neighbors import Neighbors
@@ -52,7 +52,8 @@ class DistributedNeighbors:
         """The lists in this process, for any of the local functions."""
         ranks = self._parts.position_of_row
         originals = self._parts.row_of_position[ranks] if self._is_merged else None
-        return Neighbors._wrap((*dask.compute(self.indices, self.distances), ranks, originals))
+        indices, distances = compute(self.indices, self.distances)
+        return Neighbors._wrap((indices, distances, ranks, originals))
 
     def usable_k(self, k: int | None, duplicates: str) -> int:
         if k is not None and not 1 <= k <= self.k:

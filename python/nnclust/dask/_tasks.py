@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-import dask
 import numpy as np
+from dask.base import compute, persist
+from dask.delayed import delayed
 from numpy.typing import NDArray
 
 from .. import _core
@@ -63,21 +64,21 @@ class Settings:
 
 
 def task(function: Any, outputs: int | None = None) -> Any:
-    return dask.delayed(function, pure=False, nout=outputs, traverse=False)
+    return delayed(function, pure=False, nout=outputs, traverse=False)
 
 
 def settle(
     kept: list[Any], fetched: list[Any], stage: str, report: Report | None
 ) -> tuple[list[Any], list[Any]]:
     """Run a stage. The results in `kept` stay on the workers; those in `fetched` come back."""
-    results = dask.persist(*kept, *fetched, optimize_graph=False)
+    results = persist(*kept, *fetched, optimize_graph=False)
     kept, fetched = list(results[: len(kept)]), list(results[len(kept) :])
     values: list[Any] = []
     step = max(1, -(-len(fetched) // 20) if report else len(fetched))
     for first in range(0, len(fetched), step):
         if report:
             report(stage, first / len(fetched))
-        values += dask.compute(*fetched[first : first + step], optimize_graph=False)
+        values += compute(*fetched[first : first + step], optimize_graph=False)
     if report:
         report(stage, 1.0)
     return kept, values

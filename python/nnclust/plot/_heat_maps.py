@@ -63,7 +63,7 @@ def sweep(table: Any, value: str = "n_clusters", ax: Axes | None = None) -> Axes
                 x,
                 y,
                 f"{grid[y, x]:.2f}" if is_share else f"{grid[y, x]:,.0f}",
-                color="white" if image.norm(grid[y, x]) < 0.6 else "black",
+                color="white" if np.asarray(image.norm(grid[y, x])) < 0.6 else "black",
                 rotation=90 if len(kts) > 10 else 0,
                 horizontalalignment="center",
                 verticalalignment="center",

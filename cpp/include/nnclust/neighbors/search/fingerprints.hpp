@@ -38,8 +38,7 @@ class FingerprintSearch {
   };
 
   FingerprintSearch(const FingerprintSpace& space, Job& job, Range targets)
-      : space_(space),
-        job_(job),
+      : job_(job),
         first_target_(targets.begin),
         sliced_(space, targets.size()),
         ones_(targets.size()) {
@@ -133,7 +132,6 @@ class FingerprintSearch {
     }
   }
 
-  const FingerprintSpace& space_;
   Job& job_;
   std::size_t first_target_;
   SlicedBits sliced_;
