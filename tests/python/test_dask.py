@@ -1,6 +1,6 @@
 import os
 import signal
-import time
+import threading
 
 import dask.array as da
 import numpy as np
@@ -121,8 +121,7 @@ def test_a_worker_killed_in_mid_run():
 
         def kill_one(stage, done):
             if stage == "finding neighbours" and len(victims) == 2:
-                time.sleep(0.05)
-                os.kill(victims.pop(), signal.SIGKILL)
+                threading.Timer(0.05, os.kill, [victims.pop(), signal.SIGKILL]).start()
 
         labels = nnclust.dask.jarvis_patrick(chunked(X, 2500), 10, 5, progress=kill_one)
     assert len(victims) == 1

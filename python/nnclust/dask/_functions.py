@@ -31,7 +31,7 @@ def knn(
     """
     chunks, settings, k = _prepare(X, k, metric, p, max_distance, duplicates, n_jobs)
     with reporter(progress) as report:
-        return search(chunks, k, settings, report)
+        return search(chunks, k, settings, report, waits=True)
 
 
 def jarvis_patrick(
@@ -60,7 +60,9 @@ def jarvis_patrick(
     kt = _core.resolve_kt(whole_or_none("kt", kt), k, *rules)
     with reporter(progress) as report:
         neighbors = (
-            X if isinstance(X, DistributedNeighbors) else search(chunks, k, settings, report)
+            X
+            if isinstance(X, DistributedNeighbors)
+            else search(chunks, k, settings, report, waits=False)
         )
         return link(neighbors, k, kt, *rules, rescue, settings, report)
 

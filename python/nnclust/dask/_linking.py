@@ -1,9 +1,8 @@
 """Links within each block and between each pair of blocks, then joins the components."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core
 from .._call import Labels
@@ -31,21 +30,21 @@ def link(
     settings: Settings,
     report: Report | None,
 ) -> Labels:
-    starts, position_of_row = neighbors._parts.starts, neighbors._parts.position_of_row
-    total = int(starts[-1])
+    starts, position_of_row = neighbors._parts.starts.tolist(), neighbors._parts.position_of_row
+    total = starts[-1]
     rule = (total, kt, pairs, settings)
-    slim = [
-        task(_slim, 2)(lists, block, starts, k, settings)
-        for block, lists in enumerate(neighbors._blocks)
+    near = neighbors._near
+    parts = [
+        task(_slim)(lists, start, k, settings)
+        for lists, start in zip(neighbors._blocks, starts, strict=False)
     ]
-    parts, named = settle([s[0] for s in slim], [s[1] for s in slim], "reading lists", report)
 
     # Each round's links are folded into one table of names before the next is needed.
-    names = task(_unite)(total, None, *(task(_links)(*rule, part) for part in parts))
-    for block_pairs in rounds(len(parts)):
-        links = []
+    names = None
+    links = [task(_links)(*rule, part) for part in parts]
+    for block_pairs in list(rounds(len(parts))) or [[]]:
         for a, b in block_pairs:
-            if not (named[a] & named[b] if pairs == "overlap" else b in named[a] or a in named[b]):
+            if not (near[a] & near[b] if pairs == "overlap" else b in near[a]):
                 continue
             ends = [parts[a], parts[b]]
             if pairs == "mutual":
@@ -54,36 +53,29 @@ def link(
                 ]
             links.append(task(_links)(*rule, *ends))
         if links:
-            names = task(_unite)(total, names, *links)
-    (names,), (table,) = settle([names], [names], "linking", report)
+            names, links = task(_unite)(total, names, *links), []
+    kept, (table,) = settle([names, *parts] if rescue else [], [names], "linking", report)
 
     if rescue:
         sizes = task(np.bincount(table[position_of_row], minlength=total).astype(np.int32))
-        rescued = [task(_rescue)(part, names, sizes, min_cluster_size) for part in parts]
+        rescued = [task(_rescue)(part, kept[0], sizes, min_cluster_size) for part in kept[1:]]
         table = np.concatenate(settle([], rescued, "rescuing", report)[1])
     return _core.relabel(table[position_of_row], min_cluster_size)
 
 
-def _slim(
-    lists: Lists, block: int, starts: NDArray[Any], k: int, settings: Settings
-) -> tuple[Part, set[int]]:
-    """The block's part, and the blocks that its lists name, itself included."""
+def _slim(lists: Lists, start: int, k: int, settings: Settings) -> Part:
     indices, distances = np.ascontiguousarray(lists.indices[:, :k]), lists.distances[:, :k]
     if settings.max_distance is not None:
         indices = np.where(distances <= settings.max_distance, indices, np.int32(-1))
     copies = np.zeros(len(indices), np.int32)
     has_copies = distances[:, 0] == 0
     copies[has_copies] = np.count_nonzero(distances[has_copies] == 0, axis=1)
-
-    first, end = map(int, starts[block : block + 2])
-    outside = indices[(indices < first) | (indices >= end)]
-    named = np.flatnonzero(np.bincount(np.searchsorted(starts, outside, side="right"))[1:])
-    return Part(np.arange(first, end, dtype=np.int32), indices, copies), {block, *named.tolist()}
+    return Part(np.arange(start, start + len(indices), dtype=np.int32), indices, copies)
 
 
 def _naming(part: Part, first: int, end: int) -> Part:
     """The rows that list a position in the range."""
-    is_inside = (part.indices >= int(first)) & (part.indices < int(end))
+    is_inside = (part.indices >= first) & (part.indices < end)
     rows = np.unique(np.flatnonzero(is_inside) // part.indices.shape[1])
     return Part(*(array[rows] for array in part))
 
@@ -96,7 +88,8 @@ def _links(total: int, kt: int, pairs: str, settings: Settings, *parts: Part) ->
     rows = np.flatnonzero(part.copies)
     is_copy = np.arange(part.indices.shape[1]) < part.copies[rows, None]
     copies = [np.repeat(part.positions[rows], part.copies[rows]), part.indices[rows][is_copy]]
-    return np.hstack([[part.positions, names], copies])
+    moved = np.flatnonzero(names != part.positions)
+    return np.hstack([[part.positions[moved], names[moved]], copies])
 
 
 def _unite(total: int, names: Indices | None, *links: Indices) -> Indices:

@@ -24,9 +24,16 @@ class DistributedNeighbors:
     """What `nnclust.dask.knn` returns; `nnclust.dask.jarvis_patrick` takes it."""
 
     def __init__(
-        self, blocks: list[Any], k: int, parts: Partition, chunks: tuple[int, ...], is_merged: bool
+        self,
+        blocks: list[Any],
+        near: list[set[int]],
+        k: int,
+        parts: Partition,
+        chunks: tuple[int, ...],
+        is_merged: bool,
     ) -> None:
         self._blocks = blocks
+        self._near = near  # for each block, those that its lists may name, or that may name it
         self._parts = parts
         self._chunks = chunks
         self._is_merged = is_merged

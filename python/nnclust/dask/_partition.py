@@ -16,10 +16,10 @@ from .. import _core
 from .._arrays import as_array, as_floats, is_sparse, require_2d
 from .._packed_bits import PackedBits
 from .._progress import Report
-from ._tasks import Indices, Settings, settle, task
+from ._tasks import Indices, Settings, settle, task, worker_resources
 
 _DRAWS_PER_BLOCK = 128
-_LEAST_BLOCK_BYTES = 16e6
+_AMPLE_BLOCK_BYTES = 64 * 2**20
 
 
 class Rows(NamedTuple):
@@ -29,7 +29,6 @@ class Rows(NamedTuple):
 
 @dataclasses.dataclass
 class Partition:
-    blocks: list[Any]  # each a delayed array, on the workers
     starts: NDArray[np.intp]  # each block's first position, then the total
     position_of_row: Indices
     row_of_position: Indices  # the first row, where copies are merged
@@ -53,7 +52,10 @@ def row_chunks(X: Any, settings: Settings) -> tuple[Any, Settings]:
     return array.rechunk({1: -1}), settings
 
 
-def partition(X: Any, k: int, settings: Settings, report: Report | None) -> Partition:
+def partition(
+    X: Any, k: int, settings: Settings, report: Report | None
+) -> tuple[list[Any], Partition]:
+    """The blocks, as delayed arrays on the workers, and where each row went."""
     sizes = X.chunks[0]
     offsets = np.cumsum([0, *sizes]).tolist()
     chunks = [
@@ -65,14 +67,8 @@ def partition(X: Any, k: int, settings: Settings, report: Report | None) -> Part
 
     share = _DRAWS_PER_BLOCK * count / len(X)
     checks = [task(_check_and_sample)(chunk, offset, share, settings) for chunk, offset in chunks]
-    _, samples = settle([], checks, "checking rows", report)
-    for sample in samples:
-        if isinstance(sample, Exception):
-            raise sample
-    splitters = _choose_splitters(samples, count, settings)
-
-    shared = task(splitters)
-    pieces = [task(_deal, count)(chunk, offset, shared, settings) for chunk, offset in chunks]
+    splitters = task(_choose_splitters)(count, settings, *checks)
+    pieces = [task(_deal, count)(chunk, offset, splitters, settings) for chunk, offset in chunks]
     sorted_blocks = [
         task(_sort_block, 2)(settings, *column) for column in zip(*pieces, strict=True)
     ]
@@ -84,20 +80,18 @@ def partition(X: Any, k: int, settings: Settings, report: Report | None) -> Part
     position_of_row = np.empty(len(X), np.int32)
     position_of_row[numbers] = is_first.cumsum(dtype=np.int32) - 1
     lengths = [np.count_nonzero(firsts) for _, firsts in orders]
-    return Partition(
-        [block for block, length in zip(blocks, lengths, strict=True) if length],
-        np.cumsum([0, *filter(None, lengths)]),
-        position_of_row,
-        numbers[is_first],
-    )
+    filled = [block for block, length in zip(blocks, lengths, strict=True) if length]
+    starts = np.cumsum([0, *filter(None, lengths)])
+    return filled, Partition(starts, position_of_row, numbers[is_first])
 
 
 def _block_count(X: Any, chunks: int, k: int) -> int:
-    """Blocks are about as large as the user's chunks. Tiny ones would cost more to schedule, since
-    the pairs of them are as many as their square."""
+    """Blocks are no smaller than the user's chunks, and larger if the workers have room: each pair
+    of blocks has a fixed cost. There are still enough to keep every thread busy."""
+    threads, memory = worker_resources()
     row_bytes = X.shape[1] * X.dtype.itemsize + 12 * k
-    block_bytes = max(max(X.chunks[0]) * row_bytes, _LEAST_BLOCK_BYTES)
-    return int(max(np.ceil(len(X) * row_bytes / block_bytes), min(chunks, 4)))
+    block_bytes = max(max(X.chunks[0]) * row_bytes, min(_AMPLE_BLOCK_BYTES, memory / 40))
+    return int(max(np.ceil(len(X) * row_bytes / block_bytes), min(chunks, max(4, 2 * threads))))
 
 
 def _plain(chunk: Any, settings: Settings) -> NDArray[Any]:
@@ -129,8 +123,11 @@ def _take(rows: Rows, order: NDArray[Any]) -> Rows:
     return Rows(rows.values.take(order, axis=0), rows.numbers.take(order))
 
 
-def _choose_splitters(samples: list[Rows], count: int, settings: Settings) -> Rows:
+def _choose_splitters(count: int, settings: Settings, *samples: Rows | Exception) -> Rows:
     """The first row of each block but the first. Row numbers let a stack of copies span blocks."""
+    for result in samples:
+        if isinstance(result, Exception):
+            raise result
     sample = _join(samples)
     order, _ = settings.sort(sample.values)
     splitters = _take(sample, order[np.arange(1, count) * len(order) // count])

@@ -1,5 +1,6 @@
 """Each block against itself, then against every block that could hold a nearer neighbour."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -19,14 +20,18 @@ _BOUNDING_COLUMNS = dict.fromkeys(["euclidean", "manhattan", "chebyshev", "minko
 }
 
 
+_ROUNDING = 1 + 1e-7
+
+
 class Extent(NamedTuple):
     """Along the bounding columns: the box of a block's rows, and that of all they could list."""
 
     box: NDArray[np.float64]
     reach: NDArray[np.float64]
+    farthest: float  # that any row's list reaches
 
     def meets(self, other: "Extent") -> bool:
-        return bool(_overlap(self.reach, other.box) or _overlap(self.box, other.reach))
+        return bool((_overlap(self.reach, other.box) | _overlap(self.box, other.reach)).all())
 
 
 class Side(NamedTuple):
@@ -42,9 +47,12 @@ class Offers(NamedTuple):
     lists: Lists
 
 
-def search(X: Any, k: int, settings: Settings, report: Report | None) -> DistributedNeighbors:
-    parts = partition(X, k, settings, report)
-    blocks, starts = parts.blocks, parts.starts.tolist()
+def search(
+    X: Any, k: int, settings: Settings, report: Report | None, waits: bool
+) -> DistributedNeighbors:
+    """Unless it `waits`, the last stage is left to run with whatever needs the lists."""
+    blocks, parts = partition(X, k, settings, report)
+    starts = parts.starts.tolist()
     own = [
         task(_search_within, 2)(block, start, k, settings)
         for block, start in zip(blocks, starts, strict=False)
@@ -52,22 +60,23 @@ def search(X: Any, k: int, settings: Settings, report: Report | None) -> Distrib
     lists, extents = settle([o[0] for o in own], [o[1] for o in own], "searching blocks", report)
 
     # Offers are merged after each round, which bounds memory and narrows the next round's search.
+    near = [{b for b, other in enumerate(extents) if own.meets(other)} for own in extents]
     for pairs in rounds(len(blocks)):
         offers = defaultdict(list)
         for a, b in pairs:
-            if not extents[a].meets(extents[b]):
+            if b not in near[a]:
                 continue
             sides = [
-                task(_side)(blocks[i], starts[i], lists[i], extents[j], settings)
+                task(_side)(blocks[i], starts[i], lists[i], extents[i], extents[j], settings)
                 for i, j in ((a, b), (b, a))
             ]
             for i, found in zip((a, b), task(_search_across, 2)(*sides, k, settings), strict=True):
                 offers[i].append(found)
         for i, found in offers.items():
             lists[i] = task(_merge)(lists[i], starts[i], *found)
-    lists, _ = settle(lists, [task(len)(own) for own in lists], "finding neighbours", report)
-    parts.blocks = []
-    return DistributedNeighbors(lists, k, parts, X.chunks[0], settings.duplicates == "merge")
+    if waits or report:
+        lists, _ = settle(lists, [task(len)(own) for own in lists], "finding neighbours", report)
+    return DistributedNeighbors(lists, near, k, parts, X.chunks[0], settings.duplicates == "merge")
 
 
 def rounds(count: int) -> Iterator[list[tuple[int, int]]]:
@@ -77,20 +86,20 @@ def rounds(count: int) -> Iterator[list[tuple[int, int]]]:
         yield sorted({(a, b) for a, b in ends})
 
 
-def _overlap(a: NDArray[Any], b: NDArray[Any]) -> Any:
-    """Of boxes whose first axis is the low and the high corner, and whose last is the columns."""
-    return ((a[0] <= b[1]) & (b[0] <= a[1])).all(axis=-1)
+def _overlap(a: Any, b: Any) -> Any:
+    """Of boxes whose first axis is the low and the high corner, and whose second is the columns."""
+    return ((a[0] <= b[1]) & (b[0] <= a[1])).all(axis=0)
 
 
-def _reach(lists: Lists, settings: Settings) -> NDArray[np.float64]:
+def _reach(distances: NDArray[np.float64], settings: Settings) -> NDArray[np.float64]:
     return np.minimum(
-        lists.distances[:, -1], np.inf if settings.max_distance is None else settings.max_distance
+        distances[:, -1], np.inf if settings.max_distance is None else settings.max_distance
     )
 
 
 def _row_boxes(values: NDArray[Any], reach: Any, settings: Settings) -> tuple[Any, Any]:
-    columns = np.asfortranarray(values[:, : _BOUNDING_COLUMNS.get(settings.metric, 0)], dtype=float)
-    margin = reach[:, None] * (1 + 1e-7)
+    columns = values[:, : _BOUNDING_COLUMNS.get(settings.metric, 0)].T.astype(float, order="C")
+    margin = reach * _ROUNDING
     return (columns, columns), (columns - margin, columns + margin)
 
 
@@ -100,18 +109,27 @@ def _search_within(
     positions = np.arange(start, start + len(values), dtype=np.int32)
     found = _core.search_block(settings.source(values), positions, k, 0, None, settings.options())
     lists = Lists(*found[:2])
-    boxes = _row_boxes(values, _reach(lists, settings), settings)
-    return lists, Extent(*(np.array([low.min(axis=0), high.max(axis=0)]) for low, high in boxes))
+    reach = _reach(lists.distances, settings)
+    box, reach_box = (
+        np.array([low.min(axis=1), high.max(axis=1)])[..., None]
+        for low, high in _row_boxes(values, reach, settings)
+    )
+    return lists, Extent(box, reach_box, reach.max())
 
 
 def _side(
-    values: NDArray[Any], start: int, lists: Lists, other: Extent, settings: Settings
+    values: NDArray[Any], start: int, lists: Lists, own: Extent, other: Extent, settings: Settings
 ) -> Side:
-    reach = _reach(lists, settings)
-    own, could_list = _row_boxes(values, reach, settings)
-    rows = np.flatnonzero(_overlap(could_list, other.box) | _overlap(own, other.reach))
-    kept = values if len(rows) == len(values) else values[rows]
-    return Side(kept, (rows + start).astype(np.int32), reach[rows])
+    first, end = 0, len(values)
+    if own.box.size:  # rows are in the order of their first column, which rules most of them out
+        margin = max(own.farthest, other.farthest) * _ROUNDING
+        first = bisect_left(values, other.box[0, 0, 0] - margin, key=lambda row: float(row[0]))
+        end = bisect_right(values, other.box[1, 0, 0] + margin, key=lambda row: float(row[0]))
+    values, reach = values[first:end], _reach(lists.distances[first:end], settings)
+    at, could_list = _row_boxes(values, reach, settings)
+    rows = np.flatnonzero(_overlap(could_list, other.box) | _overlap(at, other.reach))
+    kept = values if len(rows) == len(values) else values.take(rows, axis=0)
+    return Side(kept, (rows + start + first).astype(np.int32), reach[rows])
 
 
 def _search_across(
@@ -120,7 +138,7 @@ def _search_across(
     split = len(a.positions)
     if not split or not len(b.positions):
         return None, None
-    values, positions, reach = map(np.concatenate, zip(a, b, strict=True))
+    values, positions, reach = (np.concatenate([a[i], b[i]]) for i in range(3))
     found = _core.search_block(
         settings.source(values), positions, k, split, reach, settings.options()
     )

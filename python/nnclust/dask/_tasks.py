@@ -1,11 +1,13 @@
 """What every task is given, and how tasks are run."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from dask.base import compute, persist
+from dask.base import compute, get_scheduler, persist
 from dask.delayed import delayed
+from dask.system import CPU_COUNT
 from numpy.typing import NDArray
 
 from .. import _core
@@ -67,18 +69,29 @@ def task(function: Any, outputs: int | None = None) -> Any:
     return delayed(function, pure=False, nout=outputs, traverse=False)
 
 
+def worker_resources() -> tuple[int, float]:
+    """The threads of all workers, and the least memory that one of those threads has."""
+    client: Any = getattr(get_scheduler(), "__self__", None)
+    if not hasattr(client, "nthreads"):
+        return CPU_COUNT, math.inf
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    shares = [(worker["memory_limit"] or math.inf) / worker["nthreads"] for worker in workers]
+    return sum(worker["nthreads"] for worker in workers), min(shares, default=0)
+
+
 def settle(
     kept: list[Any], fetched: list[Any], stage: str, report: Report | None
 ) -> tuple[list[Any], list[Any]]:
     """Run a stage. The results in `kept` stay on the workers; those in `fetched` come back."""
-    results = persist(*kept, *fetched, optimize_graph=False)
-    kept, fetched = list(results[: len(kept)]), list(results[len(kept) :])
-    values: list[Any] = []
-    step = max(1, -(-len(fetched) // 20) if report else len(fetched))
-    for first in range(0, len(fetched), step):
-        if report:
-            report(stage, first / len(fetched))
-        values += compute(*fetched[first : first + step], optimize_graph=False)
     if report:
-        report(stage, 1.0)
+        report(stage, 0.0)
+    if kept or report:
+        results = persist(*kept, *fetched, optimize_graph=False)
+        kept, fetched = list(results[: len(kept)]), list(results[len(kept) :])
+    values: list[Any] = []
+    step = -(-len(fetched) // 20) if report else len(fetched)
+    while len(values) < len(fetched):
+        values += compute(*fetched[len(values) : len(values) + step], optimize_graph=False)
+        if report:
+            report(stage, len(values) / len(fetched))
     return kept, values

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <nnclust/core/group.hpp>
 #include <nnclust/neighbors/search/tile_scorer.hpp>
 #include <numeric>
@@ -25,9 +26,13 @@ class CellMaker {
   /// Reorders `points` by cell, and appends the cells, which count from `offset`.
   void divide(Index* points, std::size_t count, std::size_t offset,
               std::vector<Range>& cells) const {
-    if (count <= kLargestCell) return cells.push_back({offset, offset + count});
-    const std::size_t pivots = std::clamp<std::size_t>(count / kUsualCell, 4, 256);
-    const Buffer<Index> nearest = nearest_pivots(points, count, pivots);
+    const std::vector<Index> chosen =
+        count > kLargestCell
+            ? sample(points, count, std::clamp<std::size_t>(count / kUsualCell, 4, 256))
+            : ends_of_a_gap(points, count);
+    if (chosen.empty()) return cells.push_back({offset, offset + count});
+    const std::size_t pivots = chosen.size();
+    const Buffer<Index> nearest = nearest_pivots(points, count, chosen);
     const Buffer<Index> before(points, points + count);
     const auto starts = group_items(
         count, pivots, [&](std::size_t i) { return nearest[i]; },
@@ -98,10 +103,36 @@ class CellMaker {
     return coordinates_.points.index() == 0 ? std::clamp(scale, 0x1p-126, 0x1p126) : scale;
   }
 
-  Buffer<Index> nearest_pivots(const Index* points, std::size_t count, std::size_t pivots) const {
-    std::vector<Index> chosen(pivots);
-    for (std::size_t draw = 0; draw < pivots; ++draw)
-      chosen[draw] = points[spread_sample(draw, pivots, count)];
+  static std::vector<Index> sample(const Index* points, std::size_t count, std::size_t draws) {
+    std::vector<Index> chosen(draws);
+    for (std::size_t draw = 0; draw < draws; ++draw)
+      chosen[draw] = points[spread_sample(draw, draws, count)];
+    return chosen;
+  }
+
+  /// Two far points, if the cell seems to hold tight groups far apart: no one centre is then near
+  /// enough to them all for close bounds.
+  std::vector<Index> ends_of_a_gap(const Index* points, std::size_t count) const {
+    constexpr std::size_t kDraws = 12;
+    if (count < 8 * kDraws) return {};
+    const std::vector<Index> drawn = sample(points, count, kDraws);
+    std::array<Index, kDraws> rows{};
+    for (std::size_t i = 0; i < kDraws; ++i) rows[i] = rows_[drawn[i]];
+    std::array<double, kDraws> distances{};
+    for (std::size_t from = 0; from < 3; ++from) {
+      space_.distances(rows[from], rows.data(), kDraws, distances.data());
+      const auto farthest =
+          std::max_element(distances.begin(), distances.end()) - distances.begin();
+      const double spread = space_.length(distances[farthest]);
+      const auto is_close = [&](double distance) { return space_.length(distance) < spread / 6; };
+      if (std::count_if(distances.begin(), distances.end(), is_close) > 3)
+        return {drawn[from], drawn[farthest]};
+    }
+    return {};
+  }
+
+  Buffer<Index> nearest_pivots(const Index* points, std::size_t count,
+                               const std::vector<Index>& chosen) const {
     std::vector<double> centre(coordinates_.dimensions());
     find_centre(points, count, centre.data());
 
@@ -109,7 +140,7 @@ class CellMaker {
     run_.share(count, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       scorer.set_centre(centre.data());
-      scorer.hold(rows_, chosen.data(), pivots);
+      scorer.hold(rows_, chosen.data(), chosen.size());
       while (const Range range = ranges.next()) {
         for (std::size_t at = range.begin; at < range.end; at += TileScorer::kPassing) {
           scorer.passing.count = 0;

@@ -7,6 +7,13 @@
 
 namespace nnclust::detail {
 
+/// Bounds are in any unit that rises with distance.
+struct Candidate {
+  float lower;
+  float upper;
+  Index point;
+};
+
 /// One for each thread.
 class Ranker {
  public:
@@ -61,6 +68,35 @@ class Ranker {
     if (job_.request_.output == Output::lists) return write(point, nearest, nullptr, job_.width());
     measure_points(point, nearest, job_.width());
     write(point, nearest, distances_.data(), job_.width());
+  }
+
+  /// As `finish`, for candidates that include no stranger. Where no distances are wanted, only
+  /// those whose bounds overlap are measured.
+  void finish_bounded(Index point, Candidate* first, Candidate* last) {
+    const bool measures_all = job_.request_.output != Output::lists || job_.has_reach();
+    if (!measures_all)
+      sort_nearly_sorted(first, last, last,
+                         [](const Candidate& a, const Candidate& b) { return a.lower < b.lower; });
+    std::size_t size = 0;
+    while (first != last && size < job_.width()) {
+      run_.clear();
+      for (float upper = first->upper; first != last && (measures_all || !(first->lower > upper));
+           ++first) {
+        upper = std::max(upper, first->upper);
+        run_.push_back(first->point);
+      }
+      if (run_.size() == 1 && !measures_all) {
+        list_distances_[size] = size == 0 ? 0 : 1;  // all that matters is whether it is 0
+        list_[size++] = run_[0];
+        continue;
+      }
+      for (const Scored& scored : rank(point, run_.data(), run_.size())) {
+        if (size == job_.width()) break;
+        list_distances_[size] = scored.distance;
+        list_[size++] = scored.point;
+      }
+    }
+    write(point, list_.data(), list_distances_.data(), size);
   }
 
   /// Lists in row order lie scattered in memory; this fetches a point's ahead of the writing.
@@ -128,16 +164,19 @@ class Ranker {
     scored_.erase(std::remove_if(scored_.begin(), scored_.end(), is_out), scored_.end());
   }
 
+  /// Sorts as far as `kept`. Candidates are few or nearly in order, as a rule.
+  template <class T, class Less>
+  void sort_nearly_sorted(T* first, T* kept, T* last, Less less) const {
+    if (insertion_sort(first, last, less, 512 + 2 * job_.width())) return;
+    std::nth_element(first, kept, last, less);
+    std::sort(first, kept, less);
+  }
+
   void keep_best() {
-    Scored* first = scored_.data();
-    Scored* last = first + scored_.size();
-    Scored* kept = first + std::min(scored_.size(), job_.width());
-    // Candidates are few or nearly in order, as a rule.
-    if (!insertion_sort(first, last, std::less<>(), 512 + 2 * job_.width())) {
-      std::nth_element(first, kept, last);
-      std::sort(first, kept);
-    }
-    scored_.resize(kept - first);
+    const std::size_t kept = std::min(scored_.size(), job_.width());
+    sort_nearly_sorted(scored_.data(), scored_.data() + kept, scored_.data() + scored_.size(),
+                       std::less<>());
+    scored_.resize(kept);
   }
 
   void write_ranked(Index point) {
@@ -204,7 +243,7 @@ class Ranker {
   bool may_drop_;  ///< Whether exact distances can rule out a nearest point.
 
   bool met_stranger_ = false;
-  Buffer<Index> rows_, list_, vertices_;
+  Buffer<Index> rows_, run_, list_, vertices_;
   Buffer<double> distances_, list_distances_, vertex_distances_;
   Buffer<Scored> scored_;
 };

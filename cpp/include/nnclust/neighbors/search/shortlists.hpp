@@ -11,13 +11,6 @@ namespace nnclust::detail {
 
 inline constexpr float kNoLimit = std::numeric_limits<float>::infinity();
 
-/// Bounds are in any unit that rises with distance.
-struct Candidate {
-  float lower;
-  float upper;
-  Index point;
-};
-
 /// Floats on either side of a non-negative double.
 inline float float_below(double value) {
   return static_cast<float>(std::min<double>(value, FLT_MAX) * (1 - 0x1p-23)) - FLT_MIN;
@@ -109,19 +102,17 @@ class Shortlists {
     tighten(slot, scratch);
     const Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
+    if (avoided_strangers) return scratch.ranker.finish_bounded(head.point, list, list + head.size);
     collect_points(list, head.size, scratch);
-    if (avoided_strangers) {
-      scratch.ranker.finish(head.point, scratch.points.data(), head.size);
-    } else {
-      scratch.ranker.finish_nearest(head.point, scratch.points.data(), head.size, head.is_doubtful);
-    }
+    scratch.ranker.finish_nearest(head.point, scratch.points.data(), head.size, head.is_doubtful);
   }
 
   void finish_all(Job& job) {
     const auto worker = [&](Run::Ranges& ranges) {
       Scratch scratch(job);
       while (const Range range = ranges.next()) {
-        for (std::size_t slot = range.begin; slot < range.end; ++slot) finish(slot, false, scratch);
+        for (std::size_t slot = range.begin; slot < range.end; ++slot)
+          finish(slot, !job.space.traits().has_strangers, scratch);
       }
     };
     job.run.share(job.size(), row_grain(width_ * job.space.traits().cost), worker,
@@ -143,16 +134,22 @@ class Shortlists {
     uppers.resize(size);
     float low = 0;
     float high = 0;
+    float sum = 0;
     for (std::size_t i = 0; i < size; ++i) {
       uppers[i] = list[i].upper;
       high = std::max(high, uppers[i]);
+      sum += uppers[i];
     }
-    for (int step = 0; step < 9; ++step) {
-      const float middle = low + (high - low) * (step == 0 ? 0.875F : 0.5F);
+    // The mean is a good first guess for the median, and its distance from the top a good stride.
+    float guess = sum / static_cast<float>(size);
+    float stride = (high - guess) / 2;
+    for (int step = 0; step < 8; ++step, stride *= 1.5F) {
       std::uint32_t within = 0;
-      for (const float upper : uppers) within += upper <= middle ? 1 : 0;
-      if (within >= width_ && within <= width_ + width_ / 8) return middle;
-      (within < width_ ? low : high) = middle;
+      for (const float upper : uppers) within += upper <= guess ? 1 : 0;
+      if (within >= width_ && within <= width_ + width_ / 4) return guess;
+      low = within < width_ ? guess : low;
+      high = within < width_ ? high : guess;
+      guess = std::max((low + high) / 2, high - 2 * stride);
     }
     if (low > high * 0.98F) return high;  // what is left between them is most likely tied
     std::nth_element(uppers.data(), &uppers[width_ - 1], uppers.data() + size);

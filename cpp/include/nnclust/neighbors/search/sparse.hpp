@@ -10,41 +10,52 @@
 
 namespace nnclust::detail {
 
+/// Most of a query's work lies in its commonest term. Queries that have the same one go together,
+/// with its weights left in the scores as their base; rows that share nothing else are read off its
+/// top.
 class SparseSearch {
  public:
   SparseSearch(const SparseSpace& space, Job& job)
-      : space_(space), job_(job), starts_(space.terms() + 1) {
-    job.keep_order();
+      : space_(space), job_(job), starts_(space.terms() + 2) {
+    for (std::size_t point = 0; point < job.size(); ++point) {
+      for (const SparseSpace::Entry& entry : row(point)) ++starts_[entry.term];
+    }
+    arrange_by_base_term();
     index_terms();
     if (space.metric() == Metric::euclidean) order_by_norm();
   }
 
   void search() {
     const auto work = [&](Run::Ranges& ranges) {
-      Worker worker{Shortlists(1, job_.width()),
-                    Shortlists::Scratch(job_),
-                    Buffer<float>(job_.size(), kUnmet),
-                    {}};
+      const Buffer<float> unmet(job_.size(), kUnmet);
+      Worker worker{
+          Shortlists(1, job_.width()), Shortlists::Scratch(job_), unmet, unmet, {}, {}, {}};
       while (const Range range = ranges.next()) {
         for (std::size_t point = range.begin; point < range.end; ++point)
           search_from(static_cast<Index>(point), worker);
       }
     };
-    job_.run.share(job_.size(), 64, work, kSearchStage);
+    job_.run.share(job_.size(), 128, work, kSearchStage);
   }
 
  private:
   struct Term {
-    const Posting* first;
-    const Posting* last;
-    float weight;
+    const Posting* first = nullptr;
+    const Posting* last = nullptr;
+    float weight = 1;
+
+    const Posting* begin() const { return first; }
+    const Posting* end() const { return last; }
   };
 
   struct Worker {
     Shortlists shortlist;
     Shortlists::Scratch scratch;
-    Buffer<float> scores;  ///< Cosines, or for Tanimoto the number of common columns.
-    std::vector<Term> terms;
+    Buffer<float> scores;  ///< Divided by the query's weight for its base term.
+    Buffer<float> bases;   ///< What the scores are between queries.
+    Term base;
+    std::vector<Posting> heaviest;  ///< The base's postings, the first few of them in order.
+    std::vector<Term> others;
 
     float limit() const { return shortlist.limit(0); }
     void offer(Candidate candidate) {
@@ -53,11 +64,36 @@ class SparseSearch {
   };
 
   const SparseSpace::Row& row(std::size_t point) const { return space_.row(job_.row(point)); }
+  Term postings_of(std::size_t term, float weight) const {
+    return {postings_.data() + starts_[term], postings_.data() + starts_[term + 1], weight};
+  }
+
+  /// While `starts_` holds counts. A row with no positive value gets the empty term after the last.
+  void arrange_by_base_term() {
+    const auto base_term = [&](std::size_t point) {
+      std::size_t best = space_.terms();
+      for (const SparseSpace::Entry& entry : row(point)) {
+        if (entry.value > 0 && starts_[entry.term] > starts_[best]) best = entry.term;
+      }
+      return best;
+    };
+    Buffer<std::uint32_t> terms(job_.size());
+    job_.run.for_each(terms.size(), 4096, [&](std::size_t point) {
+      terms[point] = static_cast<std::uint32_t>(base_term(point));
+    });
+    Buffer<Index> order(job_.size());
+    base_terms_.resize(job_.size());
+    group_items(
+        order.size(), space_.terms() + 1, [&](std::size_t point) { return terms[point]; },
+        [&](std::size_t point, std::size_t place) {
+          order[place] = static_cast<Index>(point);
+          base_terms_[place] = terms[point];
+        },
+        job_.run);
+    job_.arrange(std::move(order));
+  }
 
   void index_terms() {
-    for (std::size_t point = 0; point < job_.size(); ++point) {
-      for (const SparseSpace::Entry& entry : row(point)) ++starts_[entry.term];
-    }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     postings_.resize(starts_.back());
     for (std::size_t point = job_.size(); point-- > 0;) {
@@ -87,21 +123,43 @@ class SparseSearch {
     }
   }
 
-  void search_from(Index point, Worker& worker) {
-    worker.terms.clear();
-    space_.for_each_weight(job_.row(point), [&](std::uint32_t term, float weight) {
-      worker.terms.push_back(
-          {postings_.data() + starts_[term], postings_.data() + starts_[term + 1], weight});
-    });
-    float* scores = worker.scores.data();
-    for (const Term term : worker.terms) {
-      for (const Posting* posting = term.first; posting != term.last; ++posting) {
-        scores[posting->point] += term.weight * posting->weight;
-      }
+  void set_base(Term base, Worker& worker) const {
+    if (base.first != worker.base.first || base.last != worker.base.last) {
+      for (const Posting posting : worker.base)
+        worker.scores[posting.point] = worker.bases[posting.point] = kUnmet;
+      for (const Posting posting : base)
+        worker.scores[posting.point] = worker.bases[posting.point] = posting.weight;
+      worker.heaviest.assign(base.first, base.last);
+      const auto heavier = [](Posting a, Posting b) { return a.weight > b.weight; };
+      const auto top = worker.heaviest.begin() +
+                       static_cast<std::ptrdiff_t>(std::min(worker.heaviest.size(), top_size()));
+      std::nth_element(worker.heaviest.begin(), top, worker.heaviest.end(), heavier);
+      std::sort(worker.heaviest.begin(), top, heavier);
     }
+    worker.base = base;
+  }
+  std::size_t top_size() const { return 4 * job_.width(); }
 
+  void score_others(Index point, Worker& worker) const {
+    Term base;
+    worker.others.clear();
+    space_.for_each_weight(job_.row(point), [&](std::uint32_t term, float weight) {
+      (term == base_terms_[point] ? base : worker.others.emplace_back()) =
+          postings_of(term, weight);
+    });
+    set_base(base, worker);
+    float* scores = worker.scores.data();
+    for (const Term term : worker.others) {
+      const float weight = term.weight / base.weight;
+      NNCLUST_UNROLL_BY(4)
+      for (const Posting posting : term) scores[posting.point] += weight * posting.weight;
+    }
+  }
+
+  void search_from(Index point, Worker& worker) {
+    score_others(point, worker);
     worker.shortlist.open(0, point, kNoLimit);
-    const auto terms = static_cast<float>(worker.terms.size());
+    const auto terms = static_cast<float>(row(point).size());
     const float error = space_.score_error(job_.row(point));
     if (space_.metric() == Metric::cosine) {
       collect(
@@ -134,19 +192,38 @@ class SparseSearch {
     worker.shortlist.finish(0, true, worker.scratch);
   }
 
-  /// Offers the rows met, and clears their scores. Rare terms go first: their rows set a low limit.
+  /// Offers the rows met, and puts their scores back to the base.
   template <class LeastScore, class Bounds>
-  static void collect(Worker& worker, LeastScore least_score, Bounds bounds) {
-    std::sort(worker.terms.begin(), worker.terms.end(),
-              [](const Term& a, const Term& b) { return a.last - a.first < b.last - b.first; });
+  void collect(Worker& worker, LeastScore least_score, Bounds bounds) const {
     float* scores = worker.scores.data();
-    float least = least_score(worker.limit());
-    for (const Term term : worker.terms) {
-      for (const Posting* posting = term.first; posting != term.last; ++posting) {
-        const float score = std::exchange(scores[posting->point], kUnmet);
-        if (score < least || is_unmet(score)) continue;
-        worker.offer(bounds(posting->point, score));
-        least = least_score(worker.limit());
+    const float* bases = worker.bases.data();
+    const float unit = worker.base.weight;
+    float least = least_score(worker.limit()) / unit;
+    const auto offer = [&](Index other, float score) {
+      worker.offer(bounds(other, score * unit));
+      least = least_score(worker.limit()) / unit;
+    };
+    const auto is_base = [](float score, float base) {
+      return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(base);
+    };
+
+    for (std::size_t at = 0, offered = 0; at < worker.heaviest.size(); ++at) {
+      const auto [other, weight] = worker.heaviest[at];
+      if (weight < least && at < top_size()) break;
+      if (weight < least || !is_base(scores[other], weight)) continue;
+      offer(other, weight);
+      if (++offered != job_.width()) continue;
+      worker.shortlist.tighten(0, worker.scratch);
+      least = least_score(worker.limit()) / unit;
+    }
+    // Heavy terms go first: their rows set a low limit.
+    std::sort(worker.others.begin(), worker.others.end(),
+              [](const Term& a, const Term& b) { return a.weight > b.weight; });
+    for (const Term term : worker.others) {
+      for (const Posting posting : term) {
+        const float base = bases[posting.point];
+        const float score = std::exchange(scores[posting.point], base);
+        if (score >= least && !is_base(score, base)) offer(posting.point, score);
       }
     }
   }
@@ -175,6 +252,7 @@ class SparseSearch {
   Job& job_;
   std::vector<std::uint32_t> starts_;  ///< By term, into `postings_`.
   Buffer<Posting> postings_;
+  Buffer<std::uint32_t> base_terms_;
 
   double scale_ = 1;
   Buffer<double> norms_;
