@@ -73,6 +73,15 @@ def test_many_parallel_rows_are_copies_under_cosine():
     assert (nn.indices[2:] == [0, 1]).all()
 
 
+@pytest.mark.parametrize("dim", [2, 40])
+def test_rays_and_plateaus_of_ties(rng, dim):
+    rays = rng.random((3000, 1)) * rng.random((3, dim))[rng.integers(0, 3, 3000)]
+    for X, metric in ((rays, "cosine"), (rng.integers(0, 2, (3000, dim)), "chebyshev")):
+        expected = nnclust.knn(X, 5, metric, method="scan")
+        for method in ["tree", "tiles"]:
+            assert_same_lists(nnclust.knn(X, 5, metric, method=method), expected)
+
+
 def test_constant_rows_have_no_neighbours_under_correlation():
     nn = nnclust.knn([[0.1] * 3, [1, 2, 3], [7] * 3, [3, 2, 1], [0.1] * 3], 2, "correlation")
     assert nn.indices.tolist() == [[-1, -1], [3, -1], [-1, -1], [1, -1], [-1, -1]]

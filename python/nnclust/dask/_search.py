@@ -138,7 +138,7 @@ def _search_across(
     split = len(a.positions)
     if not split or not len(b.positions):
         return None, None
-    values, positions, reach = (np.concatenate([a[i], b[i]]) for i in range(3))
+    values, positions, reach = Side._make(np.concatenate([a[i], b[i]]) for i in range(3))
     found = _core.search_block(
         settings.source(values), positions, k, split, reach, settings.options()
     )

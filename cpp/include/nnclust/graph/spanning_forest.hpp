@@ -55,6 +55,13 @@ class ForestBuilder {
  private:
   static constexpr int kBands = 48;
 
+  /// Whether two copies both list a third first, which then joins them before their own link could.
+  bool meet_earlier(Index a, Index b) const {
+    const Index first = lists_[a][0];
+    return lists_[b][0] == first && lists_.copies(b) > 0 &&
+           lists_.rank(first) < std::min(lists_.rank(a), lists_.rank(b));
+  }
+
   /// Band 0 is no link. A mutual pair belongs to its later vertex.
   void assign_bands() {
     const double top = weigh_.largest();
@@ -69,7 +76,9 @@ class ForestBuilder {
             bands[at] = static_cast<std::uint8_t>(band);
             if (!is_used_[band].load(std::memory_order_relaxed)) is_used_[band] = true;
           };
-          for (std::size_t at = 0; at < copies; ++at) assign(at, top);
+          for (std::size_t at = 0; at < copies; ++at) {
+            if (at == 0 || !meet_earlier(vertex, lists_[vertex][at])) assign(at, top);
+          }
           matcher.for_each_earlier(vertex, copies, [&](std::size_t at, Index other) {
             const auto overlap = matcher.overlap(vertex, other);
             assign(at, weigh_(vertex, other, overlap));

@@ -65,6 +65,10 @@ class Job {
     const Range second{split_point_, size()};
     return {{first, second}, {second, first}};
   }
+  Range targets_of(std::size_t point) const {
+    if (!is_split()) return {0, size()};
+    return point < split_point_ ? Range{split_point_, size()} : Range{0, split_point_};
+  }
   bool is_split() const { return request_.split != 0; }
   bool has_reach() const { return request_.reach != nullptr || max_distance_ < kInfinity; }
 

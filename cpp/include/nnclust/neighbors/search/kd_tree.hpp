@@ -120,6 +120,7 @@ class KdTree {
   const std::size_t size;
   Buffer<Index> order;  ///< For each point, its place among the given rows.
   std::vector<TreeNode> nodes;
+  Buffer<Index> first_ranks;  ///< For each node, the lowest `order` of its points.
 
   const double* point(std::size_t index) const { return &points_[index * dimensions]; }
 
@@ -217,10 +218,14 @@ class KdTree {
   }
 
   void measure_boxes() {
+    first_ranks.resize(nodes.size());
     boxes_.resize(nodes.size() * 2 * dimensions + kMaxLanes);
     std::fill(boxes_.end() - kMaxLanes, boxes_.end(), 0);
     run_.for_each(nodes.size(), row_grain(kLeafSize * dimensions), [&](std::size_t node) {
-      for (std::size_t axis = 0; nodes[node].right == 0 && axis < dimensions; ++axis) {
+      if (nodes[node].right != 0) return;
+      first_ranks[node] =
+          *std::min_element(&order[nodes[node].begin], order.data() + nodes[node].end);
+      for (std::size_t axis = 0; axis < dimensions; ++axis) {
         double low = kInfinity;
         double high = -kInfinity;
         for (Index i = nodes[node].begin; i < nodes[node].end; ++i) {
@@ -233,6 +238,7 @@ class KdTree {
     });
     for (std::size_t node = nodes.size(); node-- > 0;) {
       if (nodes[node].right == 0) continue;
+      first_ranks[node] = std::min(first_ranks[node + 1], first_ranks[node + nodes[node].right]);
       const double* left = box(node + 1);
       const double* right = box(node + nodes[node].right);
       double* own = &boxes_[node * 2 * dimensions];

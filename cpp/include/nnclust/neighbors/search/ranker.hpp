@@ -56,10 +56,7 @@ class Ranker {
     rank(point, candidates, count);
     const bool is_settled = scored_.size() == job_.width() && scored_.back().distance < 1;
     if (is_settled || !(met_stranger_ || met_stranger_before)) return write_ranked(point);
-    for (const Job::Part& part : job_.parts()) {
-      const auto at = static_cast<std::size_t>(point);
-      if (part.queries.begin <= at && at < part.queries.end) finish_by_scan(point, part.targets);
-    }
+    finish_by_scan(point);
   }
 
   /// As `finish_nearest`, for exactly `width` points that are known to be in order with no ties.
@@ -108,21 +105,26 @@ class Ranker {
     prefetch(&out.distances[place], out.k * sizeof(double));
   }
 
-  void finish_by_scan(Index point, Range targets) {
+  void finish_by_scan(Index point) {
+    const Range targets = job_.targets_of(point);
     const std::size_t batch = std::max<std::size_t>(job_.width(), 256);
     scored_.clear();
     double worst = job_.reach(point);
+    Index last_rank = INT32_MAX;
     for (std::size_t begin = targets.begin; begin < targets.end; begin += batch) {
       const std::size_t count = std::min(batch, targets.end - begin);
+      const Index* ranks = &job_.ranks_[begin];
+      if (worst == 0 && *std::min_element(ranks, ranks + count) > last_rank) continue;
       if (!measure(point, job_.rows() + begin, count)) break;
       for (std::size_t i = 0; i < count; ++i) {
-        if (distances_[i] > worst) continue;
-        const Scored other{distances_[i], job_.ranks_[begin + i], static_cast<Index>(begin + i)};
+        if (distances_[i] > worst || (distances_[i] == worst && ranks[i] > last_rank)) continue;
+        const Scored other{distances_[i], ranks[i], static_cast<Index>(begin + i)};
         if (!is_stranger(point, other)) scored_.push_back(other);
       }
       if (scored_.size() < 2 * job_.width()) continue;
       keep_best();
       worst = scored_.back().distance;
+      last_rank = scored_.back().rank;
     }
     keep_best();
     write_ranked(point);

@@ -7,18 +7,14 @@ namespace nnclust::detail {
 
 /// Each point against all others, in the order that stored distances lie in memory.
 inline void scan_rows(Job& job) {
-  for (const Job::Part& part : job.parts()) {
-    const std::size_t grain = row_grain(part.targets.size() * job.space.traits().cost);
-    const auto worker = [&](Run::Ranges& ranges) {
-      Ranker ranker(job);
-      while (const Range range = ranges.next()) {
-        for (std::size_t i = range.begin; i < range.end; ++i) {
-          ranker.finish_by_scan(static_cast<Index>(part.queries.begin + i), part.targets);
-        }
-      }
-    };
-    job.run.share(part.queries.size(), grain, worker, kSearchStage);
-  }
+  const auto worker = [&](Run::Ranges& ranges) {
+    Ranker ranker(job);
+    while (const Range range = ranges.next()) {
+      for (std::size_t point = range.begin; point < range.end; ++point)
+        ranker.finish_by_scan(static_cast<Index>(point));
+    }
+  };
+  job.run.share(job.size(), row_grain(job.size() * job.space.traits().cost), worker, kSearchStage);
 }
 
 /// Each pair once, for distances that cost more than offering them to both points.

@@ -29,7 +29,9 @@ class Shortlists {
     std::vector<Index> points;
   };
 
-  Shortlists(std::size_t count, std::size_t width) : width_(width), capacity_(2 * width + 8) {
+  /// A point that has had to measure over `patience` tied candidates gives up, and is scanned.
+  Shortlists(std::size_t count, std::size_t width, std::size_t patience = SIZE_MAX)
+      : width_(width), capacity_(2 * width + 8), patience_(patience) {
     require_memory(static_cast<double>(count * sizeof(Candidate)) * static_cast<double>(capacity_),
                    "lower k", "searching ", count, " rows for k=", width - 1, " neighbours");
     heads_ = Buffer<Head>(count);
@@ -41,7 +43,7 @@ class Shortlists {
     head.limit.store(limit, std::memory_order_relaxed);
     head.is_locked.store(false, std::memory_order_relaxed);
     head.is_doubtful = false;
-    head.size = 0;
+    head.size = head.measured = 0;
     head.point = point;
   }
 
@@ -102,6 +104,7 @@ class Shortlists {
     tighten(slot, scratch);
     const Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
+    if (head.measured > patience_) return scratch.ranker.finish_by_scan(head.point);
     if (avoided_strangers) return scratch.ranker.finish_bounded(head.point, list, list + head.size);
     collect_points(list, head.size, scratch);
     scratch.ranker.finish_nearest(head.point, scratch.points.data(), head.size, head.is_doubtful);
@@ -125,6 +128,7 @@ class Shortlists {
     std::atomic<bool> is_locked;
     bool is_doubtful;  ///< A stranger has helped to set the limit.
     std::uint32_t size;
+    std::uint32_t measured;
     Index point;
   };
 
@@ -165,6 +169,11 @@ class Shortlists {
   void break_ties(std::size_t slot, Scratch& scratch) {
     Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
+    head.measured += head.size;
+    if (head.measured > patience_) {
+      head.size = 0;
+      return restrict(slot, -kNoLimit);
+    }
     collect_points(list, head.size, scratch);
     const auto& best = scratch.ranker.rank(head.point, scratch.points.data(), head.size);
     head.is_doubtful = head.is_doubtful || scratch.ranker.met_stranger();
@@ -177,7 +186,7 @@ class Shortlists {
     head.size = static_cast<std::uint32_t>(end - list);
   }
 
-  std::size_t width_, capacity_;
+  std::size_t width_, capacity_, patience_;
   Buffer<Head> heads_;
   Buffer<Candidate> candidates_;
 };

@@ -15,7 +15,7 @@ class TileSearch {
       : job_(job),
         dimensions_(job.space.traits().coordinates->dimensions()),
         p_(job.space.traits().coordinates->p),
-        shortlists_(job.size(), job.width()),
+        shortlists_(job.size(), job.width(), job.size() / 32 + 8 * job.width()),
         points_(job.size()) {
     std::iota(points_.begin(), points_.end(), 0);
     make_cells();

@@ -4,6 +4,7 @@
 #include <nnclust/neighbors/search/kd_tree.hpp>
 #include <nnclust/neighbors/search/norms.hpp>
 #include <nnclust/neighbors/search/ranker.hpp>
+#include <tuple>
 #include <vector>
 
 namespace nnclust::detail {
@@ -13,16 +14,19 @@ namespace nnclust::detail {
 inline void walk_exactly(const KdTree& tree, const Job& job, Index query, Ranker& ranker) {
   std::vector<double> corner(tree.dimensions);
   std::vector<Index> candidates;
-  std::vector<std::pair<double, std::size_t>> pending{{0, 0}};
+  std::vector<std::tuple<double, Index, std::size_t>> pending{{0, 0, 0}};
+  const double slack = 2 * job.space.traits().slack;
   double bound = kInfinity;
+  Index last_rank = INT32_MAX;  // once the list is full of copies, only earlier rows can enter it
   while (!pending.empty()) {
-    const auto [distance, at] = pending.back();
+    const auto [distance, first_rank, at] = pending.back();
     pending.pop_back();
-    if (distance > bound) continue;
+    if (distance > bound || first_rank > last_rank) continue;
     const TreeNode& node = tree.nodes[at];
     if (node.right != 0) {
       for (const std::size_t child : {at + 1, at + node.right}) {
-        pending.emplace_back(tree.distance_to(tree.point(query), child, corner.data()), child);
+        const double gap = tree.distance_to(tree.point(query), child, corner.data());
+        pending.emplace_back(gap <= slack ? 0 : gap, tree.first_ranks[child], child);
       }
       if (pending.end()[-2] < pending.back()) std::swap(pending.end()[-2], pending.back());
       continue;
@@ -33,7 +37,8 @@ inline void walk_exactly(const KdTree& tree, const Job& job, Index query, Ranker
     candidates.clear();
     for (const Ranker::Scored& scored : best) candidates.push_back(scored.point);
     const double worst = best.size() == job.width() ? best.back().distance : job.reach(query);
-    bound = job.space.length(worst) * (1 + 1e-12) + 2 * job.space.traits().slack;
+    bound = job.space.length(worst) * (1 + 1e-12) + slack;
+    if (worst == 0 && best.size() == job.width()) last_rank = best.back().rank;
   }
   ranker.finish(query, candidates.data(), candidates.size());
   job.run.poll();
