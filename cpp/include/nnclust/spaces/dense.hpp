@@ -22,7 +22,7 @@ class DenseSpace : public Space {
  protected:
   DenseSpace(MatrixView<T> rows, Run& run) : Space(rows.rows), rows_(rows) {
     check_cells(rows, [](T value) { return is_usable(value); }, kUsableRule, run);
-    traits_.key_levels = std::min<std::size_t>(rows.columns, 4);
+    traits_.key_levels = std::min<std::size_t>(rows.columns, 16);
     traits_.cost = 2 + rows.columns / 4;
   }
 

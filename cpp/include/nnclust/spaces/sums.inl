@@ -59,10 +59,14 @@ double largest_gap(const T* a, const T* b, std::size_t columns) {
   for (; column + kWideLanes <= columns; column += kWideLanes) {
     lanes = max(lanes, abs(load_doubles(a + column) - load_doubles(b + column)));
   }
-  double largest = 0;
-  for (std::size_t lane = 0; column > 0 && lane < kWideLanes; ++lane) {
-    largest = std::max<double>(largest, lanes[lane]);
+  double parts[kWideLanes];
+  store(parts, lanes);
+  NNCLUST_UNROLL
+  for (std::size_t half = kWideLanes / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane)
+      parts[lane] = std::max(parts[lane], parts[lane + half]);
   }
+  double largest = parts[0];
   for (; column < columns; ++column)
     largest = std::max(largest, abs(double{a[column]} - b[column]));
   return largest;

@@ -13,7 +13,8 @@
 
 namespace nnclust::detail {
 
-/// The top of a tree, cut at a sample's medians. It deals points into buckets that fit the cache.
+/// The top of a tree, which deals points into buckets that fit the cache. Cuts halve a sample's
+/// range, which keeps long tails apart from the core, but leave a tenth of it on each side.
 class SampleCuts {
  public:
   SampleCuts(MatrixView<double> points, int levels) : levels_(levels), cuts_(buckets()) {
@@ -61,13 +62,18 @@ class SampleCuts {
     if (node >= buckets() || last - first < 2) return;
     const std::size_t axis = widest_axis(first, last, dimensions);
     const auto below = [axis](const double* a, const double* b) { return a[axis] < b[axis]; };
-    const double** middle = first + (last - first - 1) / 2;
+    const auto [lowest, highest] = std::minmax_element(first, last, below);
+    double value = ((*lowest)[axis] + (*highest)[axis]) / 2;
+    const auto is_left = [&](const double* point) { return point[axis] <= value; };
+    const std::ptrdiff_t left = std::count_if(first, last, is_left);
+    const std::ptrdiff_t fewest = 1 + (last - first) / 10;
+    const double** middle = first + std::clamp(left, fewest, last - first - fewest) - 1;
     std::nth_element(first, middle, last, below);
-    double value = (*middle)[axis];
+    if (middle + 1 != first + left) value = (*middle)[axis];
     if (value == (*std::max_element(middle, last, below))[axis])
       value = std::nextafter(value, -kInfinity);
     cuts_[node] = {value, axis};
-    middle = std::partition(first, last, [&](const double* point) { return point[axis] <= value; });
+    middle = std::partition(first, last, is_left);
     cut(2 * node, first, middle, dimensions);
     cut(2 * node + 1, middle, last, dimensions);
   }
