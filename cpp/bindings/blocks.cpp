@@ -80,8 +80,8 @@ void bind_linking_steps(py::module_& module) {
       Run run(RunOptions{1, {}});
       DisjointSets sets(total, run);
       for (const Array<Index>& ends : links) {
-        const MatrixView<Index> view = matrix_view(ends);
-        for (std::size_t i = 0; i < view.columns; ++i) sets.unite(view[0][i], view[1][i]);
+        for (const Index *end = ends.data(), *last = end + ends.size(); end != last; end += 2)
+          sets.unite(end[0], end[1]);
       }
       return sets.names(run);
     }));

@@ -25,16 +25,17 @@ void bind_graph(py::module_& module) {
     auto options = extend<SnnHierarchyOptions>(common);
     options.weight = parse_weight(weight);
     Hierarchy tree = without_gil([&] { return snn_hierarchy(source, k, options); });
-    return py::make_tuple(to_array(std::move(tree.linkage), 4), tree.links, tree.top_weight);
+    return py::make_tuple(to_array(std::move(tree.linkage), 4), tree.copies, tree.links,
+                          tree.top_weight);
   });
-  module.def("cut_at_weight", [](const Array<double>& linkage, std::size_t links, double top,
-                                 double min_weight, Index min_size) {
-    const HierarchyView tree(matrix_view(linkage), links, top);
+  module.def("cut_at_weight", [](const Array<double>& linkage, std::size_t copies,
+                                 std::size_t links, double top, double min_weight, Index min_size) {
+    const HierarchyView tree(matrix_view(linkage), copies, links, top);
     return labels_from([&] { return tree.cut_at_weight(min_weight, min_size); });
   });
-  module.def("cut_into", [](const Array<double>& linkage, std::size_t links, double top,
-                            Index n_clusters, Index min_size) {
-    const HierarchyView tree(matrix_view(linkage), links, top);
+  module.def("cut_into", [](const Array<double>& linkage, std::size_t copies, std::size_t links,
+                            double top, Index n_clusters, Index min_size) {
+    const HierarchyView tree(matrix_view(linkage), copies, links, top);
     return labels_from([&] { return tree.cut_into(n_clusters, min_size); });
   });
 }

@@ -9,6 +9,7 @@ from . import _clustering
 from ._arrays import as_array, as_floats, is_sparse
 from ._call import Labels, Metric, Progress
 from ._extras import require
+from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 
@@ -40,6 +41,8 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return X
         if self.metric == "precomputed" and getattr(X, "ndim", None) == 1:
             return X
+        if self.metric == "haversine":
+            require_latitude_first(getattr(X, "columns", []))
         if not is_sparse(X) and (cells := as_array(X)).dtype.kind in "OSU":
             as_floats(cells)  # scikit-learn would read text as numbers
         # The function names the row and column of a bad value, which scikit-learn does not.

@@ -19,6 +19,8 @@ class Hierarchy:
     ----------
     linkage
         In SciPy's layout, for ``dendrogram`` and ``fcluster``.
+    n_copies
+        How many merges, from the first, join copies. No cut undoes them.
     n_links
         How many merges follow a link. The rest join unlinked parts at the top height.
     top_weight
@@ -26,6 +28,7 @@ class Hierarchy:
     """
 
     linkage: NDArray[np.float64]
+    n_copies: int
     n_links: int
     top_weight: float
 
@@ -41,7 +44,7 @@ class Hierarchy:
         """
         if (n_clusters is None) == (min_weight is None):
             raise ValueError("give either n_clusters or min_weight, and not both")
-        tree = (self.linkage, self.n_links, self.top_weight)
+        tree = (self.linkage, self.n_copies, self.n_links, self.top_weight)
         size = whole("min_cluster_size", min_cluster_size)
         if n_clusters is None:
             return _core.cut_at_weight(*tree, real("min_weight", min_weight), size)

@@ -20,6 +20,10 @@ def to_source(X: Any, metric: str) -> _core.Source:
         return _core.Source.bits(np.asarray(X.rows))
     if is_sparse(X):
         return sparse_source(X)
+    if hasattr(X, "usable_k"):
+        raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
+    if metric == "haversine":
+        require_latitude_first(getattr(X, "columns", []))
     array = as_array(X)
     if metric == "precomputed" and array.ndim == 1:
         return _core.Source.condensed(as_floats(array))
@@ -28,6 +32,16 @@ def to_source(X: Any, metric: str) -> _core.Source:
     if metric == "tanimoto" and _holds_bits(array):
         return _core.Source.bits(np.packbits(array, axis=1))
     return _core.Source.dense(as_floats(array))
+
+
+def is_longitude_first(names: Any) -> bool:
+    words = [str(name).lower() for name in names]
+    return len(words) == 2 and ("lon" in words[0] or "lng" in words[0]) and "lat" in words[1]
+
+
+def require_latitude_first(names: Any) -> None:
+    if is_longitude_first(names):
+        raise ValueError(f"haversine takes latitude, then longitude, but got {list(names)}")
 
 
 def _holds_bits(array: NDArray[Any]) -> bool:
@@ -42,13 +56,22 @@ def items_source(X: Any, metric: Callable[[Any, Any], float]) -> _core.Source:
             f"a function as the metric needs an array or a sequence, not {type(X).__name__}"
         )
     if not hasattr(X, "__array__"):
-        items = list(X)
-        return _core.Source.items(items, _ranks(items), metric)
+        return _source_of(list(X), metric)
     array = as_array(X).view()
     array.flags.writeable = False
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ValueError(f"{first_cell(~np.isfinite(array))} is NaN or inf; fill or drop that row")
-    items = list(array) if array.ndim > 1 else array.tolist()
+    return _source_of(list(array) if array.ndim > 1 else array.tolist(), metric)
+
+
+def _source_of(items: list[Any], metric: Callable[[Any, Any], float]) -> _core.Source:
+    if len(items) > 1:
+        own, other = metric(items[0], items[0]), metric(items[0], items[-1])
+        if isinstance(own, numbers.Real) and own > max(other, 1e-3):
+            raise ValueError(
+                f"the metric gives {own} for an item and itself, and less for another, so it looks "
+                "like a similarity; pass a distance, such as 1 - similarity"
+            )
     return _core.Source.items(items, _ranks(items), metric)
 
 

@@ -31,7 +31,8 @@ def metis_bisector() -> Bisector:
         integers = pymetis.zero_copy_dtype()
         graph = pymetis.CSRAdjacency(starts.astype(integers), indices.astype(integers))
         excess = round(1000 * (1 - 2 * least_share))  # of the larger side over half, per mille
-        options = pymetis.Options(ufactor=excess, seed=0)
+        tries = 4 if len(starts) < 10_000 else 1  # luck matters most in small graphs
+        options = pymetis.Options(ufactor=excess, seed=0, ncuts=tries)
         with _one_at_a_time:
             _, sides = pymetis.part_graph(2, graph, eweights=weights, options=options)
         return np.asarray(sides).astype(np.uint8)

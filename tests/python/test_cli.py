@@ -71,6 +71,7 @@ SAME_DATA = {
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "BOM, no header": "\ufeff" + BODY,
     "title": "My points\n\n" + CLEAN,
+    "title with a comma": "Points, 2020\n" + beside("n,x,y", range(60)),
     "padded title": "My points,\n,\n" + CLEAN,
     "title with commas": "Points, as measured, in 2020\n" + european(CLEAN),
     "empty rows": CLEAN.replace("\n", "\n\n,\n"),
@@ -102,7 +103,7 @@ def test_other_formats_and_names(run, tmp_path):
     for name in ("b[1].csv", "b*.csv", "year=2020/it's.csv"):
         assert labels_of(run(CLEAN, name=name)) == EXPECTED
     assert (
-        labels_of(run(CLEAN.replace("x", "é").encode("latin-1"), *JP, "--encoding", "latin-1"))
+        labels_of(run(CLEAN.replace("x", "Š").encode("cp1252"), *JP, "--encoding", "cp1252"))
         == EXPECTED
     )
 
@@ -120,6 +121,7 @@ def test_other_formats_and_names(run, tmp_path):
         (beside("price,x,y", ["$5"] * 60), "line 2, column 'price'"),
         ("x\ty\n" + "1,234\t5\n" * 9, "--decimal"),
         ("0,1\n" + BODY, "--header or --no-header"),
+        ("nan,nan\n" + BODY, "--header or --no-header"),
         ("oops,2.5\n" + BODY, "--header or --no-header"),
         ("x\n" + "1,5\n7,25\n" * 9, "too few names"),
         (CLEAN.replace("x", "é").encode("latin-1"), "--encoding"),
@@ -167,6 +169,14 @@ def test_commands(run, tmp_path, arguments, expected):
         == expected().tolist()
     )
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_map_points(run):
+    towns = "lon,lat\n10.0,70\n10.6,70\n20,50\n"
+    command = ["diameter", "--metric", "haversine", "--degrees", "--diameter"]
+    assert labels_of(run(towns, *command, "0.005")) == [0, 0, 1]
+    assert "divide kilometres" in run(towns, *command, "30")[1]
+    assert "line 2, column 'a' is out of range" in run("a,b\n139.7,35.7\n", *command, "1")[1]
 
 
 def test_sweep(run, tmp_path):

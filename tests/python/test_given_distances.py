@@ -47,7 +47,8 @@ def test_a_stored_zero_an_empty_row_and_no_diagonal():
         (np.ones(4), "fits no n"),
         ([[0, -1], [-1, 0]], "row 0, column 1 is -1"),
         ([1, np.nan, 2], "row 0, column 2 is NaN"),
-        ([[1, 0.2], [0.2, 1]], "similarities"),
+        ([[1, 0.2, 0], [0.2, 1, 0], [0, 0, 0]], "similarities"),
+        (np.triu(np.ones((3, 3)), 1), "triangle"),
     ],
 )
 def test_bad_distances(table, message):
@@ -81,6 +82,7 @@ def test_items_with_no_order():
     [
         (lambda a, b: 1 / 0, ZeroDivisionError),
         (lambda a, b: -1, ValueError),
+        (lambda a, b: float(a == b), ValueError),
         (lambda a, b: np.nan, ValueError),
         (lambda a, b: "far", TypeError),
     ],

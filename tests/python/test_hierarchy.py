@@ -55,12 +55,29 @@ def test_small_clusters_are_noise_and_do_not_count(spirals, count):
     assert sizes.min() >= 15
 
 
+@pytest.mark.parametrize("size", [1, 10])
+def test_the_smallest_unlinked_parts_merge(size):
+    X = np.vstack([far_blobs(5, 30)[0], [[-900, 0], [0, 900]]])
+
+    def cut(rows):
+        return snn_hierarchy(rows, 29).cut(n_clusters=3, min_cluster_size=size)
+
+    assert sorted(np.bincount(cut(X) + 1)) == ([0, 30, 30, 92] if size == 1 else [2, 30, 30, 90])
+    assert ignores_row_order(cut, X)
+
+
 def test_an_impossible_count_names_the_possible_one():
     tree = snn_hierarchy(far_blobs(5, 30)[0], 29)
-    with pytest.raises(ValueError, match="at least 5 clusters"):
-        tree.cut(n_clusters=3)
     with pytest.raises(ValueError, match="at most 5 clusters"):
         tree.cut(n_clusters=6, min_cluster_size=20)
+
+
+@pytest.mark.parametrize("duplicates", ["keep", "merge"])
+def test_no_cut_splits_copies(duplicates):
+    tree = snn_hierarchy([[0], [0], [0], [1], [1], [1]], 2, duplicates=duplicates)
+    assert tree.cut(n_clusters=2).tolist() == [0, 0, 0, 1, 1, 1]
+    with pytest.raises(ValueError, match="at most 2"):
+        tree.cut(n_clusters=3)
 
 
 def test_row_order_does_not_matter_on_a_grid():

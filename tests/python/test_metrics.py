@@ -1,6 +1,7 @@
 """The other metrics on dense rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
@@ -92,6 +93,11 @@ def test_haversine_agrees_with_scikit_learn(simd, rng, spread):
     X = 0.01 + spread * rng.uniform(-1.5, 1.5, (300, 2)) * [1, 2]
     for method in METHODS:
         assert_nearest_in(nnclust.knn(X, 8, "haversine", method=method), haversine_distances(X))
+
+
+def test_haversine_reads_column_names():
+    with pytest.raises(ValueError, match="latitude, then longitude"):
+        nnclust.knn(pd.DataFrame({"Longitude": [0, 1], "Latitude": [0, 1]}), 1, "haversine")
 
 
 def test_haversine_crosses_the_date_line():

@@ -34,6 +34,13 @@ def test_the_index_equals_a_scan(rng, metric, scale):
     assert_same_lists(nnclust.knn(X, 10, metric), nnclust.knn(X, 10, metric, method="scan"))
 
 
+@pytest.mark.parametrize("metric", [*METRICS, "tanimoto"])
+@pytest.mark.parametrize("hot", [1, 3])
+def test_equal_norms_tie_as_dense_rows_do(rng, metric, hot):
+    X = np.argsort(rng.random((300, 1000)), axis=1) < hot
+    assert_same_lists(nnclust.knn(sparse.csr_array(X), 10, metric), nnclust.knn(X, 10, metric))
+
+
 def test_cosine_gives_the_same_bits_as_dense(rng):
     X = documents(rng, 300, 45, 12)
     assert_same_lists(nnclust.knn(X, 8, "cosine"), nnclust.knn(X.toarray(), 8, "cosine"))

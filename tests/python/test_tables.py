@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial import ConvexHull
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 import nnclust
 from reference import metrics
@@ -52,6 +52,16 @@ def test_summarize_equals_the_reference(rng, kind, metric):
         assert row["size"] == size
         assert totals[row["medoid"]] == pytest.approx(min(totals.values()))
         assert row["diameter"] == pytest.approx(diameter)
+
+
+@pytest.mark.parametrize("kind", [*SMALL_KINDS, "heavy", "tight", "outliers"])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "chebyshev", "cosine", "hamming"])
+def test_summarize_many_columns(simd, kind, metric):
+    X = make(kind, 1200, 9)
+    table = squareform(pdist(X, metric))
+    (row,) = nnclust.summarize(X, np.zeros(1200, int), metric=metric)
+    assert table[row["medoid"]].sum() == pytest.approx(table.sum(axis=1).min(), rel=1e-10)
+    assert row["diameter"] == pytest.approx(table.max(), rel=1e-10)
 
 
 def test_summarize_a_large_cluster(rng):

@@ -1,6 +1,7 @@
 """The options."""
 
 import argparse
+import codecs
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -25,6 +26,13 @@ def _integers(text: str) -> list[int]:
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not like 10,20,30 or 5-15") from None
     return values
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is not an encoding") from None
 
 
 def _names(text: str) -> list[str]:
@@ -126,8 +134,8 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     reading(
         "--encoding",
         default="utf-8",
-        choices=["utf-8", "utf-16", "latin-1"],
-        help="of a table; utf-8 by default",
+        type=_encoding,
+        help="of a table, such as cp1252 or utf-16; utf-8 by default",
     )
     reading("--degrees", action="store_true", help="convert latitude and longitude to radians")
     reading("--packed", action="store_true", help="the .npy holds fingerprints, 8 bits to a byte")

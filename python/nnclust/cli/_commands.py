@@ -23,8 +23,13 @@ def run(options: argparse.Namespace) -> None:
         check_destination(path, options.file)
     if options.plot and options.output and options.plot.resolve() == options.output.resolve():
         raise ValueError("--plot and --output name the same file")
+    if options.output and options.output.suffix.lower() in (".parquet", ".npy", ".xlsx"):
+        raise ValueError(f"the output is CSV, so {options.output} would be misnamed")
     figure = _new_figure(options.plot) if options.plot else None
     metric = _core.metric_name(options.parameters.get("metric", "euclidean"))
+    for name in ("diameter", "max_distance"):
+        if metric == "haversine" and np.pi < options.parameters.get(name, 0) < np.inf:
+            raise ValueError(f"the {name} is in radians, at most pi; divide kilometres by 6371")
     data = read_file(options, metric)
 
     parameters = options.parameters
@@ -37,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
     try:
         result = getattr(nnclust, options.function)(X, progress=shows_bar, **parameters)
     except ValueError as error:
-        raise ValueError(data.in_file_terms(str(error))) from None
+        raise ValueError(data.in_file_terms(str(error), options.degrees)) from None
 
     is_sweep = options.command == "sweep"
     write_text(options.output, table_csv(result) if is_sweep else labels_csv(result, data))

@@ -15,15 +15,15 @@ class Dataset:
     ids: Sequence[str] = ()
     place_of: Callable[[int], str] | None = None  # such as "line 7", for a row of X
 
-    def in_file_terms(self, message: str) -> str:
+    def in_file_terms(self, message: str, in_degrees: bool) -> str:
         """Rewrite the library's "row 5, column 0" and its remedies for a user of the command."""
+        if in_degrees:
+            message = re.sub(
+                r" is \S+; haversine .*", " is out of range; latitude goes first", message
+            )
         cell = re.match(r"row (\d+), column (\d+)", message)
         if cell and self.place_of:
             place = f"{self.place_of(int(cell[1]))}, column {self.columns[int(cell[2])]!r}"
             message = place + message[cell.end() :]
-        message = message.replace(
-            "convert degrees first, as numpy.radians does", "for degrees, add --degrees"
-        )
-        return re.sub(
-            r"wrap fingerprints .* in PackedBits", "for packed bytes, add --packed", message
-        )
+        message = re.sub(r"convert degrees first.*", "for degrees, add --degrees", message)
+        return re.sub(r"wrap fingerprints .*", "for packed bytes, add --packed", message)

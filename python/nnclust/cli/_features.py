@@ -35,7 +35,7 @@ def select_features(table: Table, wanted: list[str] | None, id_name: str | None)
             "correct it, or choose the features with --columns"
         )
 
-    if len(X) > 9 and _is_total(X[-1], X[:-1]):
+    if len(X) > 3 and X.size > 7 and _is_total(X[-1], X[:-1]):
         raise ValueError(
             f"{table.place_of(len(X) - 1)} is the sum of the rows above; remove the totals"
         )
@@ -47,6 +47,8 @@ def select_features(table: Table, wanted: list[str] | None, id_name: str | None)
         for why, group in left_out.items()
         if group
     ]
+    if table.empty_rows:
+        notes.append(f"left out, with no line in the output: {table.empty_rows:,} empty rows")
     data = Dataset(X, notes, used, place_of=table.place_of)
     if id_column is not None:
         is_taken = table.names[id_column].lower() in ("", "cluster")
@@ -57,7 +59,7 @@ def select_features(table: Table, wanted: list[str] | None, id_name: str | None)
 
 def _is_total(last: NDArray[np.float64], rest: NDArray[np.float64]) -> bool:
     """It must also stand out: in sparse counts, a row can equal the sum by chance."""
-    stands_out = abs(last[0]) > 2 * abs(rest[:, 0]).max()
+    stands_out = abs(last[0]) > 1.25 * abs(rest[:, 0]).max()
     return bool(stands_out and np.allclose(last, rest.sum(axis=0), rtol=1e-4))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .._inputs import is_longitude_first
 from .._packed_bits import PackedBits
 from ._dataset import Dataset
 from ._features import select_features
@@ -37,7 +38,10 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
             table = read_parquet(path)
         else:
             table = read_delimited(path, options.encoding, options.header, options.decimal)
-        return select_features(table, options.columns, options.id)
+        data = select_features(table, options.columns, options.id)
+        if metric == "haversine" and is_longitude_first(data.columns):
+            data = select_features(table, data.columns[::-1], options.id)
+        return data
     except UnicodeError:
         remedy = "" if kind == ".fps" else "; name it with --encoding"
         raise ValueError(f"{path}: the text's encoding is not {options.encoding}{remedy}") from None

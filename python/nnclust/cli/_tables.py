@@ -1,9 +1,12 @@
 """Finds the header, the rows and the numbers in a CSV or Parquet file."""
 
+import atexit
 import csv
 import gzip
 import itertools
 import re
+import shutil
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +35,7 @@ class Table:
     is_numeric: list[bool]
     text_of: Callable[[int], list[str]]  # a column's cells
     place_of: Callable[[int], str]  # a row's place in the file
+    empty_rows: int = 0  # of separators alone, between the others
 
 
 def read_parquet(path: Path) -> Table:
@@ -93,13 +97,23 @@ def read_delimited(path: Path, encoding: str, header: bool | None, decimal: str 
         is_numeric,
         lambda column: reader.arrays([f"coalesce(c{column}, '')"])[0][rows].tolist(),
         lambda row: f"line {_line_of(path, encoding, separator, skipped + row)}",
+        empty_rows=int(kept[-1] - kept[0] + 1 - len(kept)),
     )
 
 
 def _open_text(path: Path, encoding: str) -> TextIO:
     csv.field_size_limit(2**30)
     opener = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding=encoding.replace("utf-8", "utf-8-sig"), newline="")
+    return opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="")
+
+
+def _as_utf8(path: Path, encoding: str) -> Path:
+    """A copy that lasts until the program ends."""
+    copy = Path(tempfile.mkdtemp()) / "table.csv"
+    atexit.register(shutil.rmtree, copy.parent)
+    with _open_text(path, encoding) as source, copy.open("w", encoding="utf-8", newline="") as file:
+        shutil.copyfileobj(source, file)
+    return copy
 
 
 def _text_reader(path: Path, encoding: str, separator: str, width: int) -> Reader:
@@ -108,15 +122,16 @@ def _text_reader(path: Path, encoding: str, separator: str, width: int) -> Reade
     DuckDB's own sniffer is off: it silently skips lines that it takes for titles or comments, and
     picks the wrong separator under a title or beside decimal commas.
     """
+    if encoding != "utf-8":
+        path = _as_utf8(path, encoding)
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(width))
     return Reader(
         path,
         f"""read_csv($path, auto_detect = false, header = false, columns = {{{columns}}},
             delim = $separator, quote = '"', escape = '"', null_padding = true,
-            encoding = $encoding, compression = $compression, parallel = $parallel,
+            compression = $compression, parallel = $parallel,
             hive_partitioning = false)""",
         separator=separator,
-        encoding=encoding,
         compression="gzip" if path.suffix.lower() == ".gz" else "none",
         parallel=True,
     )
@@ -128,11 +143,13 @@ def _find_header(rows: list[list[str]], header: bool | None) -> tuple[list[str],
     usual = lengths[len(lengths) // 2]
     width = len(rows[0])
 
-    def is_title(row: list[str]) -> bool:
-        is_short = 2 * sum(map(bool, row)) <= usual
+    def is_title(row: list[str], below: list[str]) -> bool:
+        size = sum(map(bool, row))
+        is_above_names = sum(map(bool, below)) >= usual and not any(map(is_number, below))
+        is_short = 2 * size <= usual or (size < usual and is_above_names)
         return bool(row[0]) and not is_number(row[0]) and (is_short or row[0].startswith("sep="))
 
-    titles = len(list(itertools.takewhile(is_title, rows[:-1])))
+    titles = len(list(itertools.takewhile(lambda pair: is_title(*pair), itertools.pairwise(rows))))
     first, body = rows[titles], rows[titles + 1 :]
     # R leaves out the name above its row names.
     if body and not first[-1] and all(first[:-1]) and all(row[-1] for row in body):
@@ -152,7 +169,7 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool:
     tops = [first[i] for i in numeric if first[i]]
     if not numeric:
         return not any(map(is_number, first))
-    if not any(map(is_number, tops)):
+    if not any(is_number(top) or is_blank(top) for top in tops):
         return True
     if all(map(is_number, tops)):
         # pandas names columns 0, 1, 2, and people name them by year.

@@ -81,19 +81,13 @@ def _naming(part: Part, first: int, end: int) -> Part:
 
 
 def _links(total: int, kt: int, pairs: str, settings: Settings, *parts: Part) -> Indices:
-    """Two rows of positions: each column is a link."""
+    """Positions, two to a link."""
     part = parts[0] if len(parts) == 1 else Part(*map(np.concatenate, zip(*parts, strict=True)))
-    names = _core.link_part(*part, total, kt, pairs, settings.options())
-    # A copy is linked to those it lists even if they do not list it back, or are not here.
-    rows = np.flatnonzero(part.copies)
-    is_copy = np.arange(part.indices.shape[1]) < part.copies[rows, None]
-    copies = [np.repeat(part.positions[rows], part.copies[rows]), part.indices[rows][is_copy]]
-    moved = np.flatnonzero(names != part.positions)
-    return np.hstack([[part.positions[moved], names[moved]], copies])
+    return _core.link_part(*part, total, kt, pairs, settings.options())
 
 
 def _unite(total: int, names: Indices | None, *links: Indices) -> Indices:
-    earlier = [] if names is None else [np.stack([np.arange(total, dtype=np.int32), names])]
+    earlier = [] if names is None else [np.stack([np.arange(total, dtype=np.int32), names], axis=1)]
     return _core.unite(total, [*earlier, *links])
 
 

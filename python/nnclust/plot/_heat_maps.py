@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from ._style import as_matrix, axes, size_ranks
@@ -15,7 +16,7 @@ _MOST_CELLS = 300
 def similarity(graph: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
     """An `snn_graph` with its rows ordered by cluster, largest first and noise last.
 
-    Beyond 300 rows, a cell shows the mean weight of a block of them.
+    Large clusters are outlined. Beyond 300 rows, a cell shows the mean weight of a block of them.
     """
     matrix = as_matrix(graph)
     count = matrix.shape[0]
@@ -32,8 +33,13 @@ def similarity(graph: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
 
     ax = axes(ax)
     norm = LogNorm() if count > side and means.count() else None
-    image = ax.imshow(means, cmap="viridis_r", norm=norm, extent=(0, count, count, 0))
+    image = ax.imshow(
+        means, cmap="viridis_r", aspect="auto", norm=norm, extent=(0, count, count, 0)
+    )
     ax.figure.colorbar(image, ax=ax, label="mean weight" if count > side else "weight")
+    sizes = np.bincount(ranks[ranks >= 0])
+    for start, size in zip(sizes.cumsum() - sizes, sizes[sizes * 100 >= count], strict=False):
+        ax.add_patch(Rectangle((start, start), size, size, fill=False, color="red", linewidth=0.6))
     ax.set(xlabel="rows, by cluster", ylabel="rows, by cluster")
     return ax
 

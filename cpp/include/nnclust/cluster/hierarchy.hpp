@@ -11,12 +11,14 @@ namespace nnclust {
 /// A hierarchy in the caller's memory.
 class HierarchyView {
  public:
-  HierarchyView(MatrixView<double> linkage, std::size_t links, double top_weight)
+  HierarchyView(MatrixView<double> linkage, std::size_t copies, std::size_t links,
+                double top_weight)
       : linkage_(linkage),
         rows_(linkage.rows + 1),
+        copies_(copies),
         links_(std::min(links, linkage.rows)),
         top_weight_(top_weight) {
-    for (std::size_t merge = 0; merge < links_; ++merge) {
+    for (std::size_t merge = 0; merge < linkage.rows; ++merge) {
       const auto is_earlier = [&](double node) {
         return node >= 0 && node < static_cast<double>(rows_ + merge);
       };
@@ -48,11 +50,12 @@ class HierarchyView {
                                        min_cluster_size);
     };
     std::int64_t count = min_cluster_size == 1 ? static_cast<std::int64_t>(rows_) : 0;
-    std::int64_t most = count;
-    std::size_t chosen = count == n_clusters ? 0 : rows_;
+    std::int64_t most = copies_ == 0 ? count : 0;
+    std::size_t chosen = 0;
     for (std::size_t merge = 0; merge < links_; ++merge) {
       count += is_large(static_cast<double>(rows_ + merge)) - is_large(linkage_[merge][0]) -
                is_large(linkage_[merge][1]);
+      if (merge + 1 < copies_) continue;
       most = std::max(most, count);
       if (count == n_clusters) chosen = merge + 1;
     }
@@ -61,13 +64,14 @@ class HierarchyView {
                      " clusters of ", min_cluster_size,
                      " or more rows; lower n_clusters or min_cluster_size");
     }
-    if (n_clusters < count) {
-      detail::reject(
-          "n_clusters=", n_clusters, " is too few: the graph gives at least ", count,
-          " clusters of ", min_cluster_size,
-          " or more rows, with no link between them; raise n_clusters, min_cluster_size or k");
-    }
-    return after(chosen, min_cluster_size);
+    if (n_clusters >= count) return after(chosen, min_cluster_size);
+
+    // More parts than that have no link between them. The largest stay apart, as in the linkage.
+    Labels names = after(rows_ - n_clusters, 1);
+    const Labels parts = after(links_, min_cluster_size);
+    for (std::size_t row = 0; row < rows_; ++row)
+      names[row] = parts[row] == kNone ? kNone : names[row];
+    return relabel(std::move(names));
   }
 
  private:
@@ -85,19 +89,20 @@ class HierarchyView {
   }
 
   MatrixView<double> linkage_;
-  std::size_t rows_, links_;
+  std::size_t rows_, copies_, links_;
   double top_weight_;
 };
 
 struct Hierarchy {
   /// (rows - 1) x 4, as SciPy lays it out: two clusters, their height, and their combined size.
   Buffer<double> linkage;
+  std::size_t copies = 0;  ///< The first merges, which join copies. No cut undoes them.
   std::size_t links =
       0;  ///< The merges that follow a link. Later ones join unlinked parts at the top.
   double top_weight = 0;  ///< A height is this less a weight.
 
   HierarchyView view() const {
-    return {{linkage.data(), linkage.size() / 4, 4}, links, top_weight};
+    return {{linkage.data(), linkage.size() / 4, 4}, copies, links, top_weight};
   }
   Labels cut_at_weight(double min_weight, Index min_cluster_size = 1) const {
     return view().cut_at_weight(min_weight, min_cluster_size);

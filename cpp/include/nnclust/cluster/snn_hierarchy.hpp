@@ -5,6 +5,8 @@
 #include <nnclust/cluster/hierarchy.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
 #include <nnclust/neighbors/knn.hpp>
+#include <tuple>
+#include <vector>
 
 namespace nnclust {
 
@@ -22,7 +24,8 @@ inline Hierarchy hierarchy_of(const Lists& lists, Weight weight, Run& run) {
     std::uint32_t node;
     std::uint32_t size;
   };
-  Hierarchy hierarchy{Buffer<double>(4 * (lists.rows - 1)), 0, weigh.largest()};
+  Hierarchy hierarchy{Buffer<double>(4 * (lists.rows - 1)), lists.rows - lists.size, 0,
+                      weigh.largest()};
   std::size_t merges = 0;
   const auto merge = [&](Cluster a, Cluster b, double height) {
     double* out = &hierarchy.linkage[4 * merges];
@@ -45,14 +48,24 @@ inline Hierarchy hierarchy_of(const Lists& lists, Weight weight, Run& run) {
     const Index b = sets.find(link.b);
     const Cluster merged = merge(clusters[a], clusters[b], hierarchy.top_weight - link.weight);
     clusters[sets.unite(a, b)] = merged;
+    if (lists.distances != nullptr && link.distance == 0) hierarchy.copies = merges;
   }
   hierarchy.links = merges;
 
-  Cluster whole{0, 0};
-  for (std::size_t row = 0; whole.size < lists.rows; ++row) {
-    const Cluster part = std::exchange(clusters[sets.find(lists.vertex(row))], Cluster{0, 0});
-    if (part.size != 0) whole = whole.size == 0 ? part : merge(whole, part, hierarchy.top_weight);
+  // Unlinked parts meet at the top, the smallest first, and in an order that the rows' cannot sway.
+  std::vector<Index> parts;
+  for (Index vertex = 0; vertex < static_cast<Index>(lists.size); ++vertex) {
+    if (sets.parent(vertex) == vertex) parts.push_back(vertex);
   }
+  const auto order = [&](Index part) {
+    const bool is_one_vertex = clusters[part].node < 2 * lists.rows - lists.size;
+    return std::tuple(clusters[part].size, is_one_vertex ? 0 : clusters[part].node,
+                      lists.rank(part));
+  };
+  std::sort(parts.begin(), parts.end(), [&](Index a, Index b) { return order(a) < order(b); });
+  Cluster whole = clusters[parts[0]];
+  for (std::size_t i = 1; i < parts.size(); ++i)
+    whole = merge(whole, clusters[parts[i]], hierarchy.top_weight);
   return hierarchy;
 }
 

@@ -5,6 +5,7 @@
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
+#include <nnclust/neighbors/totals.hpp>
 #include <nnclust/spaces/make_space.hpp>
 #include <numeric>
 #include <vector>
@@ -39,16 +40,18 @@ class ClusterMeasurer {
   }
 
   ClusterSummary measure() {
-    const bool prunes = space_.traits().has_triangle_inequality && !space_.traits().squares_lengths;
+    const bool is_bounded = tiles_bound_totals(space_, size_);
+    if (is_bounded) start_from(bound_totals(space_, rows_, counts_, size_, run_));
     for (std::size_t step = 0; !open_.empty(); ++step) {
-      std::swap(open_[scramble(step) % open_.size()], open_.back());
+      std::swap(is_bounded ? most_promising(step) : open_[scramble(step) % open_.size()],
+                open_.back());
       const Index member = open_.back().member;
       open_.pop_back();
       const auto [total, farthest] = measure_from(member);
       summary_.diameter = std::max(summary_.diameter, farthest);
       if (std::pair(total, member) < std::pair(least_total_, medoid_))
         std::tie(least_total_, medoid_) = std::pair(total, member);
-      if (prunes) prune(total, farthest);
+      if (has_triangles() || is_bounded) prune(total, farthest);
     }
     summary_.medoid = rows_[medoid_];
     return summary_;
@@ -58,8 +61,24 @@ class ClusterMeasurer {
   struct Open {
     Index member;
     double least_total;
-    double farthest;  ///< At most; 0 once the member cannot be an end of the diameter.
+    double farthest;  ///< At most.
   };
+
+  bool has_triangles() const {
+    return space_.traits().has_triangle_inequality && !space_.traits().squares_lengths;
+  }
+
+  void start_from(const std::vector<DistanceBounds>& bounds) {
+    for (Open& open : open_)
+      open = {open.member, bounds[open.member].least_total, bounds[open.member].farthest};
+  }
+
+  /// For the medoid and for the diameter in turn.
+  Open& most_promising(std::size_t step) {
+    return *std::min_element(open_.begin(), open_.end(), [&](const Open& a, const Open& b) {
+      return step % 2 == 0 ? a.least_total < b.least_total : a.farthest > b.farthest;
+    });
+  }
 
   /// The total and the largest distance. Batches are fixed, so the sum is the same on any threads.
   std::pair<double, double> measure_from(Index member) {
@@ -87,10 +106,12 @@ class ClusterMeasurer {
     constexpr double kRounding = 1 + 1e-7;
     std::size_t kept = 0;
     for (Open open : open_) {
-      const double distance = distances_[open.member];
-      open.least_total = std::max(
-          open.least_total, std::abs(total - distance * summary_.size) - total * (kRounding - 1));
-      open.farthest = std::min(open.farthest, (distance + farthest) * kRounding);
+      if (has_triangles()) {
+        const double distance = distances_[open.member];
+        open.least_total = std::max(
+            open.least_total, std::abs(total - distance * summary_.size) - total * (kRounding - 1));
+        open.farthest = std::min(open.farthest, (distance + farthest) * kRounding);
+      }
       open_[kept] = open;
       kept +=
           open.least_total <= least_total_ * kRounding || open.farthest > summary_.diameter ? 1 : 0;

@@ -72,7 +72,8 @@ class ForestBuilder {
           std::uint8_t* bands = &bands_[vertex * lists_.k];
           std::fill_n(bands, lists_.k, 0);
           const auto assign = [&](std::size_t at, double weight) {
-            const int band = 1 + static_cast<int>(weight * per_weight);
+            const int band =
+                1 + static_cast<int>(weight > 0 ? std::min(weight, top) * per_weight : 0);
             bands[at] = static_cast<std::uint8_t>(band);
             if (!is_used_[band].load(std::memory_order_relaxed)) is_used_[band] = true;
           };

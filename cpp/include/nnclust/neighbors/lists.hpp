@@ -49,7 +49,9 @@ struct Lists {
   std::size_t copies(std::size_t vertex) const {
     if (!zero_counts.empty()) return std::min<std::size_t>(zero_counts[vertex], k);
     std::size_t count = 0;
-    while (distances != nullptr && count < k && distances_of(vertex)[count] == 0) ++count;
+    while (distances != nullptr && count < k && distances_of(vertex)[count] == 0 &&
+           (*this)[vertex][count] != kNone)
+      ++count;
     return count;
   }
 

@@ -59,6 +59,7 @@ class HammingSpace final : public DenseSpace<T> {
     for (std::size_t row = 0; row < rows.rows; ++row) {
       if (!std::all_of(rows[row], rows[row] + rows.columns, is_bit)) return;
     }
+    this->traits_.squares_lengths = true;
     this->traits_.coordinates = Coordinates{rows, 2};
   }
 

@@ -13,7 +13,7 @@ class StoredSpace : public Space {
   }
 };
 
-/// Row i holds the distances from i. The diagonal is not read.
+/// Row i holds the distances from i. A row is at 0 from itself, whatever the diagonal says.
 template <class T>
 class SquareSpace final : public StoredSpace {
  public:
@@ -23,13 +23,14 @@ class SquareSpace final : public StoredSpace {
              matrix.rows, " x ", matrix.columns);
     }
     check_cells(matrix, [](T value) { return is_distance(value); }, kDistanceRule, run);
-    for (std::size_t row = 0; row < size(); ++row) {
-      const auto [least, most] = std::minmax_element(matrix[row], matrix[row] + size());
-      if (*least == *most || matrix[row][row] < *most * (1 - 1e-6)) return;
+    if (looks_like_similarities()) {
+      reject(
+          "every row is largest on the diagonal, so these look like similarities; "
+          "metric='precomputed' takes distances, such as 1 - similarity");
     }
-    reject(
-        "every row is largest on the diagonal, so these look like similarities; "
-        "metric='precomputed' takes distances, such as 1 - similarity");
+    if (size() > 2 && has_empty_triangle(true) != has_empty_triangle(false)) {
+      reject("one triangle of the matrix is all zeros; pass the whole of it, such as D + D.T");
+    }
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
@@ -38,6 +39,25 @@ class SquareSpace final : public StoredSpace {
   }
 
  private:
+  bool looks_like_similarities() const {
+    bool any_row_varies = false;
+    for (std::size_t row = 0; row < size(); ++row) {
+      const auto [least, most] = std::minmax_element(matrix_[row], matrix_[row] + size());
+      if (matrix_[row][row] < *most * (1 - 1e-6)) return false;
+      any_row_varies = any_row_varies || *least != *most;
+    }
+    return any_row_varies;
+  }
+
+  bool has_empty_triangle(bool upper) const {
+    for (std::size_t row = 0; row < size(); ++row) {
+      const T* first = matrix_[row] + (upper ? row + 1 : 0);
+      const T* last = matrix_[row] + (upper ? size() : row);
+      if (std::any_of(first, last, [](T value) { return value != 0; })) return false;
+    }
+    return true;
+  }
+
   MatrixView<T> matrix_;
 };
 

@@ -41,6 +41,11 @@ class Space {
   std::size_t size() const { return size_; }
   const Traits& traits() const { return traits_; }
 
+  const Coordinates& coordinates() const {
+    if (!traits_.coordinates) detail::reject("this space has no coordinates");
+    return *traits_.coordinates;
+  }
+
   /// The one routine whose results decide every order. It takes a batch, so that the virtual call
   /// costs nothing.
   virtual void distances(Index from, const Index* to, std::size_t count, double* out) const = 0;

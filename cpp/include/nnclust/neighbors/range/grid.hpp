@@ -17,7 +17,7 @@ class GridAxes {
 
   /// Takes the axes along which the fewest sampled pairs are within `reach`.
   GridAxes(const Space& space, double reach)
-      : coordinates_(*space.traits().coordinates), axes_(coordinates_.dimensions()) {
+      : coordinates_(space.coordinates()), axes_(coordinates_.dimensions()) {
     std::iota(axes_.begin(), axes_.end(), 0);
     if (axes_.size() <= kMost) return;
     const std::size_t draws = std::min<std::size_t>(space.size(), 1024);

@@ -14,12 +14,12 @@ class TileIndex final : public BatchedRangeIndex {
       : space_(space),
         run_(run),
         numbers_(space.size()),
-        centre_(space.traits().coordinates->dimensions()) {
+        centre_(space.coordinates().dimensions()) {
     std::iota(numbers_.begin(), numbers_.end(), 0);
     const CellMaker maker(space, numbers_.data(), space.size(), run);
     maker.find_centre(numbers_.data(), space.size(), centre_.data());
     scale_ = maker.scale();
-    limit_ = float_above(std::pow(reach * scale_, power_of(space.traits().coordinates->p)));
+    limit_ = float_above(std::pow(reach * scale_, power_of(space.coordinates().p)));
   }
 
  private:

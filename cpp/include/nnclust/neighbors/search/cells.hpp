@@ -15,7 +15,7 @@ class CellMaker {
  public:
   CellMaker(const Space& space, const Index* rows, std::size_t count, Run& run)
       : space_(space),
-        coordinates_(*space.traits().coordinates),
+        coordinates_(space.coordinates()),
         rows_(rows),
         run_(run),
         scale_(typical_scale(count)) {}

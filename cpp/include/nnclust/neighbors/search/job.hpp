@@ -51,6 +51,8 @@ class Job {
   std::size_t size() const { return rows_.size(); }
   Index row(std::size_t point) const { return rows_[point]; }
   const Index* rows() const { return rows_.data(); }
+  /// After `arrange`: the point's place in the order that breaks ties.
+  Index rank(std::size_t point) const { return ranks_[point]; }
 
   /// How many points, its own among them, a point's list is drawn from.
   std::size_t width() const { return width_; }

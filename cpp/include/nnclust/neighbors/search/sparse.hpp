@@ -6,6 +6,7 @@
 #include <nnclust/neighbors/search/shortlists.hpp>
 #include <nnclust/spaces/sparse.hpp>
 #include <numeric>
+#include <tuple>
 #include <vector>
 
 namespace nnclust::detail {
@@ -104,15 +105,20 @@ class SparseSearch {
     }
   }
 
+  /// Equal norms go in the order that breaks ties.
   void order_by_norm() {
+    Buffer<Index> points(job_.size());
+    for (std::size_t point = 0; point < points.size(); ++point)
+      points[job_.rank(point)] = static_cast<Index>(point);
+    const auto size_of = [&](Index rank) {
+      const SparseSpace::Row& own = row(points[rank]);
+      return std::tuple(own.norm(), own.scale, own.squares);
+    };
     by_norm_ = sort_items(
         job_.size(), 1,
-        [&](Index point, std::size_t /*level*/) { return ordered_bits(row(point).norm()); },
-        [&](Index a, Index b) {
-          return three_way(std::tuple(row(a).norm(), row(a).scale, row(a).squares),
-                           std::tuple(row(b).norm(), row(b).scale, row(b).squares));
-        },
-        job_.run);
+        [&](Index rank, std::size_t /*level*/) { return ordered_bits(std::get<0>(size_of(rank))); },
+        [&](Index a, Index b) { return three_way(size_of(a), size_of(b)); }, job_.run);
+    for (Keyed& entry : by_norm_) entry.item = points[entry.item];
     scale_ = unit_scale(row(by_norm_[job_.size() / 2].item).norm());
     norms_.resize(job_.size());
     next_norm_.resize(job_.size());

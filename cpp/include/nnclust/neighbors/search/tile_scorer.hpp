@@ -17,8 +17,9 @@ struct CodedRows {
   Buffer<std::int32_t> words;
   Buffer<float> steps;  ///< What one unit of a 16-bit code is worth.
   Buffer<float> bases, spans;
-  Buffer<float> radii;   ///< About how far the row is from the centre; infinite if unknown.
-  Buffer<float> limits;  ///< Pairs with a lower bound above both rows' limits are not reported.
+  Buffer<float> radii;    ///< About how far the row is from the centre; infinite if unknown.
+  Buffer<float> limits;   ///< Pairs with a lower bound above both rows' limits are not reported.
+  Buffer<float> weights;  ///< For totals: how often each row counts, then zeros to a whole panel.
   Buffer<Index> points;
 
   void reserve(std::size_t rows) {
@@ -33,6 +34,12 @@ struct TileHit {
   std::uint32_t held;
   std::uint32_t passing;
   float lower;
+};
+
+struct RowTotal {
+  double least_sum;
+  float most;
+  bool takes_roots;  ///< Whether these are of lengths, or of their powers.
 };
 
 struct TileFrame {
@@ -60,7 +67,7 @@ class TileScorer {
   static constexpr std::size_t kPassing = 60;
 
   TileScorer(const Space& space, double scale)
-      : frame_{*space.traits().coordinates, scale, space.traits().slack * scale, {}, {}, {}} {
+      : frame_{space.coordinates(), scale, space.traits().slack * scale, {}, {}, {}} {
     const std::size_t dimensions = frame_.coordinates.dimensions();
     words_ = frame_.coordinates.p == 2 ? divide_up(dimensions, 2) : dimensions;
     held.stride = passing.stride = round_up(words_, kMaxLanes);
@@ -106,6 +113,13 @@ class TileScorer {
   void find_nearest(Index* nearest) {
     with_simd([&](auto path) {
       score_tiles(path, frame_, held, panels_.data(), passing, words_, nearest);
+    });
+  }
+
+  /// Adds each passing row's bounds against the held rows to its total.
+  void add_totals(RowTotal* totals) {
+    with_simd([&](auto path) {
+      score_tiles(path, frame_, held, panels_.data(), passing, words_, totals);
     });
   }
 

@@ -298,6 +298,41 @@ Index* score_tiles_as(const Code& code, const CodedRows& held, const std::int32_
   return nearest;
 }
 
+/// Sums each passing row's lower bounds, and keeps its largest upper bound.
+template <class Code>
+RowTotal* score_tiles_as(const Code& code, const CodedRows& held, const std::int32_t* panels,
+                         const CodedRows& passing, std::size_t words, RowTotal* totals) {
+  const bool takes_roots = totals->takes_roots;
+  for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
+    Floats sums[Code::kTileRows] = {};
+    Floats most[Code::kTileRows] = {};
+    for (std::size_t first = 0; first < held.count; first += kPanelRows) {
+      Floats lower[Code::kTileRows][kTileVectors];
+      score_tile(code, held, panels + first * words, first, passing, top, words, lower);
+      for (std::size_t r = 0; r < Code::kTileRows; ++r) {
+        for (std::size_t v = 0; v < kTileVectors; ++v) {
+          const auto weights = load<Floats>(&held.weights[first + v * kLanes]);
+          const Floats least = max(lower[r][v], Floats{});
+          sums[r] = sums[r] + weights * (takes_roots ? code.norm.root(least) : least);
+          const Floats upper =
+              lower[r][v] + load<Floats>(&held.spans[first + v * kLanes]) + passing.spans[top + r];
+          const Floats known =
+              if_less(Floats{}, upper, upper * code.growth, splat<Floats>(kNoLimit));
+          most[r] = max(most[r], if_less(Floats{}, weights, known, Floats{}));
+        }
+      }
+    }
+    for (std::size_t r = 0; r < std::min(Code::kTileRows, passing.count - top); ++r, ++totals) {
+      const Floats largest = takes_roots ? code.norm.root(most[r]) : most[r];
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        totals->least_sum += sums[r][lane];
+        totals->most = std::max<float>(totals->most, largest[lane]);
+      }
+    }
+  }
+  return totals;
+}
+
 template <class Result>
 Result* score_tiles(Path /*path*/, const TileFrame& frame, const CodedRows& held,
                     const std::int32_t* panels, const CodedRows& passing, std::size_t words,

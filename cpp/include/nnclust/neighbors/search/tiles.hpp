@@ -13,8 +13,8 @@ class TileSearch {
  public:
   explicit TileSearch(Job& job)
       : job_(job),
-        dimensions_(job.space.traits().coordinates->dimensions()),
-        p_(job.space.traits().coordinates->p),
+        dimensions_(job.space.coordinates().dimensions()),
+        p_(job.space.coordinates().p),
         shortlists_(job.size(), job.width(), job.size() / 32 + 8 * job.width()),
         points_(job.size()) {
     std::iota(points_.begin(), points_.end(), 0);
