@@ -66,8 +66,8 @@ def main():
     warnings.simplefilter("ignore")
 
     digits, values = load_digits(return_X_y=True)
-    # Seeds 0 and 1 helped to choose auto_cluster's constants, so they are not scored.
-    made = [pair for seed in (2, 3, 4) for pair in made_sets(seed).values()]
+    # Seeds 0 to 4 helped to choose auto_cluster's constants, so they are not scored.
+    made = [pair for seed in (5, 6, 7) for pair in made_sets(seed).values()]
     groups = {"suite": suite(folder)} if folder else {}
     groups["made shapes"] = [pair for pair in made if pair[1].max() > 1]
     groups["digits"] = [(digits, values + 1)]

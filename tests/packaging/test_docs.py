@@ -67,7 +67,7 @@ def test_links_lead_somewhere():
     links = [
         (page, link)
         for page in PAGES
-        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+        for link in re.findall(r"\]\(([^)#: ]+)[)#]", page.read_text())
     ]
     assert links
     assert [(page, link) for page, link in links if not (page.parent / link).exists()] == []

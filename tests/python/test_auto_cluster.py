@@ -48,6 +48,10 @@ def test_finds_shapes_unaided(data):
     assert same_partition(auto_cluster(X * 1e-3), auto_cluster(nnclust.knn(X, 40)))
 
 
+def test_spirals(spirals, spiral_table):
+    assert same_partition(auto_cluster(spirals), spiral_table["spiral"])
+
+
 def test_digits():
     X, truth = load_digits(return_X_y=True)
     assert adjusted_rand_score(auto_cluster(X), truth) > 0.75

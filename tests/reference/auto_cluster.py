@@ -62,9 +62,11 @@ def auto_cluster(lists, k, n_clusters=None):
         valley = min(dimension, 4) * (boundary - max(fmean(height[i] for i in x) for x in (a, b)))
         neck = math.log(min(inner[a], inner[b]) / breadth)
         noise = math.sqrt(volume(contact, smaller) / len(smaller) / breadth)
+        closeness = min(volume(weight, x) / volume(contact, x) for x in (a, b))
+        rift = math.log(closeness / (total(weight, ties(a, b)) / breadth))
         is_deep = valley > 0.07 * math.log(len(smaller) / 50)
-        has_valley = is_deep and valley + 0.4 * neck > 1.9 * noise - 0.4
-        has_neck = neck + 0.5 * valley > 0.6 + 1.1 / dimension
+        has_valley = is_deep and valley + (neck + rift) / 2 > 2.2 * noise
+        has_neck = neck + (valley + rift) / 2 > 0.85 + 2.2 / dimension
         if n_clusters is None and (has_valley or has_neck):
             return -math.inf
         return math.log(total(weight, ties(a, b)) / volume(weight, a) / volume(weight, b)) - valley

@@ -87,13 +87,16 @@ class ValleyScore {
                         double dimension) {
     // The log of how many times narrower the boundary is than the cuts inside.
     const double neck = std::log(std::min(x.inner_breadth, y.inner_breadth) / cut.breadth);
+    // The log of how many times fewer neighbours are shared across the boundary than inside.
+    const double rift =
+        std::log(std::min(x.weight / x.contact, y.weight / y.contact) * cut.breadth / cut.weight);
     // One over the root of the number of points that the boundary is worth.
     const Region& smaller = x.size < y.size ? x : y;
     const double noise = std::sqrt(smaller.contact / smaller.size / cut.breadth);
     // Large regions have had many chances to find a shallow valley by luck.
     const bool has_valley =
-        valley > 0.07 * std::log(smaller.size / 50) && valley + neck * 0.4 > 1.9 * noise - 0.4;
-    const bool has_neck = neck + valley * 0.5 > 0.6 + 1.1 / dimension;
+        valley > 0.07 * std::log(smaller.size / 50) && valley + (neck + rift) / 2 > 2.2 * noise;
+    const bool has_neck = neck + (valley + rift) / 2 > 0.85 + 2.2 / dimension;
     return has_valley || has_neck;
   }
 

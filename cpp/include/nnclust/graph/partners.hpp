@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/core/bits.hpp>
 #include <nnclust/graph/overlap.hpp>
 #include <numeric>
 #include <vector>

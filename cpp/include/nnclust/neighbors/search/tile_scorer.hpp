@@ -53,6 +53,8 @@ struct TileFrame {
 
 }  // namespace nnclust::detail
 
+#define NNCLUST_KERNEL "nnclust/neighbors/search/tile_codes.inl"
+#include <nnclust/core/simd/each_path.inl>
 #define NNCLUST_KERNEL "nnclust/neighbors/search/tile_scorer.inl"
 #include <nnclust/core/simd/each_path.inl>
 

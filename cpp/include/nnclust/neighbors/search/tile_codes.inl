@@ -1,0 +1,176 @@
+// A code turns a row's gaps from the centre into words, and scores a vector of held rows against
+// one passing row.
+
+/// Sums beyond this may overflow, so such a row gets infinite bounds and the exact route.
+inline constexpr float kLargestSum = 1e30F;
+
+/// Euclidean rows as 16-bit integers, two to a word. Their dot product is exact and twice as fast
+/// as in floats, and scaling each row to a fixed norm keeps it within 32 bits.
+struct DotCode {
+  using Sums = Ints;
+  static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : 5;
+  static constexpr float kNorm = 32000;
+
+  explicit DotCode(const TileFrame& frame) : words(divide_up(frame.coordinates.dimensions(), 2)) {
+    // Rounding moves a row by at most `moved` times its norm, and so 2 x.y by at most
+    // (2 + moved) * moved * (x.x + y.y). The rest covers float rounding and the space's slack.
+    const auto dimensions = static_cast<double>(frame.coordinates.dimensions());
+    const double moved = 0.51 * std::sqrt(dimensions) / kNorm;
+    share =
+        static_cast<float>((2 + moved) * moved + (dimensions / kLanes + 64) * 0x1p-23 + 0x1p-16);
+    floor = static_cast<float>(std::min(1e-23 + frame.slack * frame.slack * 0x1p18, 1e38));
+  }
+
+  void encode(const float* gaps, float sum, CodedRows& out) const {
+    const bool is_coded = sum > 1e-30F && sum < kLargestSum;
+    const float step = is_coded ? std::sqrt(sum) / kNorm : 0;
+    const float margin = share * sum + floor;
+    out.steps[out.count] = step;
+    out.bases[out.count] = sum < kLargestSum ? sum - margin : -kNoLimit;
+    out.spans[out.count] = 2 * margin;
+    const float units = is_coded ? 1 / step : 0;
+    constexpr float kRounder = 0x1.8p23F;  // adding it leaves the nearest integer in the low bits
+    std::int32_t* codes = &out.words[out.count * out.stride];
+    for (std::size_t at = 0; at < words; at += kLanes) {
+      const auto low = reinterpret<Ints>(load<Floats>(gaps + at) * units + kRounder);
+      const auto high = reinterpret<Ints>(load<Floats>(gaps + words + at) * units + kRounder);
+      store(codes + at, (low & 0xFFFF) | (high << 16));
+    }
+  }
+
+  NNCLUST_INLINE Ints add(Ints sums, Ints held, Ints passing) const {
+    return add_pair_products(sums, held, passing);
+  }
+  NNCLUST_INLINE Floats score(Ints sums, Floats held_steps, float passing_step) const {
+    return convert<Floats>(sums) * held_steps * (-2 * passing_step);
+  }
+
+  Squares norm;
+  std::size_t words;
+  float share, floor;
+  float growth = 1;
+};
+
+/// The other norms, in floats.
+template <class Norm>
+struct GapCode {
+  using Sums = Floats;
+  static constexpr std::size_t kTileRows = kLanes == 16 ? 6 : 4;
+
+  GapCode(const TileFrame& frame, Norm own_norm)
+      : norm(own_norm), words(frame.coordinates.dimensions()) {
+    // For a length r and an error e: (r + e)^p <= (1 + h)^(p-1) r^p + (1 + 1/h)^(p-1) e^p.
+    constexpr double h = 0x1p-13;
+    const double p = power_of(frame.coordinates.p);
+    const double error =
+        std::pow(1 + h, p - 1) * (1 + 4 * Norm::error + static_cast<double>(words) * 0x1p-23);
+    shrink = static_cast<float>(1 / error);
+    growth = static_cast<float>(error * error * (1 + 0x1p-20));
+    share = static_cast<float>(std::pow(1 + 1 / h, p - 1) * std::pow(0x1p-21, p)) + FLT_MIN;
+  }
+
+  void encode(const float* gaps, float sum, CodedRows& out) const {
+    const float margin = share * sum + 0x1p-118F * static_cast<float>(words);
+    out.bases[out.count] = sum < kLargestSum ? -margin : -kNoLimit;
+    out.spans[out.count] = 2 * margin;
+    std::memcpy(&out.words[out.count * out.stride], gaps, words * sizeof(float));
+  }
+
+  NNCLUST_INLINE Floats add(Floats sums, Ints held, Ints passing) const {
+    return norm.add(sums, reinterpret<Floats>(held) - reinterpret<Floats>(passing));
+  }
+  NNCLUST_INLINE Floats score(Floats sums, Floats /*held_steps*/, float /*passing_step*/) const {
+    return min(sums, splat<Floats>(FLT_MAX / 2)) * shrink;
+  }
+
+  Norm norm;
+  std::size_t words;
+  float share, shrink, growth;
+};
+
+template <class Use>
+auto with_code(const TileFrame& frame, Use use) {
+  return with_norm(frame.coordinates.p, [&](auto norm) {
+    if constexpr (std::is_same_v<decltype(norm), Squares>) {
+      return use(DotCode(frame));
+    } else {
+      return use(GapCode<decltype(norm)>(frame, norm));
+    }
+  });
+}
+
+inline float bound_growth(Path /*path*/, const TileFrame& frame) {
+  return with_code(frame, [](const auto& code) { return code.growth; });
+}
+
+/// gaps = (row - centre) * scale. The last vector overlaps the one before it, to stay within the
+/// row.
+template <class T>
+NNCLUST_INLINE void subtract(const T* row, const T* centre, T scale, std::size_t count,
+                             float* gaps) {
+  constexpr std::size_t kStep = std::is_same_v<T, float> ? kLanes : kWideLanes;
+  if (count < kStep) {
+    for (std::size_t at = 0; at < count; ++at)
+      gaps[at] = static_cast<float>((row[at] - centre[at]) * scale);
+    return;
+  }
+  for (std::size_t next = 0; next < count; next += kStep) {
+    const std::size_t at = std::min(next, count - kStep);
+    if constexpr (std::is_same_v<T, float>) {
+      store(gaps + at, (load<Floats>(row + at) - load<Floats>(centre + at)) * scale);
+    } else {
+      to_frame(row + at, centre + at, scale, kStep, gaps + at);
+    }
+  }
+}
+
+template <class Code>
+void code_rows_as(const Code& code, TileFrame& frame, const Index* rows, const Index* points,
+                  std::size_t count, const float* reach, CodedRows& out) {
+  const std::size_t dimensions = frame.coordinates.dimensions();
+  const std::size_t stride = dimensions + 2 * kMaxLanes;
+  const auto* floats = std::get_if<MatrixView<float>>(&frame.coordinates.points);
+  const auto* doubles = std::get_if<MatrixView<double>>(&frame.coordinates.points);
+  for (std::size_t i = 0; i < count; ++i) {
+    float* gaps = &frame.gaps[i * stride];
+    if (floats != nullptr) {
+      subtract((*floats)[rows[points[i]]], frame.float_centre.data(),
+               static_cast<float>(frame.scale), dimensions, gaps);
+    } else {
+      subtract((*doubles)[rows[points[i]]], frame.centre.data(), frame.scale, dimensions, gaps);
+    }
+  }
+
+  float sums[4 * kMaxLanes] = {};
+  for (std::size_t i = 0; i < count; ++i) {
+    Floats lanes{};
+    for (std::size_t at = 0; at < dimensions; at += kLanes) {
+      lanes = code.norm.add(lanes, load<Floats>(&frame.gaps[i * stride + at]));
+    }
+    float parts[kLanes];
+    store(parts, lanes);
+    NNCLUST_UNROLL
+    for (std::size_t half = kLanes / 2; half > 0; half /= 2) {
+      for (std::size_t lane = 0; lane < half; ++lane)
+        parts[lane] = code.norm.join(parts[lane], parts[lane + half]);
+    }
+    sums[i] = parts[0];
+  }
+  float radii[4 * kMaxLanes];
+  for (std::size_t i = 0; i < count; i += kLanes)
+    store(radii + i, code.norm.root(load<Floats>(sums + i)));
+
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool is_known = sums[i] < kLargestSum;
+    if (reach != nullptr && is_known && radii[i] > reach[i]) continue;
+    code.encode(&frame.gaps[i * stride], sums[i], out);
+    out.radii[out.count] = is_known ? radii[i] : kNoLimit;
+    out.points[out.count++] = points[i];
+  }
+}
+
+inline void code_rows(Path /*path*/, TileFrame& frame, const Index* rows, const Index* points,
+                      std::size_t count, const float* reach, CodedRows& out) {
+  with_code(frame,
+            [&](const auto& code) { code_rows_as(code, frame, rows, points, count, reach, out); });
+}
