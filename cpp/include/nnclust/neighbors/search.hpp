@@ -24,11 +24,12 @@ inline bool tree_is_cheaper(const KdTree& tree, Job& job) {
 
 inline void search_coordinates(const Coordinates& coordinates, SearchMethod method, Job& job) {
   constexpr std::size_t kAlwaysTree = 4;
-  constexpr std::size_t kNeverTree = 33;
+  // Under Chebyshev a few wide axes decide nearly everything, which suits a tree.
+  const std::size_t most_for_a_tree = coordinates.p == kInfinity ? 128 : 32;
   constexpr std::size_t kLongestPacketList = 2048;
   const std::size_t dimensions = coordinates.dimensions();
   const bool tries_tree = method == SearchMethod::tree ||
-                          (method == SearchMethod::automatic && dimensions < kNeverTree &&
+                          (method == SearchMethod::automatic && dimensions <= most_for_a_tree &&
                            job.width() <= kLongestPacketList);
   if (tries_tree && !job.is_split()) {
     KdTree tree(coordinates, job.rows(), job.size(), job.run);
