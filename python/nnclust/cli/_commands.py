@@ -79,9 +79,11 @@ def _draw(ax: Any, data: Dataset, result: NDArray[Any], is_sweep: bool, metric: 
     if is_sweep:
         plot.sweep(result, ax=ax)
         return
-    east_first = slice(None, None, -1 if metric == "haversine" else 1)
-    plot.clusters(data.X[:, east_first] if metric == "haversine" else data.X, result, ax)
-    if len(data.columns) == 2:
-        x_name, y_name = data.columns[east_first]
+    X, names = data.X, data.columns
+    if metric == "haversine":  # longitude goes across
+        X, names = X[:, ::-1], names[::-1]
+    plot.clusters(X, result, ax)
+    if len(names) == 2:
+        x_name, y_name = names
         ax.set_xlabel(x_name, parse_math=False)
         ax.set_ylabel(y_name, parse_math=False)

@@ -2,7 +2,6 @@
 identifier on each line."""
 
 import binascii
-import gzip
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,11 +9,11 @@ import numpy as np
 
 from .._packed_bits import PackedBits
 from ._dataset import Dataset
+from ._text import open_text
 
 
 def read_fps(path: Path) -> Dataset:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig") as lines:
+    with open_text(path) as lines:
         return parse_fps(lines)
 
 

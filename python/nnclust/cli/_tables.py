@@ -2,7 +2,6 @@
 
 import atexit
 import csv
-import gzip
 import itertools
 import re
 import shutil
@@ -10,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +23,7 @@ from ._cells import (
     split_cells,
 )
 from ._duckdb import Reader
+from ._text import is_gzipped, open_text
 
 _SAMPLE_ROWS = 1000
 
@@ -61,14 +61,15 @@ def read_parquet(path: Path) -> Table:
 
 
 def read_delimited(path: Path, encoding: str, header: bool | None, decimal: str | None) -> Table:
-    with _open_text(path, encoding) as file:
+    csv.field_size_limit(2**30)
+    with open_text(path, encoding) as file:
         lines = list(itertools.islice((line for line in file if line.strip()), _SAMPLE_ROWS))
     separator = choose_separator(lines, decimal)
-    filled = [row for row in split_cells(lines, separator) if any(row)]
+    sample = split_cells(lines, separator)
+    width = max(map(len, sample), default=0)
+    filled = [row + [""] * (width - len(row)) for row in sample if any(row)]
     if not filled:
         raise ValueError("the file is empty")
-    width = max(map(len, split_cells(lines, separator)))
-    filled = [row + [""] * (width - len(row)) for row in filled]
     reader = _text_reader(path, encoding, separator, width)
     names, skipped = _find_header(filled, header)
     body = filled[skipped:]
@@ -101,17 +102,11 @@ def read_delimited(path: Path, encoding: str, header: bool | None, decimal: str 
     )
 
 
-def _open_text(path: Path, encoding: str) -> TextIO:
-    csv.field_size_limit(2**30)
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="")
-
-
 def _as_utf8(path: Path, encoding: str) -> Path:
     """A copy that lasts until the program ends."""
     copy = Path(tempfile.mkdtemp()) / "table.csv"
     atexit.register(shutil.rmtree, copy.parent)
-    with _open_text(path, encoding) as source, copy.open("w", encoding="utf-8", newline="") as file:
+    with open_text(path, encoding) as source, copy.open("w", encoding="utf-8", newline="") as file:
         shutil.copyfileobj(source, file)
     return copy
 
@@ -132,7 +127,7 @@ def _text_reader(path: Path, encoding: str, separator: str, width: int) -> Reade
             compression = $compression, parallel = $parallel,
             hive_partitioning = false)""",
         separator=separator,
-        compression="gzip" if path.suffix.lower() == ".gz" else "none",
+        compression="gzip" if is_gzipped(path) else "none",
         parallel=True,
     )
 
@@ -188,7 +183,7 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool:
 
 def _line_of(path: Path, encoding: str, separator: str, filled_row: int) -> int:
     """DuckDB does not number lines, so an error message counts them itself."""
-    with _open_text(path, encoding) as file:
+    with open_text(path, encoding) as file:
         records = csv.reader(file, delimiter=separator)
         filled = (row for row in records if "".join(row).strip(" "))
         next(itertools.islice(filled, filled_row, None), None)

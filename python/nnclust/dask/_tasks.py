@@ -1,7 +1,7 @@
 """What every task is given, and how tasks are run."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -59,9 +59,8 @@ class Settings:
 
     def sort(self, rows: NDArray[Any]) -> tuple[Indices, NDArray[np.bool_]]:
         """The stable lexicographic order, and which rows in it repeat the one before."""
-        metric = "tanimoto" if self.is_packed else "euclidean"
-        source = to_source(PackedBits(rows) if self.is_packed else rows, metric)
-        order, repeats = _core.sort_rows(source, make_options(metric, None, self.threads))
+        cheapest = replace(self, metric="tanimoto" if self.is_packed else "euclidean", p=None)
+        order, repeats = _core.sort_rows(cheapest.source(rows), cheapest.options())
         return order, repeats.view(bool)
 
 
