@@ -58,6 +58,7 @@ def labels_of(result):
 SAME_DATA = {
     "clean": CLEAN,
     "no header": BODY,
+    "a column named like a missing value": "Na,Mg\n" + BODY,
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", " "),
     "padded": CLEAN.replace(",", " , "),

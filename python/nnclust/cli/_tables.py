@@ -164,7 +164,9 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool:
     tops = [first[i] for i in numeric if first[i]]
     if not numeric:
         return not any(map(is_number, first))
-    if not any(is_number(top) or is_blank(top) for top in tops):
+    # "Na" beside other names is sodium; "NA" throughout is a row of missing values.
+    are_all_missing = bool(tops) and all(map(is_blank, tops))
+    if not any(map(is_number, tops)) and not are_all_missing:
         return True
     if all(map(is_number, tops)):
         # pandas names columns 0, 1, 2, and people name them by year.
