@@ -55,6 +55,23 @@ void extreme_values() {
   }
 }
 
+/// More of them than a leaf of the tree holds, and away from the origin on either side.
+void coincident_coordinates() {
+  for (const double sign : {-1.0, 1.0}) {
+    std::vector<double> ray, subnormal;
+    for (int i = 1; i <= 300; ++i) {
+      for (const int axis : {1, 2, 4}) ray.push_back(sign * i * axis);
+      subnormal.push_back(sign * i * std::numeric_limits<double>::denorm_min());
+    }
+    for (const Metric metric : {Metric::cosine, Metric::correlation})
+      check_against_a_scan(MatrixView<double>(ray.data(), 300, 3), metric, 5, {SearchMethod::tree});
+    for (const std::size_t rows : {40, 300}) {
+      check_against_a_scan(MatrixView<double>(subnormal.data(), rows, 1), Metric::euclidean, 5,
+                           {SearchMethod::tree});
+    }
+  }
+}
+
 void fingerprints() {
   Random random;
   std::vector<std::uint8_t> bytes(std::size_t{1100} * 19);
@@ -159,6 +176,7 @@ void fuzzed_outside_lists() {
 std::vector<Test> search_tests() {
   return {{"dense rows", dense_rows},
           {"extreme values", extreme_values},
+          {"coincident coordinates", coincident_coordinates},
           {"fingerprints", fingerprints},
           {"sparse rows", sparse_rows},
           {"any functor", any_functor},

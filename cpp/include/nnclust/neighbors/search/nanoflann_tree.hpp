@@ -1,6 +1,7 @@
 // The only file that includes nanoflann.
 #pragma once
 
+#include <cfloat>
 #include <nanoflann.hpp>
 #include <nnclust/core/matrix.hpp>
 #include <vector>
@@ -19,7 +20,7 @@ struct TreeNode {
 class NanoflannTree {
  public:
   NanoflannTree(MatrixView<double> points, std::size_t leaf_size)
-      : cloud_{points}, tree_(static_cast<int>(points.columns), cloud_, {leaf_size}) {}
+      : cloud_{points}, tree_(static_cast<int>(points.columns) + 1, cloud_, {leaf_size}) {}
 
   /// The points in the order of the leaves.
   const std::vector<std::uint32_t>& order() const {
@@ -40,11 +41,16 @@ class NanoflannTree {
   }
 
  private:
+  /// nanoflann 1.5.3 to 1.6.1 reads out of bounds when it must split a box that is zero or
+  /// subnormal along every axis, as distinct rows can make it. So the points get one more axis, on
+  /// which they are the least normal number apart: it is split only where no other can be.
   struct Cloud {
     MatrixView<double> points;
 
     std::size_t kdtree_get_point_count() const { return points.rows; }
-    double kdtree_get_pt(std::size_t point, std::size_t axis) const { return points[point][axis]; }
+    double kdtree_get_pt(std::size_t point, std::size_t axis) const {
+      return axis < points.columns ? points[point][axis] : static_cast<double>(point) * DBL_MIN;
+    }
     template <class Box>
     bool kdtree_get_bbox(Box& /*box*/) const {
       return false;
