@@ -8,6 +8,7 @@
 #include <nnclust/core/types.hpp>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -61,6 +62,8 @@ void require_memory(double bytes, const char* remedy, const What&... what) {
 template <class T>
 struct BufferAllocator {
   using value_type = T;
+  /// Lets a buffer be moved without its elements, which may be atomics.
+  using propagate_on_container_move_assignment = std::true_type;
 
   BufferAllocator() = default;
   template <class U>
