@@ -4,9 +4,11 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,3 +47,23 @@ def test_the_wheel_carries_the_library(python, tmp_path):
     run("cmake", "-S", "project", "-B", "build", f"-Dnnclust_DIR={cmake_dir}", cwd=tmp_path)
     run("cmake", "--build", "build", "--target", "rings", cwd=tmp_path)
     assert run(tmp_path / "build" / "rings") == "2 clusters"
+
+
+@pytest.mark.parametrize(
+    ("change", "has_wheel"),
+    [
+        ({}, True),
+        ({"sys_platform": "darwin", "platform_machine": "arm64"}, True),
+        ({"platform_machine": "aarch64"}, False),
+        ({"sys_platform": "win32", "platform_machine": "AMD64"}, False),
+        ({"python_version": "3.15"}, False),
+        ({"implementation_name": "pypy"}, False),
+    ],
+)
+def test_pymetis_is_required_only_where_it_has_a_wheel(change, has_wheel):
+    machine = {"sys_platform": "linux", "platform_machine": "x86_64", "extra": ""}
+    python = {"implementation_name": "cpython", "python_version": "3.12"}
+    markers = [
+        r.marker for r in map(Requirement, metadata.requires("nnclust")) if r.name == "pymetis"
+    ]
+    assert any(marker.evaluate(machine | python | change) for marker in markers) == has_wheel
