@@ -1,6 +1,8 @@
 // The algorithms on inputs large enough to use every thread. The Python tests compare them with the
 // naive references; these show that threads, compilers and processors change nothing.
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <vector>
 
 #include "harness.hpp"
@@ -91,11 +93,38 @@ void relabel_numbers_by_first_appearance() {
   CHECK(relabel({4, 0, 0, 1}, 2) == Labels{-1, 0, 0, -1});
 }
 
+void control_groups_are_read() {
+  namespace fs = std::filesystem;
+  const fs::path mount = fs::current_path() / "control-groups";
+  const auto put = [&](const char* name, const char* text) {
+    fs::create_directories((mount / name).parent_path());
+    std::ofstream(mount / name) << text << '\n';
+  };
+  const auto limits_of = [&](const char* membership) {
+    put("self", membership);
+    const detail::ControlGroups groups((mount / "self").string(), mount.string());
+    return std::pair(groups.bytes, groups.cores);
+  };
+  put("jobs/memory.max", "4000");
+  put("jobs/cpu.max", "max 100000");
+  put("jobs/7/memory.max", "max");
+  put("jobs/7/cpu.max", "150000 100000");
+  put("memory/memory.limit_in_bytes", "9000");
+  put("cpu,cpuacct/cpu.cfs_quota_us", "-1");
+  put("cpu,cpuacct/pod/cpu.cfs_quota_us", "50000");
+  put("cpu,cpuacct/pod/cpu.cfs_period_us", "100000");
+  CHECK(limits_of("0::/jobs/7") == std::pair(4000.0, 2.0));
+  CHECK(limits_of("4:memory:/not/mounted\n3:cpu,cpuacct:/pod") == std::pair(9000.0, 1.0));
+  CHECK(limits_of("0::/") == std::pair(kInfinity, kInfinity));
+  fs::remove_all(mount);
+}
+
 }  // namespace
 
 std::vector<Test> algorithm_tests() {
   return {{"threads change nothing", threads_change_nothing},
           {"diameters hold", diameters_hold},
           {"every platform agrees", every_platform_agrees},
+          {"control groups", control_groups_are_read},
           {"relabel", relabel_numbers_by_first_appearance}};
 }

@@ -91,3 +91,20 @@ def test_a_memory_cap_raises_and_the_next_call_works():
             resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
     """)
     assert outcomes.split() == ["True"] * 4
+
+
+@linux_only
+@pytest.mark.parametrize(("n_jobs", "helpers"), [(-1, "0"), (3, "2")])
+def test_the_default_threads_follow_omp_num_threads(n_jobs, helpers):
+    most = run_python(f"""
+        import os
+        os.environ["OMP_NUM_THREADS"] = "1"
+        import numpy, nnclust
+        counts = []
+        X = numpy.random.default_rng(0).random((30_000, 200), "f")
+        count = lambda *_: counts.append(len(os.listdir("/proc/self/task")))
+        count()
+        nnclust.knn(X, 5, n_jobs={n_jobs}, progress=count)
+        print(max(counts) - counts[0])
+    """)
+    assert most == helpers

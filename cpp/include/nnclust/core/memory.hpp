@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <fstream>
 #include <new>
+#include <nnclust/core/limits.hpp>
 #include <nnclust/core/types.hpp>
 #include <stdexcept>
 #include <string>
@@ -12,9 +12,6 @@
 #include <utility>
 #include <vector>
 
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
@@ -32,20 +29,6 @@ class TooLarge : public std::bad_alloc {
 };
 
 namespace detail {
-
-/// Bytes of memory in the machine, or in the container if that has fewer.
-inline double memory_limit() {
-  static const double limit = [] {
-    double bytes = kInfinity;
-#if defined(_SC_PHYS_PAGES)
-    bytes =
-        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-#endif
-    double quota = 0;
-    return std::ifstream("/sys/fs/cgroup/memory.max") >> quota ? std::min(bytes, quota) : bytes;
-  }();
-  return limit;
-}
 
 /// Linux grants more than it has and kills the process later, so sizes are checked first.
 template <class... What>

@@ -8,14 +8,11 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <nnclust/core/limits.hpp>
 #include <nnclust/core/types.hpp>
 #include <thread>
 #include <utility>
 #include <vector>
-
-#if defined(__linux__)
-#include <sched.h>
-#endif
 
 namespace nnclust {
 
@@ -29,14 +26,6 @@ struct RunOptions {
 };
 
 namespace detail {
-
-inline int usable_cores() {
-#if defined(__linux__)
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
 
 struct Range {
   std::size_t begin = 0;
