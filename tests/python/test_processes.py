@@ -108,3 +108,24 @@ def test_the_default_threads_follow_omp_num_threads(n_jobs, helpers):
         print(max(counts) - counts[0])
     """)
     assert most == helpers
+
+
+@linux_only
+def test_a_cap_that_leaves_a_new_thread_only_its_stack():
+    statuses = run_python("""
+        import os, resource, numpy, nnclust
+        X = numpy.random.default_rng(0).random((40_000, 2))
+        statuses = set()
+        for room in range(8 * 2**20, 10 * 2**20, 4096):
+            if os.fork() == 0:
+                in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+                resource.setrlimit(resource.RLIMIT_AS, (in_use + room, resource.RLIM_INFINITY))
+                try:
+                    nnclust.knn(X, 50, n_jobs=4)
+                except MemoryError:
+                    os._exit(0)
+                os._exit(1)
+            statuses.add(os.wait()[1])
+        print(statuses)
+    """)
+    assert statuses == "{0}"

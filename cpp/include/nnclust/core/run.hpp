@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <mutex>
 #include <nnclust/core/limits.hpp>
+#include <nnclust/core/team.hpp>
 #include <nnclust/core/types.hpp>
 #include <thread>
 #include <utility>
@@ -60,6 +60,7 @@ class Run {
 
   explicit Run(const RunOptions& options) : progress_(options.progress) {
     constexpr int kMaxThreads = 1024;
+    prepare_to_throw();
     if (options.n_jobs == 0) reject("n_jobs=0 is no threads; use 1 or more, or -1 for every core");
     const int wanted = options.n_jobs > 0 ? options.n_jobs : usable_cores() + 1 + options.n_jobs;
     threads_ = std::clamp(wanted, 1, kMaxThreads);
@@ -126,8 +127,6 @@ class Run {
 
   void run_team(std::size_t team, const std::function<void()>& work) {
     std::mutex mutex;
-    std::condition_variable one_finished;
-    std::size_t finished = 0;
     std::exception_ptr first_error;
     const auto guarded = [&](const auto& action) {
       try {
@@ -139,27 +138,13 @@ class Run {
       }
     };
 
-    std::vector<std::thread> helpers;
-    helpers.reserve(team);
+    const std::function<void()> guarded_work = [&] { guarded(work); };
     in_loop_ = true;
-    try {
-      while (helpers.size() + 1 < team) {
-        helpers.emplace_back([&] {
-          guarded(work);
-          const std::lock_guard lock(mutex);
-          ++finished;
-          one_finished.notify_one();
-        });
-      }
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads will do
+    {
+      Team helpers(team - 1, guarded_work);
+      guarded_work();
+      while (!helpers.finishes_within(kReportEvery)) guarded([&] { poll(); });
     }
-    guarded(work);
-    const auto all_finish_soon = [&] {
-      std::unique_lock lock(mutex);
-      return one_finished.wait_for(lock, kReportEvery, [&] { return finished == helpers.size(); });
-    };
-    while (!all_finish_soon()) guarded([&] { poll(); });
-    for (std::thread& helper : helpers) helper.join();
     in_loop_ = false;
     if (first_error) std::rethrow_exception(first_error);
   }
