@@ -10,6 +10,8 @@
 #include <optional>
 #include <variant>
 
+#include "gil.hpp"
+
 namespace nnclust::python {
 
 namespace py = pybind11;
@@ -39,12 +41,6 @@ Options extend(const SearchOptions& common) {
   Options options;
   static_cast<SearchOptions&>(options) = common;
   return options;
-}
-
-template <class Work>
-auto without_gil(Work work) {
-  const py::gil_scoped_release release;
-  return work();
 }
 
 /// Hands a vector to NumPy without a copy, as rows of `columns` if that is not 0.

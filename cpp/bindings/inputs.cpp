@@ -16,11 +16,11 @@ struct Item {
 
 Source from_items(const py::list& objects, const Array<Index>& ranks, const py::function& metric) {
   const auto distance = [metric = py::handle(metric)](const Item& a, const Item& b) {
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    const double result = PyFloat_AsDouble(metric(a.object, b.object).ptr());
-    if (PyErr_Occurred() != nullptr) throw py::error_already_set();
-    return result;
+    return with_gil([&] {
+      const double result = PyFloat_AsDouble(call(metric, a.object, b.object).ptr());
+      if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+      return result;
+    });
   };
   struct Holder {
     std::vector<Item> items;

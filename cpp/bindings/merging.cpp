@@ -11,14 +11,15 @@ namespace {
 /// The arrays that `bisect` receives are views, valid only during the call.
 Bisector to_bisector(py::handle bisect) {
   return [bisect](const Graph<std::int64_t>& graph, double least_share) {
-    const py::gil_scoped_acquire gil;
-    const auto view = [](const auto& values) {
-      return py::array(values.size(), values.data(), py::none());
-    };
-    const auto sides =
-        bisect(view(graph.starts), view(graph.indices), view(graph.weights), least_share)
-            .cast<Array<std::uint8_t>>();
-    return std::vector<std::uint8_t>(sides.data(), sides.data() + sides.size());
+    return with_gil([&] {
+      const auto view = [](const auto& values) {
+        return py::array(values.size(), values.data(), py::none());
+      };
+      const auto sides = call(bisect, view(graph.starts), view(graph.indices), view(graph.weights),
+                              py::float_(least_share))
+                             .cast<Array<std::uint8_t>>();
+      return std::vector<std::uint8_t>(sides.data(), sides.data() + sides.size());
+    });
   };
 }
 

@@ -10,10 +10,10 @@ namespace {
 /// Python handles Ctrl-C only when asked, so every call has a callback, even with no progress bar.
 Progress poll_python(py::handle report) {
   return [report](const char* stage, double done) {
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!report.is_none()) report(stage, done);
-    return true;
+    return with_gil([&] {
+      if (!report.is_none()) call(report, py::str(stage), py::float_(done));
+      return true;
+    });
   };
 }
 

@@ -129,3 +129,35 @@ def test_a_cap_that_leaves_a_new_thread_only_its_stack():
         print(statuses)
     """)
     assert statuses == "{0}"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "knn(X, 10)",
+        "knn(X[:300], 10)",
+        "knn(X, 10, progress=lambda *_: time.sleep(0.01))",
+        "knn(range(5000), 5, lambda a, b: abs(a - b))",
+        "chameleon(X[:, :2], 5)",
+    ],
+)
+def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_call(call):
+    printed = run_python(f"""
+        import threading, time, numpy
+        from nnclust import *
+        X = numpy.random.default_rng(0).random((100_000, 60), "f")
+
+        class SlowToGo:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+
+        def work():
+            while True:
+                {call}
+
+        time.slow = SlowToGo()
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.3)
+        print("done")
+    """)
+    assert printed == "done"
