@@ -152,8 +152,10 @@ def chameleon(
         real("alpha", alpha),
         real("absorb", absorb),
     )
-    bisector = metis_bisector()
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+    with (
+        metis_bisector() as bisector,
+        prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options),
+    ):
         return _core.chameleon(source, *own, bisector, options)
 
 

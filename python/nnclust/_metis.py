@@ -1,9 +1,18 @@
-"""Graph bisection by METIS, for Chameleon."""
+"""Graph bisection by METIS, for Chameleon.
 
+METIS runs in a process of its own. While it works it takes over its process's SIGTERM and SIGABRT,
+cannot be interrupted, and keeps its random state in globals.
+"""
+
+import atexit
 import os
-import threading
-from collections.abc import Callable
-from typing import Any
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,29 +21,76 @@ from ._extras import require
 
 Bisector = Callable[[NDArray[Any], NDArray[Any], NDArray[Any], float], NDArray[np.uint8]]
 
-# METIS keeps its random state in globals. A fork waits for the lock, so the child gets it free.
-_one_at_a_time = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_one_at_a_time.acquire,
-        after_in_parent=_one_at_a_time.release,
-        after_in_child=_one_at_a_time.release,
-    )
 
-
-def metis_bisector() -> Bisector:
-    pymetis = require("pymetis", "metis", "chameleon")
+class _Server:
+    def __init__(self) -> None:
+        pymetis = require("pymetis", "metis", "chameleon")
+        self._integers = pymetis.zero_copy_dtype()
+        script = Path(__file__).with_name("_metis_server.py")
+        self.process = subprocess.Popen(
+            [sys.executable, "-I", "-S", script, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # out of reach of the signals that the program's group gets
+        )
+        self._requests = cast(IO[bytes], self.process.stdin)
+        self._answers = cast(IO[bytes], self.process.stdout)
 
     def bisect(
-        starts: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any], least_share: float
+        self, starts: NDArray[Any], indices: NDArray[Any], weights: NDArray[Any], least_share: float
     ) -> NDArray[np.uint8]:
-        integers = pymetis.zero_copy_dtype()
-        graph = pymetis.CSRAdjacency(starts.astype(integers), indices.astype(integers))
-        excess = round(1000 * (1 - 2 * least_share))  # of the larger side over half, per mille
-        tries = 4 if len(starts) < 10_000 else 1  # luck matters most in small graphs
-        options = pymetis.Options(ufactor=excess, seed=0, ncuts=tries)
-        with _one_at_a_time:
-            _, sides = pymetis.part_graph(2, graph, eweights=weights, options=options)
-        return np.asarray(sides).astype(np.uint8)
+        arrays = [np.asarray(array, self._integers) for array in (starts, indices, weights)]
+        options = {
+            "ufactor": round(1000 * (1 - 2 * least_share)),  # the larger side over half, per mille
+            "ncuts": 4 if len(starts) < 10_000 else 1,  # luck matters most in small graphs
+            "seed": 0,
+        }
+        header = (self._integers.char, [array.nbytes for array in arrays], options)
+        with suppress(BrokenPipeError):
+            self._requests.writelines([pickle.dumps(header), *(array.data for array in arrays)])
+            self._requests.flush()
+        sides = self._answers.read(len(starts) - 1)
+        if len(sides) < len(starts) - 1:
+            raise RuntimeError(
+                f"the METIS process ended with status {self.process.wait()}; "
+                "it may have run out of memory"
+            )
+        return np.frombuffer(sides, np.uint8)
 
-    return bisect
+    def stop(self) -> None:
+        with suppress(BrokenPipeError), self.process:
+            self.process.kill()
+
+
+_idle: list[_Server] = []
+
+
+@atexit.register
+def _stop_idle() -> None:
+    while _idle:
+        _idle.pop().stop()
+
+
+if hasattr(os, "register_at_fork"):
+    # Polling finds that they are not this process's children, so that stopping only closes pipes.
+    os.register_at_fork(after_in_child=_stop_idle)
+
+
+def _take_server() -> _Server:
+    with suppress(IndexError):
+        while (server := _idle.pop()).process.poll() is not None:
+            server.stop()
+        return server
+    return _Server()
+
+
+@contextmanager
+def metis_bisector() -> Iterator[Bisector]:
+    """A server is kept for the next call, since starting one takes longer than a small job."""
+    server = _take_server()
+    try:
+        yield server.bisect
+    except BaseException:
+        server.stop()
+        raise
+    _idle.append(server)

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -32,7 +33,7 @@ def test_equals_the_reference(monkeypatch, seed, alpha):
             part[i] for i in lightest_half(np.array([[weights[i, j] for j in part] for i in part]))
         ]
 
-    monkeypatch.setattr(_clustering, "metis_bisector", lambda: for_the_core)
+    monkeypatch.setattr(_clustering, "metis_bisector", lambda: nullcontext(for_the_core))
     X = np.random.default_rng(seed).random((100, 4))
     for n_clusters in (2, 6):
         expected = reference(
@@ -42,9 +43,8 @@ def test_equals_the_reference(monkeypatch, seed, alpha):
 
 
 def test_a_lopsided_bisector_is_evened_out(monkeypatch, spirals):
-    monkeypatch.setattr(
-        _clustering, "metis_bisector", lambda: lambda starts, *_: np.zeros(len(starts) - 1, "B")
-    )
+    lopsided = nullcontext(lambda starts, *_: np.zeros(len(starts) - 1, "B"))
+    monkeypatch.setattr(_clustering, "metis_bisector", lambda: lopsided)
     assert chameleon(spirals, 4).max() == 3
 
 

@@ -161,3 +161,38 @@ def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_call(call):
         print("done")
     """)
     assert printed == "done"
+
+
+@linux_only
+@pytest.mark.parametrize("caller", ["work()", "pool.submit(work).result()"])
+def test_sigterm_during_chameleon_reaches_the_programs_handler(caller):
+    printed = run_python(f"""
+        import os, signal, subprocess, numpy, nnclust
+        from concurrent.futures import ThreadPoolExecutor
+        X = numpy.random.default_rng(0).random((40_000, 2))
+        work, pool, caught = lambda: nnclust.chameleon(X, 5), ThreadPoolExecutor(), []
+        expected = work()
+        signal.signal(signal.SIGTERM, lambda *_: caught.append(1))
+        loop = f"for i in $(seq 200); do kill {{os.getpid()}}; sleep 0.005; done"
+        with subprocess.Popen(loop, shell=True) as sender:
+            print(({caller} == expected).all(), len(caught) > 0)
+            sender.kill()
+    """)
+    assert printed == "True True"
+
+
+@linux_only
+def test_chameleon_after_a_fork_and_after_its_helper_is_killed():
+    printed = run_python("""
+        import os, numpy, nnclust
+        X = numpy.random.default_rng(0).random((2000, 2))
+        expected = nnclust.chameleon(X, 5)
+        helper = nnclust._metis._idle[0].process
+        if (child := os.fork()) == 0:
+            os._exit(int((nnclust.chameleon(X, 5) != expected).any()))
+        print(os.waitpid(child, 0)[1], helper.poll())
+        helper.kill()
+        helper.wait()
+        print((nnclust.chameleon(X, 5) == expected).all())
+    """)
+    assert printed.split() == ["0", "None", "True"]
