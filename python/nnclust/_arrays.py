@@ -2,7 +2,6 @@
 
 import decimal
 import numbers
-import sys
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,10 @@ _NUMBERS = (numbers.Real, decimal.Decimal, np.bool_)
 
 
 def is_sparse(X: object) -> bool:
-    # Nobody can hold a sparse matrix without having imported SciPy.
-    sparse = sys.modules.get("scipy.sparse")
-    return sparse is not None and bool(sparse.issparse(X))
+    # By name, since SciPy is slow to import, and another thread may be halfway through doing so.
+    return hasattr(X, "tocsr") and any(
+        kind.__module__.startswith("scipy.sparse") for kind in type(X).__mro__
+    )
 
 
 def first_cell(where: NDArray[np.bool_]) -> str:

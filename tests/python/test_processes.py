@@ -196,3 +196,12 @@ def test_chameleon_after_a_fork_and_after_its_helper_is_killed():
         print((nnclust.chameleon(X, 5) == expected).all())
     """)
     assert printed.split() == ["0", "None", "True"]
+
+
+def test_a_call_while_another_thread_is_importing_scipy():
+    labels = run_python("""
+        import sys, types, nnclust
+        sys.modules["scipy.sparse"] = types.ModuleType("scipy.sparse")
+        print(nnclust.jarvis_patrick([[0], [1], [5]], 1))
+    """)
+    assert labels == "[0 0 1]"
