@@ -1,7 +1,10 @@
 // Searches, on every instruction set, against a scan.
 #include <algorithm>
 #include <cmath>
+#include <complex>
+#include <map>
 #include <string>
+#include <valarray>
 #include <vector>
 
 #include "harness.hpp"
@@ -105,6 +108,18 @@ void any_functor() {
   CHECK(knn(space, 1, threaded()).indices == Buffer<Index>{2, 3, 0, 1, 0});
 }
 
+void items_with_no_order() {
+  using Signal = std::vector<std::complex<double>>;
+  static_assert(detail::is_ordered<std::vector<std::pair<int, std::string>>>());
+  static_assert(!detail::is_ordered<std::map<int, Signal>>());
+  static_assert(!detail::is_ordered<std::tuple<int, std::optional<Signal>>>());
+  static_assert(!detail::is_ordered<std::valarray<double>>());
+  const std::vector<Signal> signals{{{0, 1}}, {{9, 0}}, {{0, 2}}, {{8, 0}}};
+  const FunctionSpace space(signals,
+                            [](const Signal& a, const Signal& b) { return std::abs(a[0] - b[0]); });
+  CHECK(knn(space, 1).indices == Buffer<Index>{2, 3, 0, 1});
+}
+
 void bad_input() {
   Points points(10, 2, 100);
   CHECK(throws<std::invalid_argument>([&] { knn(points.view(), 10); }));
@@ -180,6 +195,7 @@ std::vector<Test> search_tests() {
           {"fingerprints", fingerprints},
           {"sparse rows", sparse_rows},
           {"any functor", any_functor},
+          {"items with no order", items_with_no_order},
           {"bad input", bad_input},
           {"offsets pass 32 bits", offsets_pass_32_bits},
           {"a callback cancels", a_callback_cancels},

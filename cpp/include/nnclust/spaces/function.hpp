@@ -3,17 +3,42 @@
 
 #include <iterator>
 #include <nnclust/spaces/space.hpp>
+#include <tuple>
 #include <type_traits>
 #include <utility>
+#include <variant>
 
 namespace nnclust {
 namespace detail {
 
 template <class T, class = void>
-inline constexpr bool kIsOrdered = false;
+inline constexpr bool kHasLess = false;
 template <class T>
-inline constexpr bool kIsOrdered<T, std::void_t<decltype(std::declval<T>() < std::declval<T>())>> =
-    true;
+inline constexpr bool
+    kHasLess<T, std::void_t<decltype(bool(std::declval<T>() < std::declval<T>()))>> = true;
+
+template <class T>
+constexpr bool is_ordered();
+
+/// Standard containers declare `<` whatever they hold, so their contents are asked too.
+template <class T, class = void>
+inline constexpr bool kHoldsOrdered = true;
+template <class T>
+inline constexpr bool
+    kHoldsOrdered<T, std::enable_if_t<!std::is_same_v<T, typename T::value_type>>> =
+        is_ordered<typename T::value_type>();
+template <class A, class B>
+inline constexpr bool kHoldsOrdered<std::pair<A, B>> = is_ordered<A>() && is_ordered<B>();
+template <class... Parts>
+inline constexpr bool kHoldsOrdered<std::tuple<Parts...>> = (is_ordered<Parts>() && ...);
+template <class... Parts>
+inline constexpr bool kHoldsOrdered<std::variant<Parts...>> = (is_ordered<Parts>() && ...);
+
+template <class T>
+constexpr bool is_ordered() {
+  using Item = std::remove_cv_t<std::remove_reference_t<T>>;
+  return kHasLess<const Item&> && kHoldsOrdered<Item>;
+}
 
 }  // namespace detail
 
@@ -46,7 +71,7 @@ class FunctionSpace final : public Space {
   }
 
   int compare(Index a, Index b) const override {
-    if constexpr (detail::kIsOrdered<decltype(items_[a])>) {
+    if constexpr (detail::is_ordered<decltype(items_[a])>()) {
       return detail::three_way(items_[a], items_[b]);
     } else {
       return Space::compare(a, b);
