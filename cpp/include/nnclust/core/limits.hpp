@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <new>
 #include <nnclust/core/types.hpp>
 #include <string>
 #include <thread>
@@ -14,6 +15,7 @@
 #endif
 #if defined(__linux__)
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #endif
 
@@ -100,5 +102,26 @@ inline bool is_address_space_capped() {
 #endif
   return false;
 }
+
+/// Holds address space back from everyone else. Memory freed by `malloc` might stay in its heap.
+class ReservedAddresses {
+ public:
+#if defined(__linux__)
+  explicit ReservedAddresses(std::size_t bytes)
+      : start_(mmap(nullptr, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
+        bytes_(bytes) {
+    if (start_ == MAP_FAILED) throw std::bad_alloc();
+  }
+  ReservedAddresses(const ReservedAddresses&) = delete;
+  ReservedAddresses& operator=(const ReservedAddresses&) = delete;
+  ~ReservedAddresses() { munmap(start_, bytes_); }
+
+ private:
+  void* start_;
+  std::size_t bytes_;
+#else
+  explicit ReservedAddresses(std::size_t /*bytes*/) {}
+#endif
+};
 
 }  // namespace nnclust::detail

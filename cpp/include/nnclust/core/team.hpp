@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 #include <nnclust/core/limits.hpp>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -46,9 +47,10 @@ class Team {
   /// Under a cap, room is set aside while the thread's stack is mapped, and then freed for its
   /// `prepare_to_throw`, while no other thread of the team runs.
   void start(const std::function<void()>& work, bool is_capped) {
-    constexpr std::size_t kRoom = std::size_t{1} << 20;
+    constexpr std::size_t kRoom = std::size_t{1} << 18;
     std::unique_lock lock(mutex_);
-    room_.reserve(is_capped ? kRoom : 0);
+    std::optional<ReservedAddresses> room;
+    if (is_capped) room.emplace(kRoom);
     threads_.emplace_back([this, &work] {
       announce([&] {
         prepare_to_throw();
@@ -61,7 +63,7 @@ class Team {
       work();
       announce([&] { ++finished_; });
     });
-    std::vector<char>().swap(room_);
+    room.reset();
     if (is_capped) changed_.wait(lock, [&] { return prepared_ == threads_.size(); });
   }
 
@@ -77,7 +79,6 @@ class Team {
   std::size_t prepared_ = 0;
   std::size_t finished_ = 0;
   bool may_work_ = false;
-  std::vector<char> room_;
   std::vector<std::thread> threads_;
 };
 
