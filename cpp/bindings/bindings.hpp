@@ -1,4 +1,4 @@
-// What the binding files share. Arguments arrive already validated by the Python package.
+// What the binding files share.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -11,13 +11,10 @@
 #include <variant>
 
 #include "gil.hpp"
+#include "views.hpp"
 
 namespace nnclust::python {
 
-namespace py = pybind11;
-
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
 using Count = std::optional<Index>;
 
 /// Any input, with the arrays that keep it alive. The library's templates find the two overloads
@@ -60,13 +57,6 @@ py::array labels_from(Work work) {
     const Labels labels = work();
     return Buffer<std::int64_t>(labels.begin(), labels.end());
   }));
-}
-
-template <class T, int kFlags>
-MatrixView<T> matrix_view(const py::array_t<T, kFlags>& array) {
-  return {array.data(), static_cast<std::size_t>(array.shape(0)),
-          static_cast<std::size_t>(array.shape(1)),
-          static_cast<std::size_t>(array.strides(0)) / sizeof(T)};
 }
 
 /// Indices, distances, ranks and originals; the last three may be None.

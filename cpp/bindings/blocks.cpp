@@ -10,11 +10,6 @@ namespace {
 
 using namespace detail;
 
-NeighborsView lists_view(const Array<Index>& indices, const double* distances = nullptr) {
-  const MatrixView<Index> view = matrix_view(indices);
-  return {view.rows, view.columns, view.values, distances};
-}
-
 void bind_search_steps(py::module_& module) {
   module.def("resolve_k", [](Count k, std::size_t rows, const SearchOptions& options) {
     const Run checks_threads(options);
@@ -40,19 +35,26 @@ void bind_search_steps(py::module_& module) {
     });
   });
   module.def("search_block", [](const Source& source, const Array<Index>& positions, std::size_t k,
-                                std::size_t split, const std::optional<Array<double>>& reach,
+                                std::size_t split, const OptionalArray<double>& reach,
                                 const SearchOptions& options) {
-    const Request request{k, Output::neighbors, split, reach ? reach->data() : nullptr};
+    const std::size_t rows = vector_view("positions", positions).size;
+    const Request request{k, Output::neighbors, split,
+                          reach ? vector_view("reach", *reach, rows).values : nullptr};
     return to_tuple(without_gil([&] {
       Run run(options);
-      return search_block(*make_space(source, options, run), positions.data(), request, options,
-                          run);
+      const auto space = make_space(source, options, run);
+      if (space->size() != rows || split >= rows || k == 0 || k > kMaxRows)
+        reject("the positions, the split and k must fit the block");
+      return search_block(*space, positions.data(), request, options, run);
     }));
   });
   module.def("merge_lists",
              [](Array<Index>& indices, Array<double>& distances, const Array<Index>& rows,
                 const Array<Index>& offered, const Array<double>& offered_distances) {
-               const NeighborsView offers = lists_view(offered, offered_distances.data());
+               const NeighborsView own = neighbors_view(indices, distances);
+               require_shape("the offers", offered, {vector_view("rows", rows).size, own.k});
+               require_indices("rows", rows, own.rows);
+               const NeighborsView offers = neighbors_view(offered, offered_distances);
                without_gil([&] {
                  merge_lists(indices.mutable_data(), distances.mutable_data(), rows.data(), offers);
                });
@@ -69,13 +71,21 @@ void bind_linking_steps(py::module_& module) {
   module.def("link_part", [](const Array<Index>& positions, const Array<Index>& indices,
                              const Array<Index>& copies, std::size_t total, Index kt,
                              const std::string& pairs, const SearchOptions& options) {
-    const NeighborsView part = lists_view(indices);
+    const NeighborsView part = neighbors_view(indices);
+    require_shape("positions", positions, {part.rows});
+    require_shape("copies", copies, {part.rows});
+    require_indices("positions", positions, total);
+    require_indices("indices", indices, total, kNone);
     return to_array(without_gil([&] {
       Run run(options);
       return link_part(positions.data(), part, copies.data(), total, kt, parse_pairs(pairs), run);
     }));
   });
   module.def("unite", [](std::size_t total, const std::vector<Array<Index>>& links) {
+    for (const Array<Index>& ends : links) {
+      if (ends.size() % 2 != 0) reject("every link must have two ends");
+      require_indices("links", ends, total);
+    }
     return to_array(without_gil([&] {
       Run run(RunOptions{1, {}});
       DisjointSets sets(total, run);
@@ -88,7 +98,10 @@ void bind_linking_steps(py::module_& module) {
   });
   module.def("rescue", [](const Array<Index>& indices, std::size_t start, const Array<Index>& names,
                           const Array<Index>& sizes, Index min_cluster_size) {
-    const MatrixView<Index> lists = matrix_view(indices);
+    const MatrixView<Index> lists = matrix_view("indices", indices);
+    const std::size_t total = vector_view("names", names).size;
+    require_indices("indices", indices, total, kNone);
+    require_indices("names", names, vector_view("sizes", sizes).size);
     Buffer<Index> result(lists.rows);
     for (std::size_t i = 0; i < lists.rows; ++i) {
       result[i] = rescued_name(lists[i], lists.columns, names.at(start + i), names.data(),
@@ -97,8 +110,8 @@ void bind_linking_steps(py::module_& module) {
     return to_array(std::move(result));
   });
   module.def("relabel", [](const Array<Index>& names, Index min_cluster_size) {
-    return labels_from(
-        [&] { return relabel({names.data(), names.data() + names.size()}, min_cluster_size); });
+    const VectorView<Index> view = vector_view("names", names);
+    return labels_from([&] { return relabel({view.begin(), view.end()}, min_cluster_size); });
   });
 }
 

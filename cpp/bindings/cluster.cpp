@@ -42,7 +42,8 @@ void bind_cluster(py::module_& module) {
   });
   module.def("summarize",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {
-               const Labels labels(names.data(), names.data() + names.size());
+               const VectorView<Index> view = vector_view("labels", names);
+               const Labels labels(view.begin(), view.end());
                return to_array(without_gil([&] { return summarize(source, labels, options); }));
              });
 }

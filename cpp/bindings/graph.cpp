@@ -28,14 +28,15 @@ void bind_graph(py::module_& module) {
     return py::make_tuple(to_array(std::move(tree.linkage), 4), tree.copies, tree.links,
                           tree.top_weight);
   });
-  module.def("cut_at_weight", [](const Array<double>& linkage, std::size_t copies,
-                                 std::size_t links, double top, double min_weight, Index min_size) {
-    const HierarchyView tree(matrix_view(linkage), copies, links, top);
-    return labels_from([&] { return tree.cut_at_weight(min_weight, min_size); });
-  });
-  module.def("cut_into", [](const Array<double>& linkage, std::size_t copies, std::size_t links,
+  module.def("cut_at_weight",
+             [](const Array<double>& linkage, std::int64_t copies, std::int64_t links, double top,
+                double min_weight, Index min_size) {
+               const HierarchyView tree(matrix_view("linkage", linkage), copies, links, top);
+               return labels_from([&] { return tree.cut_at_weight(min_weight, min_size); });
+             });
+  module.def("cut_into", [](const Array<double>& linkage, std::int64_t copies, std::int64_t links,
                             double top, Index n_clusters, Index min_size) {
-    const HierarchyView tree(matrix_view(linkage), copies, links, top);
+    const HierarchyView tree(matrix_view("linkage", linkage), copies, links, top);
     return labels_from([&] { return tree.cut_into(n_clusters, min_size); });
   });
 }

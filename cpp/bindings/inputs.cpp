@@ -27,36 +27,27 @@ Source from_items(const py::list& objects, const Array<Index>& ranks, const py::
     std::optional<FunctionSpace<std::vector<Item>, decltype(distance)>> space;
   };
   const auto holder = std::make_shared<Holder>();
-  for (const py::handle object : objects)
-    holder->items.push_back({object, ranks.at(holder->items.size())});
+  for (const Index rank : vector_view("ranks", ranks, objects.size()))
+    holder->items.push_back({objects[holder->items.size()], rank});
   const Space& space = holder->space.emplace(holder->items, distance);
   return {std::shared_ptr<const Space>(holder, &space), py::make_tuple(objects, metric)};
 }
 
-template <class T>
-const T* data_or_null(const std::optional<Array<T>>& array) {
-  return array ? array->data() : nullptr;
-}
-
-Source from_lists(const Array<Index>& indices, const std::optional<Array<double>>& distances,
-                  const std::optional<Array<Index>>& ranks,
-                  const std::optional<Array<Index>>& originals) {
-  const MatrixView<Index> view = matrix_view(indices);
-  return {NeighborsView{view.rows, view.columns, view.values, data_or_null(distances),
-                        data_or_null(ranks), data_or_null(originals)},
+Source from_lists(const Array<Index>& indices, const OptionalArray<double>& distances,
+                  const OptionalArray<Index>& ranks, const OptionalArray<Index>& originals) {
+  return {neighbors_view(indices, distances, ranks, originals),
           py::make_tuple(indices, distances, ranks, originals)};
 }
 
 template <class T>
 void bind_real(py::class_<Source>& source) {
   source.def_static(
-      "dense", [](const py::array_t<T, 0>& rows) { return Source{matrix_view(rows), rows}; },
+      "dense", [](const py::array_t<T, 0>& rows) { return Source{matrix_view("X", rows), rows}; },
       py::arg().noconvert());
   source.def_static(
       "condensed",
       [](const Array<T>& values) {
-        return Source{CondensedView<T>{values.data(), static_cast<std::size_t>(values.size())},
-                      values};
+        return Source{CondensedView<T>{values.data(), vector_view("X", values).size}, values};
       },
       py::arg().noconvert());
 }
@@ -94,16 +85,15 @@ void bind_inputs(py::module_& module) {
   bind_real<float>(source);
   bind_real<double>(source);
   source.def_static("bits", [](const Array<std::uint8_t>& rows) {
-    const MatrixView<std::uint8_t> view = matrix_view(rows);
+    const MatrixView<std::uint8_t> view = matrix_view("PackedBits.rows", rows);
     return Source{PackedBits(view.values, view.rows, view.columns), rows};
   });
-  source.def_static("sparse", [](const Array<std::int64_t>& starts,
-                                 const Array<std::int64_t>& indices, const Array<double>& values,
-                                 std::size_t columns) {
-    const auto rows = static_cast<std::size_t>(starts.size() - 1);
-    return Source{SparseView<double>{starts.data(), indices.data(), values.data(), rows, columns},
-                  py::make_tuple(starts, indices, values)};
-  });
+  source.def_static("sparse",
+                    [](const Array<std::int64_t>& starts, const Array<std::int64_t>& indices,
+                       const Array<double>& values, std::size_t columns) {
+                      return Source{sparse_view(starts, indices, values, columns),
+                                    py::make_tuple(starts, indices, values)};
+                    });
   source.def_static("items", &from_items);
   source.def_static("lists", &from_lists);
 }

@@ -19,12 +19,14 @@ void bind_neighbors(py::module_& module) {
   module.def("knn", [](const Source& source, Count k, const SearchOptions& options) {
     return to_tuple(without_gil([&] { return knn(source, k, options); }));
   });
-  module.def("neighbors_from_arrays", [](const Array<std::int64_t>& indices,
-                                         const std::optional<Array<double>>& distances) {
-    const MatrixView<std::int64_t> lists = matrix_view(indices);
-    const MatrixView<double> lengths = distances ? matrix_view(*distances) : MatrixView<double>();
-    return to_tuple(without_gil([&] { return neighbors_from_arrays(lists, lengths); }));
-  });
+  module.def("neighbors_from_arrays",
+             [](const Array<std::int64_t>& indices, const OptionalArray<double>& distances) {
+               const MatrixView<std::int64_t> lists = matrix_view("indices", indices);
+               const MatrixView<double> lengths =
+                   distances ? matrix_view("distances", *distances, lists.rows, lists.columns)
+                             : MatrixView<double>();
+               return to_tuple(without_gil([&] { return neighbors_from_arrays(lists, lengths); }));
+             });
 }
 
 }  // namespace nnclust::python

@@ -89,12 +89,25 @@ def _require_exact(integers: NDArray[Any]) -> None:
 def sparse_source(X: Any) -> _core.Source:
     """The canonical CSR form of any SciPy sparse matrix, which is left as it was."""
     require_2d(X.shape)
+    if X.format in ("csr", "csc", "coo"):
+        X = _rebuilt(X)
     if X.dtype.kind in "iu" and X.dtype.itemsize < 8:
         X = X.astype(np.float64)  # so that summing repeated entries cannot wrap around
     rows = X.tocsr()
     if not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()
-    if rows.indptr[-1] > min(len(rows.indices), len(rows.data)):
-        raise ValueError("the sparse matrix is damaged: its rows end after its stored values")
     return _core.Source.sparse(rows.indptr, rows.indices, as_floats(rows.data), rows.shape[1])
+
+
+def _rebuilt(X: Any) -> Any:
+    """Over the same arrays. SciPy trusts them once it has looked, and so caches that they are
+    sorted, which ``sort_graph_by_row_values`` and any other edit in place make untrue."""
+    try:
+        if X.format == "coo":
+            return type(X)((X.data, (X.row, X.col)), shape=X.shape)
+        fresh = type(X)((X.data, X.indices, X.indptr), shape=X.shape)
+        fresh.check_format()
+    except ValueError as error:
+        raise ValueError(f"the sparse matrix is damaged: {error}") from None
+    return fresh

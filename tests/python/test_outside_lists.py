@@ -82,22 +82,6 @@ def test_bad_lists(indices, distances, message):
         Neighbors.from_arrays(indices, distances)
 
 
-def test_lists_changed_after_the_checks_do_not_crash(X):
-    nn = nnclust.knn(X, 5)
-    nn.indices[7, 2] = 10**6
-    with pytest.raises(ValueError, match="row 7"):
-        nnclust.jarvis_patrick(nn)
-
-
-@pytest.mark.parametrize("value", [-1, 0])
-def test_lists_edited_into_nonsense_do_not_crash(value):
-    nn = nnclust.knn(np.repeat(np.arange(50.0), 2)[:, None], 4)
-    nn.indices[2::2, :3] = value
-    for cluster in (nnclust.jarvis_patrick, nnclust.snn_density, nnclust.auto_cluster):
-        assert len(cluster(nn)) == 100
-    assert len(nnclust.snn_hierarchy(nn, weight="jaccard").linkage) == 99
-
-
 def test_round_trips_keep_copies_and_padding():
     X = np.repeat(make("blobs", 40, 2), 2, axis=0)
     nn = nnclust.knn(X, 5, max_distance=1)

@@ -5,6 +5,7 @@
 #include <nnclust/core/labels.hpp>
 #include <nnclust/core/matrix.hpp>
 #include <numeric>
+#include <vector>
 
 namespace nnclust {
 
@@ -16,16 +17,9 @@ class HierarchyView {
       : linkage_(linkage),
         rows_(linkage.rows + 1),
         copies_(copies),
-        links_(std::min(links, linkage.rows)),
+        links_(links),
         top_weight_(top_weight) {
-    for (std::size_t merge = 0; merge < linkage.rows; ++merge) {
-      const auto is_earlier = [&](double node) {
-        return node >= 0 && node < static_cast<double>(rows_ + merge);
-      };
-      if (!is_earlier(linkage[merge][0]) || !is_earlier(linkage[merge][1])) {
-        detail::reject("row ", merge, " of the linkage names a cluster that does not exist yet");
-      }
-    }
+    check();
   }
 
   /// The clusters that links of `min_weight` or more hold together.
@@ -45,9 +39,7 @@ class HierarchyView {
     detail::require_at_least("n_clusters", n_clusters, 1);
     detail::require_at_least("min_cluster_size", min_cluster_size, 1);
     const auto is_large = [&](double node) {
-      const auto index = static_cast<std::size_t>(node);
-      return static_cast<std::int64_t>((index < rows_ ? 1 : linkage_[index - rows_][3]) >=
-                                       min_cluster_size);
+      return static_cast<std::int64_t>(size_of(node) >= min_cluster_size);
     };
     std::int64_t count = min_cluster_size == 1 ? static_cast<std::int64_t>(rows_) : 0;
     std::int64_t most = copies_ == 0 ? count : 0;
@@ -75,6 +67,38 @@ class HierarchyView {
   }
 
  private:
+  /// The caller could have changed any of it.
+  void check() const {
+    if (linkage_.columns != 4)
+      detail::reject("a linkage has 4 columns, but this one has ", linkage_.columns);
+    if (copies_ > links_ || links_ > linkage_.rows || rows_ > kMaxRows) {
+      detail::reject("the counts of copies and of links do not fit a linkage of ", linkage_.rows,
+                     " merges");
+    }
+    std::vector<bool> is_merged(rows_ + linkage_.rows);
+    for (std::size_t merge = 0; merge < linkage_.rows; ++merge) {
+      const auto require = [&](bool holds, const char* fault) {
+        if (!holds) detail::reject("row ", merge, " of the linkage ", fault);
+      };
+      const double* row = linkage_[merge];
+      for (const double node : {row[0], row[1]}) {
+        require(node >= 0 && node < static_cast<double>(rows_ + merge) && node == std::floor(node),
+                "names a cluster that does not exist yet");
+        require(!is_merged[static_cast<std::size_t>(node)],
+                "names a cluster that has merged already");
+        is_merged[static_cast<std::size_t>(node)] = true;
+      }
+      require(row[2] >= (merge == 0 ? -kInfinity : linkage_[merge - 1][2]),
+              "is lower than the one before");
+      require(row[3] == size_of(row[0]) + size_of(row[1]), "has the wrong size");
+    }
+  }
+
+  double size_of(double node) const {
+    const auto index = static_cast<std::size_t>(node);
+    return index < rows_ ? 1 : linkage_[index - rows_][3];
+  }
+
   Labels after(std::size_t merges, Index min_cluster_size) const {
     Labels names(rows_ + merges, kNone);
     Index next = 0;

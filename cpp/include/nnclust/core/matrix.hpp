@@ -102,8 +102,8 @@ template <class T, class Accepts>
 void check_cells(SparseView<T> matrix, Accepts accepts, const char* rule) {
   check_shape(matrix.starts, matrix.rows, matrix.columns);
   for (std::size_t row = 0; row < matrix.rows; ++row) {
-    if (matrix.starts[row] < 0 || matrix.starts[row + 1] < matrix.starts[row]) {
-      reject("the offsets of the sparse matrix do not ascend at row ", row);
+    if (matrix.starts[0] != 0 || matrix.starts[row + 1] < matrix.starts[row]) {
+      reject("the offsets of the sparse matrix do not ascend from 0 at row ", row);
     }
   }
   for (std::size_t row = 0; row < matrix.rows; ++row) {

@@ -24,8 +24,10 @@ Lists lists_for(const Input& input, ListLength length, Output output, const Sear
 inline Lists lists_for(const NeighborsView& view, ListLength length, Output output,
                        const SearchOptions& options, Run& run) {
   if (output != Output::neighbors) return lists_from(view, length, options, run);
+  const std::size_t k = usable_k(view, length, options);
+  check_lists(view, run);
   Lists lists;
-  lists.storage = trim(view, usable_k(view, length, options), options.max_distance, run);
+  lists.storage = trim(view, k, options.max_distance, run);
   return lists;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/core/labels.hpp>
+#include <nnclust/neighbors/check.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
 
 namespace nnclust::detail {
@@ -103,23 +104,6 @@ inline void keep_originals(const NeighborsView& view, Lists& lists) {
   lists.point_at(kept.view());
 }
 
-/// A first pass over lists that the caller could have changed since they were made.
-inline void check_indices(const NeighborsView& view, Run& run) {
-  const auto rows = static_cast<Index>(view.rows);
-  run.for_each(view.rows, 4 * row_grain(view.k), [&](std::size_t row) {
-    const auto own = static_cast<Index>(row);
-    const Index* list = view.indices + row * view.k;
-    int wrong = 0;
-    for (std::size_t at = 0; at < view.k; ++at) {
-      wrong |= static_cast<int>(list[at] < kNone) | static_cast<int>(list[at] >= rows) |
-               static_cast<int>(list[at] == own);
-    }
-    if (view.originals != nullptr && (view.originals[row] < 0 || view.originals[row] > own))
-      wrong = 1;
-    if (wrong != 0) reject("the list of row ", row, " names itself or a row that does not exist");
-  });
-}
-
 /// A copy of the first k columns, less what lies beyond `max_distance`.
 inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_distance, Run& run) {
   Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}};
@@ -161,7 +145,7 @@ inline std::size_t usable_k(const NeighborsView& view, ListLength length,
 inline Lists lists_from(NeighborsView view, ListLength length, const SearchOptions& options,
                         Run& run) {
   const std::size_t columns = usable_k(view, length, options);
-  check_indices(view, run);
+  check_lists(view, run);
   Lists lists;
   lists.rows = view.rows;
   Neighbors trimmed;
