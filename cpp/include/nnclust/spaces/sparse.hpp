@@ -43,7 +43,8 @@ class SparseSpace final : public Space {
     for (const Row& row : rows_) longest = std::max(longest, row.size());
     traits_.squares_lengths = metric == Metric::cosine;
     traits_.has_strangers = metric != Metric::euclidean;
-    traits_.slack = metric == Metric::cosine ? cosine_slack(8 * longest) : 0;
+    traits_.slack = metric == Metric::cosine ? cosine_slack(8 * longest)
+                                             : std::numeric_limits<double>::denorm_min();
     const bool has_negatives = std::any_of(matrix.values, matrix.values + entries_.size(),
                                            [](T value) { return value < 0; });
     if (metric != Metric::euclidean) traits_.largest_distance = has_negatives ? 2 : 1;

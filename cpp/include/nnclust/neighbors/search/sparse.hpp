@@ -184,6 +184,7 @@ class SparseSearch {
     } else {
       offer_unmet(point, worker);
       const double own = norms_[point];
+      const double slack = space_.traits().slack * scale_;
       collect(
           worker, [](float /*limit*/) { return -kNoLimit; },
           [&](Index other, float cosine) {
@@ -191,8 +192,8 @@ class SparseSearch {
             const double squares = own * own + theirs * theirs;
             if (!(squares < 1e300)) return Candidate{0, kNoLimit, other};
             const double gap = squares - 2 * own * theirs * cosine;
-            return Candidate{float_below(gap - squares * error), float_above(gap + squares * error),
-                             other};
+            const double margin = squares * error + 8 * slack * (own + theirs + slack);
+            return Candidate{float_below(gap - margin), float_above(gap + margin), other};
           });
     }
     worker.shortlist.finish(0, true, worker.scratch);
