@@ -11,10 +11,10 @@ namespace {
 using namespace detail;
 
 void bind_search_steps(py::module_& module) {
-  module.def("resolve_k", [](Count k, std::size_t rows, const SearchOptions& options) {
+  module.def("resolve_k", [](Count k, std::size_t rows) { return resolve_k(k, rows); });
+  module.def("resolve_max_distance", [](const SearchOptions& options) {
     const Run checks_threads(options);
-    check_max_distance(options.max_distance);
-    return resolve_k(k, rows);
+    return max_distance_of(options);
   });
   module.def("sort_rows", [](const Source& source, const SearchOptions& options) {
     Buffer<Index> order;

@@ -62,3 +62,14 @@ def test_packed_bits_take_only_bytes_and_tanimoto():
         PackedBits(np.ones((3, 2)))
     with pytest.raises(ValueError, match=r"does not fit PackedBits.*tanimoto"):
         nnclust.knn(packed(np.eye(3, dtype=bool)), 1)
+
+
+@pytest.mark.parametrize("total", [6, 7, 10, 100, 1000])
+def test_one_less_a_similarity_is_as_good_as_the_distance(total):
+    for common in range(1, total):
+        bits = np.arange(total) < np.array([[total], [common]])
+        limit = 1 - common / total
+        for source in (bits, nnclust.knn(bits, 1, "tanimoto")):
+            assert nnclust.knn(source, 1, "tanimoto", limit).indices.tolist() == [[1], [0]]
+            assert nnclust.knn(source, 1, "tanimoto", limit - 1e-15).indices.max() == -1
+        assert nnclust.fixed_diameter(bits, limit, metric="tanimoto").tolist() == [0, 0]

@@ -131,3 +131,13 @@ def test_aliases(rng, alias, name):
 def test_an_unknown_metric_lists_the_known():
     with pytest.raises(ValueError, match=r"'canberra' is unknown.*euclidean.*tanimoto"):
         nnclust.knn(np.eye(3), 1, "canberra")
+
+
+@pytest.mark.parametrize("limit", [30, 5000])
+def test_haversine_refuses_limits_that_are_not_radians(limit):
+    X = [[0, 0], [0.5, 1], [1, 1]]
+    with pytest.raises(ValueError, match=f"max_distance={limit} is above pi"):
+        nnclust.jarvis_patrick(X, metric="haversine", max_distance=limit)
+    with pytest.raises(ValueError, match=f"diameter={limit} is above pi"):
+        nnclust.fixed_diameter(X, limit, metric="haversine")
+    assert not nnclust.fixed_diameter(X, np.pi, metric="haversine").any()

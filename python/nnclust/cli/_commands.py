@@ -27,9 +27,6 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError(f"the output is CSV, so {options.output} would be misnamed")
     figure = _new_figure(options.plot) if options.plot else None
     metric = _core.metric_name(options.parameters.get("metric", "euclidean"))
-    for name in ("diameter", "max_distance"):
-        if metric == "haversine" and np.pi < options.parameters.get(name, 0) < np.inf:
-            raise ValueError(f"the {name} is in radians, at most pi; divide kilometres by 6371")
     data = read_file(options, metric)
 
     parameters = options.parameters

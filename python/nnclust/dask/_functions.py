@@ -70,4 +70,4 @@ def jarvis_patrick(
 def _prepare(X: Any, k: int | None, *options: Any) -> tuple[Any, Settings, int]:
     settings = Settings.checked(*options)
     chunks, settings = row_chunks(X, settings)
-    return chunks, settings, _core.resolve_k(whole_or_none("k", k), len(chunks), settings.options())
+    return chunks, settings, _core.resolve_k(whole_or_none("k", k), len(chunks))

@@ -46,9 +46,9 @@ class Settings:
                 "nnclust.dask needs the rows and a named metric, not distances or a function"
             )
         threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
-        settings = cls(name, p, max_distance, duplicates, 1 if threads < 0 else threads)
-        _core.resolve_k(1, 2, make_options(name, p, settings.threads, max_distance, duplicates))
-        return settings
+        threads = 1 if threads < 0 else threads
+        limit = _core.resolve_max_distance(make_options(name, p, threads, max_distance, duplicates))
+        return cls(name, p, None if max_distance is None else limit, duplicates, threads)
 
     def options(self) -> _core.Options:
         """Copies are merged before the search, so tasks keep whatever they are given."""

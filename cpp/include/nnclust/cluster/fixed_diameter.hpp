@@ -174,7 +174,7 @@ template <class Input>
 Labels fixed_diameter(const Input& input, double diameter,
                       const FixedDiameterOptions& options = {}) {
   using namespace detail;
-  if (!(diameter >= 0)) reject("diameter=", diameter, " is not a distance; use 0 or more");
+  diameter = distance_limit("diameter", diameter, options.metric);
   Run run(options);
   const SpacePtr space = make_space(input, options, run);
   if (diameter >= space->traits().largest_distance) return Labels(space->size(), 0);

@@ -27,7 +27,7 @@ inline Lists lists_for(const NeighborsView& view, ListLength length, Output outp
   const std::size_t k = usable_k(view, length, options);
   check_lists(view, run);
   Lists lists;
-  lists.storage = trim(view, k, options.max_distance, run);
+  lists.storage = trim(view, k, max_distance_of(options), run);
   return lists;
 }
 

@@ -126,13 +126,12 @@ inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_dista
 inline std::size_t usable_k(const NeighborsView& view, ListLength length,
                             const SearchOptions& options) {
   const std::optional<Index> k = length.k;
-  check_max_distance(options.max_distance);
   if (view.rows == 0 || view.k == 0) reject("the Neighbors are empty");
   if (k && (*k < 1 || static_cast<std::size_t>(*k) > view.k)) {
     reject("k=", *k, " does not fit lists of ", view.k, " neighbours; use k from 1 to ", view.k,
            ", or search again with a larger k");
   }
-  if (options.max_distance < kInfinity && view.distances == nullptr) {
+  if (max_distance_of(options) < kInfinity && view.distances == nullptr) {
     reject("max_distance needs distances, and these Neighbors have none");
   }
   if (options.duplicates == Duplicates::merge && view.originals == nullptr) {
@@ -150,7 +149,7 @@ inline Lists lists_from(NeighborsView view, ListLength length, const SearchOptio
   lists.rows = view.rows;
   Neighbors trimmed;
   if (options.max_distance < kInfinity) {
-    trimmed = trim(view, columns, options.max_distance, run);
+    trimmed = trim(view, columns, max_distance_of(options), run);
     view = trimmed.view();
   }
   if (view.originals != nullptr) {

@@ -6,7 +6,7 @@
 #include <nnclust/core/memory.hpp>
 #include <nnclust/core/names.hpp>
 #include <nnclust/core/run.hpp>
-#include <nnclust/spaces/metric.hpp>
+#include <nnclust/spaces/threshold.hpp>
 #include <optional>
 
 namespace nnclust {
@@ -87,9 +87,8 @@ inline void check_k(std::int64_t k, std::size_t rows) {
   }
 }
 
-inline void check_max_distance(double max_distance) {
-  if (!(max_distance >= 0))
-    reject("max_distance=", max_distance, " is not a distance; use 0 or more");
+inline double max_distance_of(const SearchOptions& options) {
+  return distance_limit("max_distance", options.max_distance, options.metric);
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/spaces/dense.hpp>
+#include <nnclust/spaces/threshold.hpp>
 
 namespace nnclust::detail {
 
@@ -42,8 +43,6 @@ class HaversineSpace final : public DenseSpace<T> {
   }
 
  private:
-  static constexpr double kPi = 3.141592653589793;
-
   static void check_radians(MatrixView<T> rows) {
     if (rows.columns != 2) {
       reject("haversine needs 2 columns, latitude then longitude; the data has ", rows.columns);

@@ -35,9 +35,8 @@ class Job {
       : space(space),
         run(run),
         request_(request),
-        max_distance_(options.max_distance),
+        max_distance_(max_distance_of(options)),
         merges_(options.duplicates == Duplicates::merge) {
-    check_max_distance(max_distance_);
     const double entry_bytes = request.output == Output::lists ? 4 : 12;
     require_memory(entry_bytes * static_cast<double>(space.size()) * static_cast<double>(request.k),
                    "lower k", space.size(), " lists of k=", request.k, " neighbours");

@@ -1,0 +1,38 @@
+// Distances that users give as limits.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <nnclust/spaces/metric.hpp>
+
+namespace nnclust::detail {
+
+inline constexpr double kPi = 3.141592653589793;
+
+/// 1 - 0.8 falls just short of 0.2, and would part rows of similarity 0.8. A limit that is exactly
+/// 1 less a simple fraction, or less a decimal of up to six places, is raised to what was meant.
+inline double as_meant(double limit) {
+  const auto widen = [&](double denominator) {
+    const double numerator = std::round((1 - limit) * denominator);
+    const bool is_it = 1 - numerator / denominator == limit;
+    if (is_it) limit = std::max(limit, (denominator - numerator) / denominator);
+    return is_it;
+  };
+  if (limit >= 1 || widen(1e6)) return limit;
+  for (int denominator = 3; denominator <= 100 && !widen(denominator); ++denominator) {
+  }
+  return limit;
+}
+
+/// Checks an inclusive limit, and returns the value to compare distances with.
+inline double distance_limit(const char* name, double limit, Metric metric) {
+  if (!(limit >= 0)) reject(name, "=", limit, " is not a distance; use 0 or more");
+  if (metric == Metric::haversine && limit > static_cast<float>(kPi) && limit < kInfinity) {
+    reject(name, "=", limit,
+           " is above pi, so it is not in radians, which haversine distances are; ",
+           "divide kilometres by 6371");
+  }
+  return as_meant(limit);
+}
+
+}  // namespace nnclust::detail
