@@ -40,7 +40,8 @@ class Neighbors:
     def from_arrays(cls, indices: ArrayLike, distances: ArrayLike | None = None) -> Neighbors:
         """Lists from faiss, pynndescent, cuML, scikit-learn and the like.
 
-        A row may name itself in any column; if any does, k is one less than the arrays' width.
+        A row may name itself in any column; if most do, k is one less than the arrays' width.
+        A neighbour at the same distance as the row itself is a copy.
         Index -1 is padding. Lists are sorted by distance, keeping the given order among equals;
         without distances they must already be nearest first.
         """
@@ -50,7 +51,7 @@ class Neighbors:
     def from_sparse(cls, graph: Any) -> Neighbors:
         """Lists from a sparse matrix of distances, such as scanpy's ``obsp["distances"]``.
 
-        A stored 0 is a copy, the diagonal is ignored, and the lower index wins a tie.
+        A stored 0 is a copy, the diagonal is no neighbour, and the lower index wins a tie.
         """
         if not is_sparse(graph):
             raise TypeError(f"graph must be a SciPy sparse matrix, not {type(graph).__name__}")

@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
-from sklearn.neighbors import KNeighborsTransformer
+from sklearn.neighbors import (
+    KNeighborsTransformer,
+    kneighbors_graph,
+    radius_neighbors_graph,
+    sort_graph_by_row_values,
+)
 
 import nnclust
 from reference.metrics import manhattan
@@ -90,3 +95,47 @@ def test_items_with_no_order():
 def test_a_faulty_function(metric, error):
     with pytest.raises(error):
         nnclust.knn(["a", "b", "c"], 1, metric)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rounding_in_one_less_a_product_is_zero(rng, dtype):
+    U = rng.standard_normal((40, 300)).astype(dtype)
+    U = np.repeat(U / np.linalg.norm(U, axis=1, keepdims=True), 12, axis=0)
+    table = 1 - np.array([(U * u).sum(axis=1) for u in U])
+    assert table.min() < 0 < table.diagonal().max()
+    labels = nnclust.jarvis_patrick(table, 5, 5, metric="precomputed")
+    np.testing.assert_array_equal(labels, np.arange(480) // 12)
+    for X, metric in [
+        (squareform(table, checks=False), "precomputed"),
+        (sparse.csr_array(table), "precomputed"),
+        (U[::6] * (1 + 1e-7 * rng.random((80, 1))), lambda a, b: 1 - a @ b),
+    ]:
+        assert nnclust.knn(X, 5, metric).distances.min() == 0
+
+
+def test_sparse_similarities_and_connectivities_are_refused(spirals):
+    similarities = kneighbors_graph(spirals, 12, mode="distance")
+    similarities.data = np.exp(-similarities.data)
+    with pytest.raises(ValueError, match="similarities"):
+        nnclust.jarvis_patrick(similarities + sparse.eye(500), 10, metric="precomputed")
+    for graph, k in [
+        (kneighbors_graph(spirals, 30), 10),
+        (kneighbors_graph(spirals, 30, include_self=True), None),
+        (radius_neighbors_graph(spirals, 0.3), 10),
+    ]:
+        with pytest.raises(ValueError, match="every stored value is 1"):
+            nnclust.jarvis_patrick(graph, k, metric="precomputed")
+
+
+@pytest.mark.parametrize("rows", [6, 12])
+def test_a_radius_graph_whose_rows_happen_to_be_equally_full(rows):
+    ring = sparse.csr_array(np.roll(np.eye(rows), 1, 0) + np.roll(np.eye(rows), -1, 0))
+    assert nnclust.knn(ring, 3, "precomputed").indices[0].tolist() == [1, rows - 1, -1]
+
+
+def test_a_graph_sorted_by_its_values(spirals):
+    graph = kneighbors_graph(spirals, 12, mode="distance").sorted_indices()
+    assert graph.has_canonical_format
+    sort_graph_by_row_values(graph, warn_when_not_sorted=False)
+    lists = nnclust.knn(graph, 10, "precomputed")
+    np.testing.assert_array_equal(lists.indices, nnclust.knn(spirals, 10).indices)

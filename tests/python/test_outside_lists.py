@@ -5,10 +5,11 @@ import pickle
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.neighbors import KNeighborsTransformer
 
 import nnclust
 from nnclust import Neighbors
-from support import assert_same_lists, make
+from support import assert_same_lists, make, same_partition
 
 
 @pytest.fixture
@@ -90,3 +91,48 @@ def test_round_trips_keep_copies_and_padding():
     assert_same_lists(pickle.loads(pickle.dumps(nn)), nn)
     bare = Neighbors.from_arrays(nn.indices)
     np.testing.assert_array_equal(Neighbors.from_sparse(bare.to_sparse()).indices, nn.indices)
+
+
+@pytest.mark.parametrize("dim", [20, 64, 384])
+@pytest.mark.parametrize("copies", [5, 30])
+def test_copies_at_tiny_distances(rng, dim, copies):
+    import faiss
+
+    truth = rng.permutation(100 * copies) % 100
+    X = rng.standard_normal((100, dim), np.float32)[truth]
+    squares, indices = faiss.knn(X, X, 11)
+    for lists in (
+        Neighbors.from_arrays(indices, squares),
+        Neighbors.from_arrays(indices, np.sqrt(squares)),
+        Neighbors.from_sparse(KNeighborsTransformer(n_neighbors=10).fit_transform(X)),
+        Neighbors.from_sparse(KNeighborsTransformer(n_neighbors=10).fit_transform(X.astype(float))),
+    ):
+        assert lists.k == 10
+        np.testing.assert_array_equal(lists.distances == 0, truth[lists.indices] == truth[:, None])
+        assert same_partition(nnclust.jarvis_patrick(lists, kt=10), truth) or copies < 10
+
+
+def test_a_quantised_index(rng):
+    import faiss
+
+    X = np.repeat(rng.standard_normal((200, 32), np.float32), 2, axis=0)
+    faiss.normalize_L2(X)
+    index = faiss.index_factory(32, "SQ8", faiss.METRIC_INNER_PRODUCT)
+    index.train(X)
+    index.add(X)
+    similarities, indices = index.search(X, 6)
+    assert similarities.max() > 1.001
+    lists = Neighbors.from_arrays(indices, 1 - similarities)
+    assert (lists.distances == 0).sum(axis=1).tolist() == [1] * 400
+    with pytest.raises(ValueError, match="not negative"):
+        Neighbors.from_arrays(indices, -similarities)
+
+
+def test_one_copy_that_names_itself_shortens_no_other_list(X):
+    X[7] = X[3]
+    exact = nnclust.knn(X, 10)
+    indices = exact.indices.copy()
+    indices[7, 0] = 7  # scanpy drops the first column, which for this row held its copy
+    graph = sparse.csr_array((exact.distances.ravel(), indices.ravel(), np.arange(301) * 10))
+    for lists in (Neighbors.from_sparse(graph), Neighbors.from_arrays(indices, exact.distances)):
+        np.testing.assert_array_equal(np.delete(lists.indices, 7, 0), np.delete(indices, 7, 0))

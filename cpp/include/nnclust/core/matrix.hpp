@@ -64,6 +64,14 @@ inline bool is_usable(double value) { return std::abs(value) <= kMaxMagnitude; }
 inline bool is_bit(double value) { return value == 0 || value == 1; }
 inline bool is_distance(double value) { return value >= 0 && value < kInfinity; }
 
+/// How far from 0 single precision can leave a distance such as 1 - u.u, for thousands of columns.
+inline constexpr double kOutsideRounding = 1e-5;
+
+/// For distances that others have computed. Those below 0 are then read as 0.
+inline bool is_rounded_distance(double value) {
+  return value >= -kOutsideRounding && value < kInfinity;
+}
+
 inline constexpr const char* kDistanceRule = "distances must be finite and not negative";
 
 [[noreturn]] inline void reject_cell(std::size_t row, std::size_t column, double value,

@@ -41,7 +41,7 @@ Lists lists_for(const SparseView<T>& input, ListLength length, Output output,
                 const SearchOptions& options, Run& run) {
   if (options.metric != Metric::precomputed)
     return search_for(*make_space(input, options, run), length, output, options, run);
-  Neighbors stored = neighbors_from_sparse(input, length.k);
+  Neighbors stored = neighbors_from_sparse(input, length.k, options);
   Lists lists = lists_for(stored, length, output, options, run);
   if (lists.storage.rows == 0) lists.storage = std::move(stored);
   return lists;

@@ -63,10 +63,11 @@ class FunctionSpace final : public Space {
       const Index a = order < 0 ? from : to[i];
       const Index b = order < 0 ? to[i] : from;
       out[i] = order == 0 ? 0 : static_cast<double>(function_(items_[a], items_[b]));
-      if (!detail::is_distance(out[i])) {
+      if (!detail::is_rounded_distance(out[i])) {
         detail::reject("the metric returned ", out[i], " for rows ", a, " and ", b, "; ",
                        detail::kDistanceRule);
       }
+      out[i] = std::max(0.0, out[i]);
     }
   }
 

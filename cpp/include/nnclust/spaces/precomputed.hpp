@@ -22,7 +22,7 @@ class SquareSpace final : public StoredSpace {
       reject("metric='precomputed' needs a square or condensed matrix, but this one is ",
              matrix.rows, " x ", matrix.columns);
     }
-    check_cells(matrix, [](T value) { return is_distance(value); }, kDistanceRule, run);
+    check_cells(matrix, [](T value) { return is_rounded_distance(value); }, kDistanceRule, run);
     if (looks_like_similarities()) {
       reject(
           "every row is largest on the diagonal, so these look like similarities; "
@@ -35,10 +35,21 @@ class SquareSpace final : public StoredSpace {
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
     const T* row = matrix_[from];
-    for (std::size_t i = 0; i < count; ++i) out[i] = to[i] == from ? 0 : row[to[i]];
+    for (std::size_t i = 0; i < count; ++i) {
+      const double distance = row[to[i]];
+      const bool is_zero =
+          to[i] == from || (distance <= kOutsideRounding && is_rounding(from, to[i]));
+      out[i] = is_zero ? 0 : distance;
+    }
   }
 
  private:
+  /// Copies are as far apart as rounding has put each from itself.
+  bool is_rounding(Index a, Index b) const {
+    const double blur = std::max(matrix_[a][a], matrix_[b][b]);
+    return matrix_[a][b] <= (blur > 0 && blur <= kOutsideRounding ? blur : 0);
+  }
+
   bool looks_like_similarities() const {
     bool any_row_varies = false;
     for (std::size_t row = 0; row < size(); ++row) {
@@ -71,7 +82,7 @@ class CondensedSpace final : public StoredSpace {
     for (std::size_t row = 0; row < size(); ++row) {
       run.poll();
       for (std::size_t column = row + 1; column < size(); ++column, ++value) {
-        if (!is_distance(*value)) reject_cell(row, column, *value, kDistanceRule);
+        if (!is_rounded_distance(*value)) reject_cell(row, column, *value, kDistanceRule);
       }
     }
   }
@@ -80,7 +91,8 @@ class CondensedSpace final : public StoredSpace {
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t row = std::min(from, to[i]);
       const std::size_t column = std::max(from, to[i]);
-      out[i] = row == column ? 0 : values_[row * (2 * size() - row - 1) / 2 + column - row - 1];
+      const std::size_t at = row * (2 * size() - row - 1) / 2 + column - row - 1;
+      out[i] = row == column ? 0 : std::max<double>(0, values_[at]);
     }
   }
 
