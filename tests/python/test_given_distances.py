@@ -139,3 +139,14 @@ def test_a_graph_sorted_by_its_values(spirals):
     sort_graph_by_row_values(graph, warn_when_not_sorted=False)
     lists = nnclust.knn(graph, 10, "precomputed")
     np.testing.assert_array_equal(lists.indices, nnclust.knn(spirals, 10).indices)
+
+
+@pytest.mark.parametrize("scale", [1, 1e-9])
+def test_diameters_need_a_symmetric_matrix(scale):
+    table = scale * np.array([[0, 9, 9], [1, 0, 9], [1, 1, 0]])
+    with pytest.raises(ValueError, match=r"row 0, column 1.*not symmetric"):
+        nnclust.fixed_diameter(table, 2 * scale, metric="precomputed")
+    with pytest.raises(ValueError, match="not symmetric"):
+        nnclust.summarize(table, [0, 0, 0], metric="precomputed")
+    rounded = table + table.T * (1 + 1e-7)
+    assert nnclust.fixed_diameter(rounded, 2 * scale, metric="precomputed").tolist() == [0, 1, 2]

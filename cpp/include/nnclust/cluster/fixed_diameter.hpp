@@ -177,6 +177,7 @@ Labels fixed_diameter(const Input& input, double diameter,
   diameter = distance_limit("diameter", diameter, options.metric);
   Run run(options);
   const SpacePtr space = make_space(input, options, run);
+  space->require_symmetry(run);
   if (diameter >= space->traits().largest_distance) return Labels(space->size(), 0);
   return DiameterClustering(*space, diameter, run)
       .labels(visiting_order(space->size(), options.random_state));

@@ -136,6 +136,7 @@ inline std::vector<ClusterSummary> summarize_space(const Space& space, const Lab
                                                    Run& run) {
   if (labels.size() != space.size())
     reject("there are ", labels.size(), " labels for ", space.size(), " rows; give one for each");
+  space.require_symmetry(run);
   const Buffer<Keyed> sorted = sort_rows(space, run);
   Buffer<Index> stacks(sorted.size());
   for (std::size_t at = 0; at < sorted.size(); ++at)

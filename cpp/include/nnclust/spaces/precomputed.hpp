@@ -43,7 +43,31 @@ class SquareSpace final : public StoredSpace {
     }
   }
 
+  void require_symmetry(Run& run) const override {
+    constexpr std::size_t kBand = 32;  // rows, so that reading down the columns stays in the cache
+    for (std::size_t first = 0; first < size(); first += kBand) {
+      run.poll();
+      for (std::size_t column = first; column < size(); ++column) {
+        for (std::size_t row = first; row < std::min(first + kBand, column); ++row) {
+          const double there = matrix_[row][column];
+          const double back = matrix_[column][row];
+          if (std::abs(there - back) <= kOutsideRounding * std::max(there + back, scale_of(row)))
+            continue;
+          reject_cell(row, column, there,
+                      message("the matrix is not symmetric, since row ", column, ", column ", row,
+                              " is ", back, ", so pass one such as numpy.maximum(D, D.T)")
+                          .c_str());
+        }
+      }
+    }
+  }
+
  private:
+  /// Some of the row's distances, against which rounding near 0 is judged.
+  double scale_of(std::size_t row) const {
+    return std::max({matrix_[row][0], matrix_[row][size() / 2], matrix_[row][size() - 1]});
+  }
+
   /// Copies are as far apart as rounding has put each from itself.
   bool is_rounding(Index a, Index b) const {
     const double blur = std::max(matrix_[a][a], matrix_[b][b]);

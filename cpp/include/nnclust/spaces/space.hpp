@@ -63,6 +63,9 @@ class Space {
   /// stranger even to itself.
   virtual bool may_list(Index /*a*/, Index /*b*/) const { return true; }
 
+  /// For the algorithms that take a pair to have one distance.
+  virtual void require_symmetry(detail::Run& /*run*/) const {}
+
   /// The lexicographic order of the rows' values; 0 for identical rows.
   virtual int compare(Index a, Index b) const { return detail::three_way(a, b); }
 
