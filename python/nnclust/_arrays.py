@@ -2,6 +2,7 @@
 
 import decimal
 import numbers
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,43 @@ def as_array(X: Any) -> NDArray[Any]:
         raise ValueError(f"the rows must all have the same length ({error})") from None
 
 
+def as_numbers(X: Any) -> NDArray[Any]:
+    """As `as_array`, for data: NumPy would give the columns one type before they were checked."""
+    if hasattr(X, "obsm"):
+        raise TypeError(
+            f"pass the rows to cluster, such as adata.obsm['X_pca'], not the {type(X).__name__}"
+        )
+    for position, (name, column) in enumerate(_mixed_columns(X)):
+        cells = np.asarray(column)
+        if cells.dtype.kind in "mM":
+            raise TypeError(
+                f"column {position} ({name!r}) holds dates or times; drop it, or convert it to "
+                "numbers in the unit that you mean"
+            )
+        if cells.dtype.kind in "iu" and cells.ndim == 1:
+            _require_exact(cells, f", column {position}")
+    array = as_array(X)
+    if isinstance(X, list | tuple) and array.dtype == float and (abs(array) >= 2**53).any():
+        return np.array(X, object)
+    return array
+
+
+def _mixed_columns(X: Any) -> Iterable[tuple[object, Any]]:
+    """Of a pandas, Polars or Arrow table, unless they are all of one type of number."""
+    if hasattr(X, "itercolumns"):
+        return zip(X.column_names, X.itercolumns(), strict=True)
+    kinds = (
+        {str(kind).lower() for kind in set(getattr(X, "dtypes", ()))}
+        if hasattr(X, "columns")
+        else set()
+    )
+    if len(kinds) < 2 and all(kind.startswith(("float", "int", "uint", "bool")) for kind in kinds):
+        return []
+    if hasattr(X, "get_columns"):
+        return zip(X.columns, X.get_columns(), strict=True)
+    return X.items() if hasattr(X, "iloc") else []
+
+
 def require_2d(shape: tuple[int, ...], name: str = "X") -> None:
     if len(shape) != 2:
         remedy = f"; for a single column use {name}.reshape(-1, 1)" if len(shape) == 1 else ""
@@ -44,7 +82,8 @@ def as_floats(array: NDArray[Any]) -> NDArray[Any]:
     """Native float32 or float64 with adjacent columns; the array itself if it is already so."""
     kind, size = array.dtype.kind, array.dtype.itemsize
     if kind == "O":
-        _require_numbers(array)
+        if any(issubclass(kind, numbers.Integral) for kind in _number_types(array)):
+            _require_exact(array)
     elif kind not in "biuf":
         raise TypeError(
             f"the cells must be real numbers, not {array.dtype}; "
@@ -61,9 +100,10 @@ def as_floats(array: NDArray[Any]) -> NDArray[Any]:
     return np.require(array, dtype, ["C", "A"])
 
 
-def _require_numbers(array: NDArray[Any]) -> None:
-    if all(issubclass(kind, _NUMBERS) for kind in set(map(type, array.flat))):
-        return
+def _number_types(array: NDArray[Any]) -> set[type]:
+    kinds = set(map(type, array.flat))
+    if all(issubclass(kind, _NUMBERS) for kind in kinds):
+        return kinds
     wrong = ~np.vectorize(lambda cell: isinstance(cell, _NUMBERS), otypes=[bool])(array)
     cell = array[wrong][0]
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
@@ -74,15 +114,18 @@ def _require_numbers(array: NDArray[Any]) -> None:
     )
 
 
-def _require_exact(integers: NDArray[Any]) -> None:
-    if integers.size == 0 or max(-int(integers.min()), int(integers.max())) <= 2**53:
-        return
+def _require_exact(cells: NDArray[Any], column: str = "") -> None:
+    """Of integers, or of objects among which there may be some."""
     with np.errstate(invalid="ignore"):
-        rounded = integers.astype(np.float64).astype(integers.dtype) != integers
+        rounded = (cells > 2**53) | (cells < -(2**53))
+    if not rounded.any():
+        return
+    large = cells[rounded].tolist()
+    rounded[rounded] = [isinstance(x, numbers.Integral) and int(float(x)) != int(x) for x in large]
     if rounded.any():
         raise ValueError(
-            f"{first_cell(rounded)} is {integers[rounded][0]}, which float64 cannot hold exactly; "
-            "subtract an offset, or convert to float yourself"
+            f"{first_cell(rounded)}{column} is {cells[rounded][0]}, which float64 cannot hold "
+            "exactly; subtract an offset, or convert to float yourself"
         )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from . import _clustering
-from ._arrays import as_array, as_floats, is_sparse
+from ._arrays import as_floats, as_numbers, is_sparse
 from ._call import Labels, Metric, Progress
 from ._extras import require
 from ._inputs import require_latitude_first
@@ -43,7 +43,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return X
         if self.metric == "haversine":
             require_latitude_first(getattr(X, "columns", []))
-        if not is_sparse(X) and (cells := as_array(X)).dtype.kind in "OSU":
+        if not is_sparse(X) and (cells := as_numbers(X)).dtype.kind in "OSU":
             as_floats(cells)  # scikit-learn would read text as numbers
         # The function names the row and column of a bad value, which scikit-learn does not.
         return validate_data(self, X, accept_sparse=True, ensure_all_finite=False, dtype=None)

@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import as_array, as_floats, first_cell, is_sparse, require_2d, sparse_source
+from ._arrays import (
+    as_array,
+    as_floats,
+    as_numbers,
+    first_cell,
+    is_sparse,
+    require_2d,
+    sparse_source,
+)
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 
@@ -24,7 +32,7 @@ def to_source(X: Any, metric: str) -> _core.Source:
         raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
     if metric == "haversine":
         require_latitude_first(getattr(X, "columns", []))
-    array = as_array(X)
+    array = as_numbers(X)
     if metric == "precomputed" and array.ndim == 1:
         return _core.Source.condensed(as_floats(array))
     if array.dtype.kind not in "SU":

@@ -1,9 +1,12 @@
 """Bad input gets a clear error, and any layout of good input gets the same answer."""
 
+import datetime
 import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import nnclust
@@ -129,3 +132,33 @@ def test_floats_are_not_copied(dtype):
 def test_lists_too_large_for_memory_are_refused():
     with pytest.raises(MemoryError, match=r"GB.*lower k"):
         jarvis_patrick(np.zeros((3_000_000, 1)), 2_000_000)
+
+
+FRAMES = [pd.DataFrame, pl.DataFrame, pa.table]
+ENTRIES = [lambda X: jarvis_patrick(X, 1), lambda X: nnclust.JarvisPatrick(1).fit(X)]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_each_column_is_checked_by_its_own_type(frame, entry):
+    days = [datetime.datetime(2020, 1, day) for day in (1, 2, 3)]
+    for times in (days, [day - days[0] for day in days]):
+        with pytest.raises(TypeError, match=r"column 1 \('when'\) holds dates or times"):
+            entry(frame({"x": [0.5, 1, 2], "when": times}))
+    with pytest.raises(ValueError, match=r"row 1, column 1 is 1152921504606846977.*exactly"):
+        entry(frame({"x": [0.5, 1, 2], "n": [2**60, 2**60 + 1, 0]}))
+
+
+def test_large_integers_beside_floats_in_lists():
+    for rows in ([[0.5, 2**60], [1.5, 2**60 + 1]], [[0, 0], [1, 2**70 + 1]]):
+        with pytest.raises(ValueError, match=r"row 1, column 1.*exactly"):
+            jarvis_patrick(rows, 1)
+    assert jarvis_patrick([[0.5, 2**60], [1e30, 2**61]], 1).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_anndata_is_refused_with_the_remedy(X, entry):
+    from anndata import AnnData
+
+    with pytest.raises(TypeError, match=r"adata.obsm\['X_pca'\]"):
+        entry(AnnData(X))

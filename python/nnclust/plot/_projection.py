@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import as_array, as_floats, first_cell, is_sparse, require_2d
+from .._arrays import as_floats, as_numbers, first_cell, is_sparse, require_2d
 from .._packed_bits import PackedBits
 
 _SAMPLE = 5000
@@ -18,7 +18,7 @@ def plane(X: Any) -> tuple[NDArray[Any], list[str]]:
     if is_sparse(X):
         matrix = X.tocsr()
         return _components(matrix.shape[0], lambda rows: matrix[rows])
-    array = as_floats(as_array(X))
+    array = as_floats(as_numbers(X))
     require_2d(array.shape)
     if not np.isfinite(array).all():
         raise ValueError(f"{first_cell(~np.isfinite(array))} is NaN or inf; fill or drop that row")
