@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from . import _clustering
+from . import _clustering, _core
 from ._arrays import as_floats, as_numbers, is_sparse
 from ._call import Labels, Metric, Progress
 from ._extras import require
@@ -24,7 +25,9 @@ Estimator = TypeVar("Estimator", bound="_Clusterer")
 
 class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _function: ClassVar[Callable[..., Labels]]
+    _takes_lists: ClassVar[bool] = True
     metric: Metric
+    p: float | None
     labels_: Labels
 
     def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
@@ -36,22 +39,36 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _parameters(self, X: Any) -> dict[str, Any]:
         return dict(self.get_params(deep=False))
 
+    def _metric_name(self) -> str | None:
+        """None for a function, and for a mistake, which is for `fit` to report."""
+        with suppress(TypeError, ValueError):
+            return _core.metric_name(self.metric)  # type: ignore[arg-type]
+        return None
+
     def _validate(self, X: Any) -> Any:
         if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
             return X
-        if self.metric == "precomputed" and getattr(X, "ndim", None) == 1:
-            return X
-        if self.metric == "haversine":
+        if self._metric_name() == "haversine":
             require_latitude_first(getattr(X, "columns", []))
-        if not is_sparse(X) and (cells := as_numbers(X)).dtype.kind in "OSU":
-            as_floats(cells)  # scikit-learn would read text as numbers
+        if not is_sparse(X):
+            cells = as_numbers(X)
+            if self._metric_name() == "precomputed" and cells.ndim == 1:
+                return cells
+            if cells.dtype.kind in "OSU":
+                as_floats(cells)  # scikit-learn would read text as numbers
         # The function names the row and column of a bad value, which scikit-learn does not.
         return validate_data(self, X, accept_sparse=True, ensure_all_finite=False, dtype=None)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.input_tags.pairwise = self.metric == "precomputed"
+        metric = self._metric_name()
+        if metric == "minkowski" and self.p in (None, 2):
+            metric = "euclidean"
+        tags.input_tags.pairwise = metric == "precomputed"
+        tags.input_tags.positive_only = metric in ("precomputed", "tanimoto")
+        tags.input_tags.sparse = metric in ("euclidean", "cosine", "tanimoto") or (
+            metric == "precomputed" and self._takes_lists
+        )
         return tags
 
 
@@ -123,6 +140,7 @@ class FixedDiameter(_Clusterer):
     """`nnclust.fixed_diameter` as an estimator. The default diameter suits standardised data."""
 
     _function = _clustering.fixed_diameter
+    _takes_lists = False
 
     def __init__(
         self,

@@ -5,10 +5,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import nnclust
@@ -85,3 +87,16 @@ def test_a_missing_extra_names_its_install_command(missing, use, extra):
             print(error)
     """)
     assert f"nnclust[{extra}]" in message
+
+
+@pytest.mark.parametrize("estimator", [case[0] for case in CASES])
+@pytest.mark.parametrize(
+    "metric", ["l2", "cosine", "minkowski", "manhattan", "correlation", "hamming"]
+)
+def test_the_tags_say_whether_the_metric_takes_sparse_rows(spirals, estimator, metric):
+    model, X = estimator(metric=metric), sparse.csr_array(spirals)
+    if get_tags(model).input_tags.sparse:
+        assert len(model.fit_predict(X)) == 500
+    else:
+        with pytest.raises(ValueError, match="sparse"):
+            model.fit(X)
