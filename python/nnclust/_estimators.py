@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import numpy as np
 
 from . import _clustering, _core
 from ._arrays import as_floats, as_numbers, is_sparse
@@ -195,9 +198,17 @@ class Chameleon(_Clusterer):
     def _parameters(self, X: Any) -> dict[str, Any]:
         parameters = super()._parameters(X)
         if self.k is None:
-            rows = X.shape[0] if is_sparse(X) else len(X)
-            parameters["k"] = min(10, X.k if isinstance(X, Neighbors) else rows - 1)
+            parameters["k"] = min(10, self._longest_lists(X))
         return parameters
+
+    def _longest_lists(self, X: Any) -> int:
+        if self._metric_name() == "precomputed" and is_sparse(X):
+            X = Neighbors.from_sparse(X)
+        if isinstance(X, Neighbors):
+            return X.k
+        if self._metric_name() == "precomputed" and np.ndim(X) == 1:
+            return math.isqrt(2 * len(X))  # of n (n - 1) / 2 distances
+        return int(X.shape[0] if is_sparse(X) else len(X)) - 1
 
 
 class AutoCluster(_Clusterer):

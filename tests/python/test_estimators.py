@@ -100,3 +100,10 @@ def test_the_tags_say_whether_the_metric_takes_sparse_rows(spirals, estimator, m
     else:
         with pytest.raises(ValueError, match="sparse"):
             model.fit(X)
+
+
+def test_chameleons_default_k_fits_few_distances():
+    X = np.array([0, 1, 2, 4, 50, 51, 53, 56.0])[:, None]
+    for distances in (pdist(X), KNeighborsTransformer(n_neighbors=3).fit_transform(X)):
+        labels = nnclust.Chameleon(metric="precomputed").fit_predict(distances)
+        assert labels.tolist() == [0] * 4 + [1] * 4
