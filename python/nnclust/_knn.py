@@ -30,6 +30,8 @@ def knn(
     X
         A 2-D array or data frame, a SciPy sparse matrix, `PackedBits`, a matrix of distances,
         or any sequence if `metric` is a function. From `Neighbors`, the first k columns are taken.
+        Condensed distances are in SciPy's order, the upper triangle by rows: (0, 1), (0, 2),
+        (0, 3), ... RDKit's lists are in another, so pass its fingerprints instead.
     k
         By default 2 ln n + 2, rounded; for `Neighbors` or sparse distances, all that they hold.
     metric
