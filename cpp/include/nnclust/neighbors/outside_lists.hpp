@@ -15,7 +15,7 @@ struct OutsideEntry {
 };
 
 /// The distance at which a row lists itself shows what the library made of a true 0, by rounding or
-/// by quantising. A copy of the row comes at that same distance.
+/// by quantising. A copy of the row comes at that same distance, or at one as tiny.
 ///
 /// `read(row, list)` appends a row's entries.
 template <class Read>
@@ -23,7 +23,8 @@ class OutsideLists {
  public:
   OutsideLists(std::size_t rows, bool has_distances, Read read, Run& run)
       : rows_(rows), has_distances_(has_distances), read_(read), run_(run), own_distances_(rows) {
-    survey();
+    find_own_distances();
+    judge_lists();
   }
 
   /// Whether the library counts a row among its own neighbours.
@@ -61,11 +62,6 @@ class OutsideLists {
   static bool nearer(const OutsideEntry& a, const OutsideEntry& b) {
     return a.distance < b.distance;
   }
-  static bool are_all_tied(const List& list) {
-    return std::all_of(list.begin(), list.end(), [&](const OutsideEntry& entry) {
-      return entry.distance == list[0].distance;
-    });
-  }
 
   /// Without the padding.
   void read_entries(std::size_t row, List& list) const {
@@ -92,55 +88,91 @@ class OutsideLists {
     return own;
   }
 
-  void survey() {
-    std::size_t telling = 0, telling_with_own = 0, largest_at_own = 0;
-    double least_own = kInfinity, most_own = -kInfinity;
+  void find_own_distances() {
+    Buffer<Index> last_lister(rows_, kNone);
+    std::vector<double> errors;
+    std::size_t exact = 0;
+    for_each_list([&](std::size_t row, const List& list) {
+      const double own = own_distances_[row] = own_distance(row, list, last_lister);
+      exact += own == 0 ? 1 : 0;
+      if (std::abs(own) > 0) errors.push_back(std::abs(own));
+    });
+    any_own_ = exact + errors.size() > 0;
+    if (errors.empty()) return;
+    std::sort(errors.begin(), errors.end());
+    // One value throughout is a placeholder.
+    if (exact > 0 || errors.front() != errors.back()) largest_error_ = errors.back();
+    // Rounding often hits 0 exactly, and quantising hardly ever.
+    if (20 * exact > errors.size()) usual_rounding_ = errors[errors.size() / 2];
+  }
+
+  /// Up to which distance the list's entries are rounding, as judged by the rows in it. They must
+  /// fill the list or lie far below the rest: in dense data, true distances can be as small.
+  double rounding_in(const List& list) const {
+    constexpr double kMargin = 8;
+    if (usual_rounding_ == 0) return 0;
+    double error = 0;
+    double farthest = 0;
+    for (const auto& [index, distance] : list) {
+      error = std::max(error, std::abs(own_distances_[index]));
+      farthest = std::max(farthest, distance);
+    }
+    const double rounding = kMargin * (error > 0 ? error : usual_rounding_);
+    return farthest <= rounding || farthest > kMargin * rounding ? rounding : 0;
+  }
+
+  void judge_lists() {
+    std::size_t telling = 0, telling_with_own = 0, with_positive_own = 0, like_similarities = 0;
     OutsideEntry lowest{0, 0};  // a row, and its distance to something
     double largest = 1;
-    Buffer<Index> last_lister(rows_, kNone);
+    for_each_list([&](std::size_t row, const List& list) {
+      if (list.empty()) return;
+      const double own = own_distances_[row];
+      const auto [low, high] = std::minmax_element(list.begin(), list.end(), nearer);
+      lowest = std::min(lowest, {static_cast<std::int64_t>(row), low->distance}, nearer);
+      largest = std::max(largest, high->distance);
+      with_positive_own += own > 0 ? 1 : 0;
+      if (low->distance == high->distance) return;
+      const bool falls =
+          own >= high->distance * (1 - 1e-6) || std::is_sorted(list.rbegin(), list.rend(), nearer);
+      like_similarities += own > 0 && falls ? 1 : 0;
+      // Copies can crowd a row out of its own list, so a list of them tells nothing.
+      if (high->distance <= rounding_in(list)) return;
+      ++telling;
+      telling_with_own += std::isnan(own) ? 0 : 1;
+    });
+
+    count_own_rows_ = telling == 0 ? any_own_ : 2 * telling_with_own > telling;
+    if (4 * like_similarities > 3 * with_positive_own) {
+      reject(
+          "the values are largest at the row itself, so they look like similarities; "
+          "pass distances, such as 1 - similarity");
+    }
+    const double blur = std::min(2 * largest_error_, kCoarsestRounding);
+    if (lowest.distance < -std::max(kOutsideRounding * largest, blur))
+      reject("row ", lowest.index, " has distance ", lowest.distance, "; ", kDistanceRule);
+  }
+
+  template <class Visit>
+  void for_each_list(Visit visit) const {
     List list;
     for (std::size_t row = 0; row < rows_; ++row) {
       if (row % 1024 == 0) run_.poll();
       read_entries(row, list);
-      const double own = own_distances_[row] = own_distance(row, list, last_lister);
-      if (list.empty()) continue;
-      const auto [low, high] = std::minmax_element(list.begin(), list.end(), nearer);
-      lowest = std::min(lowest, {static_cast<std::int64_t>(row), low->distance}, nearer);
-      largest = std::max(largest, high->distance);
-      least_own = std::min(least_own, own);
-      most_own = std::max(most_own, own);
-      // Copies can crowd a row out of its own list, so a list of ties tells nothing.
-      if (low->distance == high->distance) continue;
-      ++telling;
-      if (std::isnan(own)) continue;
-      ++telling_with_own;
-      largest_at_own += own > 0 && own >= high->distance * (1 - 1e-6) ? 1 : 0;
+      visit(row, list);
     }
-
-    const bool any_own = least_own <= most_own;
-    count_own_rows_ = telling == 0 ? any_own : 2 * telling_with_own > telling;
-    if (2 * largest_at_own > telling_with_own) {
-      reject(
-          "each row's value for itself is its largest, so these look like similarities; "
-          "pass distances, such as 1 - similarity");
-    }
-    // One value throughout is a placeholder, or exact.
-    is_blurred_ = least_own < most_own;
-    const double blur = is_blurred_ ? 2 * std::max(-least_own, most_own) : 0;
-    if (lowest.distance < -std::max(kOutsideRounding * largest, std::min(blur, kCoarsestRounding)))
-      reject("row ", lowest.index, " has distance ", lowest.distance, "; ", kDistanceRule);
   }
 
   /// Drops the row itself, puts copies at 0, and sorts, keeping the given order among equals.
   void clean(std::size_t row, List& list) const {
     const double own = own_distances_[row];
-    const bool was_crowded_out =
-        is_blurred_ && count_own_rows_ && std::isnan(own) && list.size() > 1 && are_all_tied(list);
+    const double rounding = rounding_in(list);
     std::size_t kept = 0;
     for (const auto [index, distance] : list) {
       if (static_cast<std::size_t>(index) == row) continue;
-      const bool is_copy = distance <= 0 || was_crowded_out ||
-                           (is_blurred_ && (distance == own || distance == own_distances_[index]));
+      const bool is_copy =
+          distance <= rounding ||
+          (largest_error_ > 0 && (distance == own || distance == own_distances_[index]));
       list[kept++] = {index, is_copy ? 0 : distance};
     }
     list.resize(kept);
@@ -153,8 +185,10 @@ class OutsideLists {
   Read read_;
   Run& run_;
   Buffer<double> own_distances_;
+  bool any_own_ = false;
   bool count_own_rows_ = false;
-  bool is_blurred_ = false;
+  double largest_error_ = 0;   ///< Of a row's distance to itself.
+  double usual_rounding_ = 0;  ///< The median such error, if it comes from rounding.
 };
 
 }  // namespace nnclust::detail
