@@ -122,7 +122,7 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
         type=_names,
         action="extend",
         metavar="A,B",
-        help="the features; every numeric column by default",
+        help="the features; by default the numeric columns, less identifiers and labels",
     )
     reading("--id", metavar="COLUMN", help="copy this column to the output")
     reading(
@@ -135,7 +135,12 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
         "--encoding",
         default="utf-8",
         type=_encoding,
-        help="of a table, such as cp1252 or utf-16; utf-8 by default",
+        help="of the text, such as cp1252 or utf-16; utf-8 by default",
+    )
+    reading(
+        "--skip-empty-rows",
+        action="store_true",
+        help="give rows with no values no line in the output",
     )
     reading("--degrees", action="store_true", help="convert latitude and longitude to radians")
     reading("--packed", action="store_true", help="the .npy holds fingerprints, 8 bits to a byte")

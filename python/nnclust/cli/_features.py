@@ -1,34 +1,51 @@
 """Chooses a table's feature columns, and checks every cell of them."""
 
+import functools
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
+from .._inputs import is_longitude_first
 from ._dataset import Dataset
-from ._tables import Table
+from ._layout import COMMENT_MARKS
+from ._table import Table
+
+_LABEL_WORDS = {"id", "label", "class", "cluster", "target", "category"}
 
 
-def select_features(table: Table, wanted: list[str] | None, id_name: str | None) -> Dataset:
+def select_features(
+    table: Table, wanted: list[str] | None, id_name: str | None, latitude_first: bool
+) -> Dataset:
     names = [name or f"#{i + 1}" for i, name in enumerate(table.names)]
+    numbers = functools.cache(table.numbers)
     id_column = None if id_name is None else _find(table.names, id_name)
     others = [i for i in range(len(names)) if i != id_column]
     if wanted:
         chosen = [_find(table.names, name) for name in wanted]
         left_out = {}
     else:
-        numeric = [i for i in others if table.is_numeric[i]]
-        counters = [i for i in numeric if _is_counter(table.names[i], table.numbers[i], i)]
+        labels = [i for i in others if table.is_numeric[i] and _is_label(names[i], numbers(i))]
+        numeric = [i for i in others if table.is_numeric[i] and i not in labels]
+        counters = {i for i in numeric if _is_counter(table.names[i], numbers(i), i)}
         chosen = [i for i in numeric if i not in counters] or numeric[-1:]
         left_out = {
-            "row counter": [i for i in counters if i not in chosen],
-            "not numeric": [i for i in others if i not in numeric and table.names[i]],
+            "row counter": sorted(counters.difference(chosen)),
+            "named like an identifier or a label (see --columns)": labels,
+            "not numeric": [i for i in others if not table.is_numeric[i] and table.names[i]],
         }
     if not chosen:
-        raise ValueError(f"none of the columns ({_listing(names)}) holds numbers")
+        raise ValueError(
+            f"none of the columns ({_listing(names)}) holds numbers that are not identifiers or "
+            "labels; choose the features with --columns"
+        )
+    if latitude_first and is_longitude_first(names[i] for i in chosen):
+        chosen.reverse()
 
-    X = np.stack([table.numbers[i] for i in chosen], axis=1)
+    X = np.stack([numbers(i) for i in chosen], axis=1)
     if not np.isfinite(X).all():
         row, position = np.argwhere(~np.isfinite(X))[0]
-        cell = table.text_of(chosen[position])[row].strip()
+        cell = table.texts(chosen[position])[row]
         problem = f"{cell[:40]!r} is not a plain, finite number" if cell else "the cell is empty"
         raise ValueError(
             f"{table.place_of(row)}, column {names[chosen[position]]!r}: {problem}; "
@@ -53,7 +70,7 @@ def select_features(table: Table, wanted: list[str] | None, id_name: str | None)
     if id_column is not None:
         is_taken = table.names[id_column].lower() in ("", "cluster")
         data.id_name = "id" if is_taken else table.names[id_column]
-        data.ids = table.text_of(id_column)
+        data.ids = table.texts(id_column)
     return data
 
 
@@ -70,7 +87,7 @@ def _listing(names: list[str]) -> str:
 
 def _find(names: list[str], wanted: str) -> int:
     """By name, then by name in any letter case, then by position from 1."""
-    for fold in (str.strip, lambda name: name.strip().casefold()):
+    for fold in (str.strip, lambda name: name.strip().lstrip(COMMENT_MARKS + " ").casefold()):
         matches = [i for i, name in enumerate(names) if fold(name) == fold(wanted)]
         if len(matches) > 1:
             raise ValueError(f"{len(matches)} columns are named {wanted!r}; give a position from 1")
@@ -79,6 +96,15 @@ def _find(names: list[str], wanted: str) -> int:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     raise ValueError(f"there is no column {wanted!r}; the columns are {_listing(names)}")
+
+
+def _is_label(name: str, values: NDArray[np.float64]) -> bool:
+    """Whole numbers under a name such as ``class``, ``sample_id`` or ``CustomerID``."""
+    words = re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name) or [""]
+    is_named_so = words[0].lower() == "id" or bool(
+        _LABEL_WORDS & {words[-1].lower(), words[-1].lower().removesuffix("s")}
+    )
+    return is_named_so and not (values % 1 > 0).any()
 
 
 def _is_counter(name: str, values: NDArray[np.float64], position: int) -> bool:

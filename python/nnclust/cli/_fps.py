@@ -12,8 +12,8 @@ from ._dataset import Dataset
 from ._text import open_text
 
 
-def read_fps(path: Path) -> Dataset:
-    with open_text(path) as lines:
+def read_fps(path: Path, encoding: str) -> Dataset:
+    with open_text(path, encoding) as lines:
         return parse_fps(lines)
 
 

@@ -1,18 +1,15 @@
 """Chooses the reader for a file."""
 
 import argparse
-import csv
 import zlib
 from pathlib import Path
 
 import numpy as np
 
-from .._inputs import is_longitude_first
+from .._extras import require
 from .._packed_bits import PackedBits
 from ._dataset import Dataset
-from ._features import select_features
 from ._fps import read_fps
-from ._tables import read_delimited, read_parquet
 
 
 def read_file(options: argparse.Namespace, metric: str) -> Dataset:
@@ -33,20 +30,30 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
         if kind == ".npy":
             return _read_npy(path, options.packed, metric)
         if kind == ".fps":
-            return read_fps(path)
-        if kind in (".parquet", ".pq"):
-            table = read_parquet(path)
-        else:
-            table = read_delimited(path, options.encoding, options.header, options.decimal)
-        data = select_features(table, options.columns, options.id)
-        if metric == "haversine" and is_longitude_first(data.columns):
-            data = select_features(table, data.columns[::-1], options.id)
-        return data
+            return read_fps(path, options.encoding)
+        return _read_table(options, kind in (".parquet", ".pq"), metric)
     except UnicodeError:
-        remedy = "" if kind == ".fps" else "; name it with --encoding"
-        raise ValueError(f"{path}: the text's encoding is not {options.encoding}{remedy}") from None
-    except (ValueError, csv.Error, EOFError, OSError, zlib.error) as error:
+        raise ValueError(
+            f"{path}: the text's encoding is not {options.encoding}; name it with --encoding"
+        ) from None
+    except (ValueError, NotImplementedError, EOFError, OSError, zlib.error) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _read_table(options: argparse.Namespace, is_parquet: bool, metric: str) -> Dataset:
+    require("pyarrow", "cli", "reading a table")
+    from ._delimited import read_delimited
+    from ._features import select_features
+    from ._table import read_parquet
+
+    if is_parquet:
+        table = read_parquet(options.file)
+    else:
+        skips_empty_rows = options.skip_empty_rows or options.id is not None
+        table = read_delimited(
+            options.file, options.encoding, options.header, options.decimal, skips_empty_rows
+        )
+    return select_features(table, options.columns, options.id, metric == "haversine")
 
 
 def _read_npy(path: Path, is_packed: bool, metric: str) -> Dataset:

@@ -5,11 +5,7 @@ from pathlib import Path
 from typing import TextIO
 
 
-def is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-def open_text(path: Path, encoding: str = "utf-8") -> TextIO:
-    """Skips a BOM, and leaves line endings as they are."""
-    opener = gzip.open if is_gzipped(path) else open
-    return opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="")
+def open_text(path: Path, encoding: str) -> TextIO:
+    """Skips a BOM, and reads any line ending as a line feed."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding)
