@@ -325,3 +325,23 @@ def test_damaged_gzip_is_refused(run):
     whole = gzip.compress((CLEAN + BODY * 500).encode())
     assert "CRC" in run(whole[:-8] + bytes(4) + whole[-4:], name="a.csv.gz")[1]
     assert "ended before" in run(whole[:-20], name="a.csv.gz")[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash and /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("script", "status", "lines"),
+    [
+        ("ulimit -f 1; {} > out.csv", 1, 1),
+        ("{} > /dev/full", 1, 1),
+        ("{} >&-", 1, 1),
+        ("{} 2>&- | wc -l | grep -qx 3061", 0, 0),
+    ],
+)
+def test_standard_streams_that_fail(tmp_path, unbuffered, script, status, lines):
+    (tmp_path / "a.csv").write_text(CLEAN + BODY * 50)
+    program = f"PYTHONUNBUFFERED={unbuffered} {sys.executable} -B -m nnclust jp a.csv"
+    command = ["bash", "-c", script.format(program)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (status, lines)
+    assert done.stderr.count("standard output") == lines

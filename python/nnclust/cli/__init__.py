@@ -1,6 +1,6 @@
 """The ``nnclust`` command."""
 
-import os
+import io
 import sys
 from collections.abc import Sequence
 
@@ -9,11 +9,11 @@ from ._commands import run
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if sys.stderr is None:  # print() would then put the messages among the labels
+        sys.stderr = io.StringIO()
     try:
         run(parse(arguments))
-    except BrokenPipeError:
-        # The reader left, as `head` does. This keeps Python from complaining on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader left, as `head` does
         return 141
     except KeyboardInterrupt:
         return 130

@@ -77,10 +77,22 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def _write_standard_output(content: bytes) -> None:
+    if sys.stdout is None:
+        raise OSError("standard output is closed; name a file with -o")
+    try:
+        rest = memoryview(content)
+        while rest:  # an unbuffered stream may take only a part
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try what is left again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise OSError(error.errno, f"cannot write standard output: {error.strerror}") from None
+
+
 def write_text(path: Path | None, text: str) -> None:
     if path is None or str(path) in ("-", "/dev/stdout"):
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.flush()
-        return
+        return _write_standard_output(text.encode())
     with replacing(path) as file:
         file.write(gzip.compress(text.encode(), 1) if path.suffix == ".gz" else text.encode())
