@@ -28,7 +28,7 @@ format: .venv/group-lint
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(CPP)
 
-test-cpp: .venv/group-test
+test-cpp: .venv/group-cpp
 	bash tests/cpp/matrix.sh
 
 bench: .venv/nnclust .venv/extras .venv/group-test .venv/peers
