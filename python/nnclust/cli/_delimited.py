@@ -28,42 +28,46 @@ def read_delimited(
     with open_text(path, encoding) as file:
         head = read_head(file)
         layout = find_layout(head, header, decimal)
-        body = "".join([*head[layout.first_line :], file.read()]).rstrip("\n")
-    cells, lines = _split_regular(body, layout) or _split_irregular(body, layout)
+        body = bytearray("".join(head[layout.first_line :]).encode())
+        while piece := file.read(2**16):  # in pieces, which spares two copies of the whole
+            body += piece.encode()
+    while body.endswith(b"\n"):
+        body.pop()
+    cells, lines = _split_regular(body, layout) or _split_irregular(body.decode(), layout)
 
     is_filled = _filled_rows(cells)
-    gaps = np.flatnonzero(~is_filled[: np.flatnonzero(is_filled)[-1]])
+    gaps = np.flatnonzero(~is_filled[: len(cells) - np.argmax(is_filled[::-1])])
     if len(gaps) and not skips_empty_rows:
         raise ValueError(
             f"line {lines[gaps[0]]} has no values, and leaving it out would shift the later "
             "labels; add --id COLUMN to name the rows, or --skip-empty-rows"
         )
     if not is_filled.all():
-        cells, lines = cells.filter(is_filled), lines[is_filled]
+        cells, lines = cells.filter(is_filled), list(itertools.compress(lines, is_filled))
     is_numeric = list(map(holds_numbers, cells.columns, layout.columns))
     return Table(
         cells, layout.names, is_numeric, lambda row: f"line {lines[row]}", layout.decimal, len(gaps)
     )
 
 
-def _split_regular(body: str, layout: Layout) -> tuple[pa.Table, NDArray[np.intp]] | None:
+def _split_regular(body: bytearray, layout: Layout) -> tuple[pa.Table, Sequence[int]] | None:
     """The cells and each row's line. Lines are counted, as Arrow reads on past an open quote."""
-    if '"' in body and f'{layout.separator[0]} "' in body:  # Arrow would keep such quotes
+    if b'"' in body and f'{layout.separator[0]} "'.encode() in body:  # Arrow would keep such quotes
         return None
     names = list(map(str, range(len(layout.names))))
     with suppress(pa.ArrowInvalid):
         cells = pyarrow.csv.read_csv(
-            pa.py_buffer(body.encode()),
+            pa.py_buffer(body),
             pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(delimiter=layout.separator[0]),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
-        if len(cells) == body.count("\n") + 1:
-            return cells, layout.first_line + 1 + np.arange(len(cells))
+        if len(cells) == body.count(b"\n") + 1:
+            return cells, range(layout.first_line + 1, layout.first_line + 1 + len(cells))
     return None
 
 
-def _split_irregular(body: str, layout: Layout) -> tuple[pa.Table, NDArray[np.intp]]:
+def _split_irregular(body: str, layout: Layout) -> tuple[pa.Table, Sequence[int]]:
     rows, lines = [], []
     width = len(layout.names)
     for line, row in records(re.split("(?<=\n)", body), layout.separator, layout.first_line):
@@ -74,7 +78,7 @@ def _split_irregular(body: str, layout: Layout) -> tuple[pa.Table, NDArray[np.in
     blanks = [""] * width
     columns = itertools.islice(itertools.zip_longest(*rows, blanks, fillvalue=""), width)
     arrays = [pa.array(column[:-1], pa.string()) for column in columns]
-    return pa.table(arrays, names=list(map(str, range(width)))), np.array(lines)
+    return pa.table(arrays, names=list(map(str, range(width)))), lines
 
 
 def _check_length(line: int, row: Sequence[str], layout: Layout) -> None:

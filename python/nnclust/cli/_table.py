@@ -32,15 +32,17 @@ class Table:
     def numbers(self, column: int) -> NDArray[np.float64]:
         """NaN where a cell is not a number."""
         cells = self.cells[column]
-        if _is_text(cells.type):
+        if self.decimal == ",":  # a dot would group thousands there, so it must not parse
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        if _is_text(cells.type) and " " in (cells[0].as_py() or "") + (cells[-1].as_py() or ""):
             cells = pc.ascii_trim_whitespace(cells)
-            if self.decimal == ",":  # a dot would group thousands there, so it must not parse
-                cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             if not cells.null_count:
                 return to_numpy(pc.cast(cells, pa.float64(), safe=False))
         texts = cells.to_pylist()
-        return np.array([math.nan if cell is None else parse_cell(str(cell)) for cell in texts])
+        return np.array(
+            [math.nan if cell is None else parse_cell(str(cell).strip()) for cell in texts]
+        )
 
 
 def to_numpy(column: Any) -> NDArray[Any]:
