@@ -67,6 +67,7 @@ void bind_neighbors(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_cluster(py::module_& module);
 void bind_merging(py::module_& module);
+void bind_communities(py::module_& module);
 void bind_blocks(py::module_& module);
 
 }  // namespace nnclust::python

@@ -88,12 +88,13 @@ void bind_inputs(py::module_& module) {
     const MatrixView<std::uint8_t> view = matrix_view("PackedBits.rows", rows);
     return Source{PackedBits(view.values, view.rows, view.columns), rows};
   });
-  source.def_static("sparse",
-                    [](const Array<std::int64_t>& starts, const Array<std::int64_t>& indices,
-                       const Array<double>& values, std::size_t columns) {
-                      return Source{sparse_view(starts, indices, values, columns),
-                                    py::make_tuple(starts, indices, values)};
-                    });
+  source.def_static("sparse", [](const Array<std::int64_t>& starts,
+                                 const Array<std::int64_t>& indices, const Array<double>& values,
+                                 std::size_t columns) {
+    const std::size_t rows = sparse_rows(starts, indices, values);
+    return Source{SparseView<double>{starts.data(), indices.data(), values.data(), rows, columns},
+                  py::make_tuple(starts, indices, values)};
+  });
   source.def_static("items", &from_items);
   source.def_static("lists", &from_lists);
 }

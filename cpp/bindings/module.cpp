@@ -45,6 +45,7 @@ PYBIND11_MODULE(_core, module) {
   bind_graph(module);
   bind_cluster(module);
   bind_merging(module);
+  bind_communities(module);
   bind_blocks(module);
 }
 

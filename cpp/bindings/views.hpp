@@ -73,9 +73,10 @@ inline void require_indices(const char* name, const Array<Index>& array, std::si
     detail::reject(name, " must be from ", least, " to ", static_cast<std::int64_t>(count) - 1);
 }
 
-inline SparseView<double> sparse_view(const Array<std::int64_t>& starts,
-                                      const Array<std::int64_t>& indices,
-                                      const Array<double>& values, std::size_t columns) {
+/// The number of rows in a compressed sparse matrix.
+template <class Integer>
+std::size_t sparse_rows(const Array<std::int64_t>& starts, const Array<Integer>& indices,
+                        const Array<double>& values) {
   const VectorView<std::int64_t> offsets = vector_view("indptr", starts);
   const std::size_t stored =
       std::min(vector_view("indices", indices).size, vector_view("data", values).size);
@@ -84,7 +85,7 @@ inline SparseView<double> sparse_view(const Array<std::int64_t>& starts,
       static_cast<std::size_t>(offsets.end()[-1]) > stored) {
     detail::reject("the sparse matrix is damaged: indptr must ascend from 0 to at most ", stored);
   }
-  return {offsets.values, indices.data(), values.data(), offsets.size - 1, columns};
+  return offsets.size - 1;
 }
 
 inline NeighborsView neighbors_view(const Array<Index>& indices,

@@ -8,6 +8,7 @@ from ._graph import snn_graph
 from ._headers import get_cmake_dir, get_include
 from ._hierarchy import Hierarchy, snn_hierarchy
 from ._knn import knn
+from ._leiden import leiden_graph
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 from ._tables import summarize, sweep
@@ -35,6 +36,7 @@ __all__ = [
     "get_include",
     "jarvis_patrick",
     "knn",
+    "leiden_graph",
     "snn_density",
     "snn_graph",
     "snn_hierarchy",

@@ -132,8 +132,7 @@ def _require_exact(cells: NDArray[Any], column: str = "") -> None:
 def sparse_source(X: Any) -> _core.Source:
     """The canonical CSR form of any SciPy sparse matrix, which is left as it was."""
     require_2d(X.shape)
-    if X.format in ("csr", "csc", "coo"):
-        X = _rebuilt(X)
+    X = rebuilt(X)
     if X.dtype.kind in "iu" and X.dtype.itemsize < 8:
         X = X.astype(np.float64)  # so that summing repeated entries cannot wrap around
     rows = X.tocsr()
@@ -143,9 +142,11 @@ def sparse_source(X: Any) -> _core.Source:
     return _core.Source.sparse(rows.indptr, rows.indices, as_floats(rows.data), rows.shape[1])
 
 
-def _rebuilt(X: Any) -> Any:
+def rebuilt(X: Any) -> Any:
     """Over the same arrays. SciPy trusts them once it has looked, and so caches that they are
     sorted, which ``sort_graph_by_row_values`` and any other edit in place make untrue."""
+    if X.format not in ("csr", "csc", "coo"):
+        return X
     try:
         if X.format == "coo":
             return type(X)((X.data, (X.row, X.col)), shape=X.shape)

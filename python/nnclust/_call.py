@@ -30,7 +30,7 @@ def prepared(
     method: str = "auto",
 ) -> Iterator[tuple[_core.Source, _core.Options]]:
     """The input and the common options, in the core's types."""
-    threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
+    threads = thread_count(n_jobs)
     name = "euclidean" if callable(metric) else _core.metric_name(text("metric", metric))
     if callable(metric):
         source, threads = items_source(X, metric), min(abs(threads), 1)  # it holds the GIL
@@ -38,6 +38,10 @@ def prepared(
         source = to_source(X, name)
     with reporter(progress) as report:
         yield source, make_options(name, p, threads, max_distance, duplicates, method, report)
+
+
+def thread_count(n_jobs: int | None) -> int:
+    return 1 if n_jobs is None else whole("n_jobs", n_jobs)
 
 
 def make_options(

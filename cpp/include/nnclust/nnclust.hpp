@@ -5,6 +5,7 @@
 #include <nnclust/cluster/chameleon.hpp>
 #include <nnclust/cluster/fixed_diameter.hpp>
 #include <nnclust/cluster/jarvis_patrick.hpp>
+#include <nnclust/cluster/leiden.hpp>
 #include <nnclust/cluster/snn_density.hpp>
 #include <nnclust/cluster/snn_hierarchy.hpp>
 #include <nnclust/cluster/summarize.hpp>

@@ -11,10 +11,10 @@ from dask.system import CPU_COUNT
 from numpy.typing import NDArray
 
 from .. import _core
-from .._call import make_options
+from .._call import make_options, thread_count
 from .._inputs import to_source
 from .._packed_bits import PackedBits
-from .._parameters import text, whole
+from .._parameters import text
 from .._progress import Report
 
 Indices = NDArray[np.int32]
@@ -45,7 +45,7 @@ class Settings:
             raise ValueError(
                 "nnclust.dask needs the rows and a named metric, not distances or a function"
             )
-        threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
+        threads = thread_count(n_jobs)
         threads = 1 if threads < 0 else threads
         limit = _core.resolve_max_distance(make_options(name, p, threads, max_distance, duplicates))
         return cls(name, p, None if max_distance is None else limit, duplicates, threads)

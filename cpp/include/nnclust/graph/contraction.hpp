@@ -35,10 +35,37 @@ Grouping number_groups(Buffer<Index> heads, std::size_t levels, Key key, Run& ru
   return {std::move(heads), distinct.size()};
 }
 
+inline Grouping singletons(std::size_t count) {
+  Grouping groups{Buffer<Index>(count), count};
+  std::iota(groups.of.begin(), groups.of.end(), 0);
+  return groups;
+}
+
+/// For names that can index a table. Groups that lie close in memory stay so.
+inline Grouping number_by_appearance(Buffer<Index> names) {
+  Buffer<Index> numbers(*std::max_element(names.begin(), names.end()) + 1, kNone);
+  Index count = 0;
+  for (Index& name : names) {
+    if (numbers[name] == kNone) numbers[name] = count++;
+    name = numbers[name];
+  }
+  return {std::move(names), static_cast<std::size_t>(count)};
+}
+
+/// The groups of `outer`, whose members are the groups of `inner`, as groups of the vertices.
+inline Grouping compose(Grouping inner, const Grouping& outer) {
+  for (Index& group : inner.of) group = outer.of[group];
+  inner.count = outer.count;
+  return inner;
+}
+
+enum class EdgeOrder : std::uint8_t { ascending, any };
+
 /// `edges_of(vertex, add)` calls `add(other, weight)`. Weights between the same two groups are
-/// summed, those within a group dropped, and each group's edges sorted.
+/// summed, and those within a group dropped.
 template <class W, class EdgesOf>
-Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run) {
+Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run,
+                  EdgeOrder edge_order = EdgeOrder::ascending) {
   Buffer<Index> members(groups.of.size());
   const auto starts = group_items(
       members.size(), groups.count, [&](std::size_t vertex) { return groups.of[vertex]; },
@@ -65,7 +92,7 @@ Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run) {
               sums[theirs] += weight;
             });
           }
-          std::sort(met.data(), end);
+          if (edge_order == EdgeOrder::ascending) std::sort(met.data(), end);
           for (const Index* other = met.data(); other != end; ++other) {
             const W sum = std::exchange(sums[*other], W{});
             is_met[*other] = 0;

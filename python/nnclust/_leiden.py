@@ -1,0 +1,40 @@
+"""Communities, by the Leiden algorithm."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import as_floats, is_sparse, rebuilt
+from ._call import Labels, Progress, make_options, thread_count
+from ._parameters import real
+from ._progress import reporter
+
+
+def leiden_graph(
+    graph: Any, resolution: float = 1.0, *, n_jobs: int | None = -1, progress: Progress = False
+) -> Labels:
+    """Find the communities of a graph (Traag, Waltman and van Eck 2019). Each is connected.
+
+    Parameters
+    ----------
+    graph
+        A symmetric SciPy sparse matrix of weights, such as `snn_graph` returns, or scanpy's
+        ``obsp["connectivities"]``. A higher weight is a closer pair.
+    resolution
+        A higher one gives more communities; 1 is plain modularity.
+    """
+    if not is_sparse(graph):
+        raise TypeError(
+            f"graph must be a SciPy sparse matrix, not {type(graph).__name__}; "
+            "for data or Neighbors, use leiden"
+        )
+    if len(graph.shape) != 2 or graph.shape[0] != graph.shape[1]:
+        raise ValueError(f"a graph is square, but this one has shape {graph.shape}")
+    rows = graph if graph.format == "csr" else rebuilt(graph).astype(float).tocsr()
+    # An index too large for 32 bits must stay out of range.
+    columns = rows.indices if rows.indices.itemsize <= 4 else rows.indices.clip(-1, 2**31 - 1)
+    arrays = rows.indptr, columns.astype(np.int32, copy=False), as_floats(rows.data)
+    with reporter(progress) as report:
+        options = make_options("euclidean", None, thread_count(n_jobs), report=report)
+        return _core.leiden_graph(*arrays, real("resolution", resolution), options)
