@@ -40,13 +40,14 @@ void bind_search_steps(py::module_& module) {
     const std::size_t rows = vector_view("positions", positions).size;
     const Request request{k, Output::neighbors, split,
                           reach ? vector_view("reach", *reach, rows).values : nullptr};
-    return to_tuple(without_gil([&] {
+    Neighbors found = without_gil([&] {
       Run run(options);
-      const auto space = make_space(source, options, run);
-      if (space->size() != rows || split >= rows || k == 0 || k > kMaxRows)
+      const Searcher searcher = searcher_for(source, options, run);
+      if (!searcher || searcher.space->size() != rows || split >= rows || k == 0 || k > kMaxRows)
         reject("the positions, the split and k must fit the block");
-      return search_block(*space, positions.data(), request, options, run);
-    }));
+      return search_block(searcher, positions.data(), request, run);
+    });
+    return to_tuple(found);
   });
   module.def("merge_lists",
              [](Array<Index>& indices, Array<double>& distances, const Array<Index>& rows,

@@ -33,10 +33,20 @@ Source from_items(const py::list& objects, const Array<Index>& ranks, const py::
   return {std::shared_ptr<const Space>(holder, &space), py::make_tuple(objects, metric)};
 }
 
-Source from_lists(const Array<Index>& indices, const OptionalArray<double>& distances,
-                  const OptionalArray<Index>& ranks, const OptionalArray<Index>& originals) {
-  return {neighbors_view(indices, distances, ranks, originals),
-          py::make_tuple(indices, distances, ranks, originals)};
+using ListArrays =
+    std::tuple<Array<Index>, OptionalArray<double>, OptionalArray<Index>, OptionalArray<Index>>;
+
+Source from_lists(const ListArrays& arrays, bool are_squared,
+                  const std::optional<std::pair<ListArrays, Array<Index>>>& distinct) {
+  NeighborsView view = std::apply(neighbors_view, arrays);
+  view.are_squared = are_squared;
+  if (distinct) {
+    NeighborsView among_distinct = std::apply(neighbors_view, distinct->first);
+    among_distinct.are_squared = are_squared;
+    view.distinct = std::make_shared<NeighborsView>(std::move(among_distinct));
+    view.distinct_of_row = vector_view("the rows' stacks", distinct->second, view.rows).values;
+  }
+  return {view, py::make_tuple(arrays, distinct)};
 }
 
 template <class T>
@@ -71,13 +81,19 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
       source.input);
 }
 
-detail::Lists lists_for(const Source& source, detail::ListLength k, detail::Output output,
-                        const SearchOptions& options, detail::Run& run) {
-  if (const auto* lists = std::get_if<NeighborsView>(&source.input))
-    return detail::lists_for(*lists, k, output, options, run);
-  if (const auto* sparse = std::get_if<SparseView<double>>(&source.input))
-    return detail::lists_for(*sparse, k, output, options, run);
-  return detail::search_for(*make_space(source, options, run), k, output, options, run);
+detail::Searcher searcher_for(const Source& source, const SearchOptions& options,
+                              detail::Run& run) {
+  const bool holds_lists = std::holds_alternative<NeighborsView>(source.input) ||
+                           (std::holds_alternative<SparseView<double>>(source.input) &&
+                            options.metric == Metric::precomputed);
+  if (holds_lists) return {};
+  return {make_space(source, options, run), detail::search, options};
+}
+
+detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
+                             const SearchOptions& options) {
+  return std::visit([&](const auto& input) { return detail::ready_made(input, length, options); },
+                    source.input);
 }
 
 void bind_inputs(py::module_& module) {

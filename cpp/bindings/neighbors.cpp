@@ -5,7 +5,7 @@
 
 namespace nnclust::python {
 
-py::tuple to_tuple(Neighbors neighbors) {
+py::tuple to_tuple(Neighbors& neighbors) {
   const auto or_none = [](auto& values, std::size_t columns) -> py::object {
     if (values.empty()) return py::none();
     return to_array(std::move(values), columns);
@@ -17,16 +17,22 @@ py::tuple to_tuple(Neighbors neighbors) {
 
 void bind_neighbors(py::module_& module) {
   module.def("knn", [](const Source& source, Count k, const SearchOptions& options) {
-    return to_tuple(without_gil([&] { return knn(source, k, options); }));
+    Neighbors found = without_gil([&] { return knn(source, k, options); });
+    py::object distinct = py::none();
+    if (found.distinct)
+      distinct =
+          py::make_tuple(to_tuple(*found.distinct), to_array(std::move(found.distinct_of_row)));
+    return py::make_tuple(to_tuple(found), found.are_squared, distinct);
   });
-  module.def("neighbors_from_arrays",
-             [](const Array<std::int64_t>& indices, const OptionalArray<double>& distances) {
-               const MatrixView<std::int64_t> lists = matrix_view("indices", indices);
-               const MatrixView<double> lengths =
-                   distances ? matrix_view("distances", *distances, lists.rows, lists.columns)
-                             : MatrixView<double>();
-               return to_tuple(without_gil([&] { return neighbors_from_arrays(lists, lengths); }));
-             });
+  module.def("neighbors_from_arrays", [](const Array<std::int64_t>& indices,
+                                         const OptionalArray<double>& distances) {
+    const MatrixView<std::int64_t> lists = matrix_view("indices", indices);
+    const MatrixView<double> lengths =
+        distances ? matrix_view("distances", *distances, lists.rows, lists.columns)
+                  : MatrixView<double>();
+    Neighbors imported = without_gil([&] { return neighbors_from_arrays(lists, lengths); });
+    return to_tuple(imported);
+  });
 }
 
 }  // namespace nnclust::python

@@ -23,7 +23,7 @@ from ._packed_bits import PackedBits
 
 def to_source(X: Any, metric: str) -> _core.Source:
     if isinstance(X, Neighbors):
-        return _core.Source.lists(*X._arrays)
+        return _core.Source.lists(X._arrays, X._are_squared, X._distinct)
     if isinstance(X, PackedBits):
         return _core.Source.bits(np.asarray(X.rows))
     if is_sparse(X):

@@ -53,4 +53,4 @@ def knn(
     k = whole_or_none("k", k)
     with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, method) as call:
         source, options = call
-        return Neighbors._wrap(_core.knn(source, k, options))
+        return Neighbors._wrap(*_core.knn(source, k, options))

@@ -21,6 +21,9 @@ class Neighbors:
     A short list ends in index -1 at distance inf.
     """
 
+    _are_squared = False  # the distances grow as squared lengths, as under cosine
+    _distinct: _core.DistinctLists | None = None  # where copies crowd the lists
+
     def __init__(self, indices: ArrayLike, distances: ArrayLike | None = None) -> None:
         lists = as_array(indices)
         require_2d(lists.shape, "indices")
@@ -56,12 +59,21 @@ class Neighbors:
         if not is_sparse(graph):
             raise TypeError(f"graph must be a SciPy sparse matrix, not {type(graph).__name__}")
         options = _core.Options("precomputed", 2, np.inf, "keep", "auto", -1, None)
-        return cls._wrap(_core.knn(sparse_source(graph), None, options))
+        return cls._wrap(*_core.knn(sparse_source(graph), None, options))
 
     @classmethod
-    def _wrap(cls, arrays: _core.NeighborArrays) -> Neighbors:
+    def _wrap(
+        cls,
+        arrays: _core.NeighborArrays,
+        are_squared: bool = False,
+        distinct: _core.DistinctLists | None = None,
+    ) -> Neighbors:
         neighbors = cls.__new__(cls)
-        neighbors._arrays = arrays
+        neighbors._arrays, neighbors._are_squared, neighbors._distinct = (
+            arrays,
+            are_squared,
+            distinct,
+        )
         return neighbors
 
     @property

@@ -31,12 +31,14 @@ class DistributedNeighbors:
         parts: Partition,
         chunks: tuple[int, ...],
         is_merged: bool,
+        are_squared: bool,
     ) -> None:
         self._blocks = blocks
         self._near = near  # for each block, those that its lists may name, or that may name it
         self._parts = parts
         self._chunks = chunks
         self._is_merged = is_merged
+        self._are_squared = are_squared
         self.k = k
 
     def __len__(self) -> int:
@@ -60,7 +62,7 @@ class DistributedNeighbors:
         ranks = self._parts.position_of_row
         originals = self._parts.row_of_position[ranks] if self._is_merged else None
         indices, distances = compute(self.indices, self.distances)
-        return Neighbors._wrap((indices, distances, ranks, originals))
+        return Neighbors._wrap((indices, distances, ranks, originals), self._are_squared)
 
     def usable_k(self, k: int | None, duplicates: str) -> int:
         if k is not None and not 1 <= k <= self.k:

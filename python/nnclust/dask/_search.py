@@ -76,7 +76,8 @@ def search(
             lists[i] = task(_merge)(lists[i], starts[i], *found)
     if waits or report:
         lists, _ = settle(lists, [task(len)(own) for own in lists], "finding neighbours", report)
-    return DistributedNeighbors(lists, near, k, parts, X.chunks[0], settings.duplicates == "merge")
+    traits = settings.duplicates == "merge", _core.is_squared(settings.metric)
+    return DistributedNeighbors(lists, near, k, parts, X.chunks[0], *traits)
 
 
 def rounds(count: int) -> Iterator[list[tuple[int, int]]]:

@@ -23,8 +23,7 @@ namespace detail {
 inline std::vector<SweepRow> sweep_thresholds(const Lists& lists, Run& run) {
   const Buffer<Link> forest =
       spanning_forest(lists, Weigher(lists, Weight::strength, run), false, run);
-  Buffer<Index> sizes(lists.size, 0);
-  for (std::size_t row = 0; row < lists.rows; ++row) ++sizes[lists.vertex(row)];
+  Buffer<Index> sizes = rows_per_vertex(lists);
   auto singletons = static_cast<Index>(std::count(sizes.begin(), sizes.end(), 1));
   Index largest = *std::max_element(sizes.begin(), sizes.end());
 

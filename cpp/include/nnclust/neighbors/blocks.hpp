@@ -4,15 +4,16 @@
 // place in the tie order, and merging lists needs no values.
 #pragma once
 
-#include <nnclust/neighbors/search.hpp>
+#include <nnclust/neighbors/searcher.hpp>
 
 namespace nnclust::detail {
 
 /// Lists that name `positions`, one for each row of the space, in place of rows.
-inline Neighbors search_block(const Space& space, const Index* positions, Request request,
-                              const SearchOptions& options, Run& run) {
+inline Neighbors search_block(const Searcher& searcher, const Index* positions, Request request,
+                              Run& run) {
   request.output = Output::neighbors;
-  Neighbors found = std::move(search(space, request, options, run).storage);
+  Neighbors found =
+      std::move(searcher.search(*searcher.space, request, searcher.options, run).storage);
   run.for_each(found.indices.size(), kLightGrain, [&](std::size_t at) {
     if (found.indices[at] != kNone) found.indices[at] = positions[found.indices[at]];
   });

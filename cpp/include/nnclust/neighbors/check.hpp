@@ -27,7 +27,7 @@ class ListChecker {
     if (has_repeats(row, list, size)) return "names a row twice";
     if (view_.distances != nullptr && !ascend(view_.distances + row * view_.k, size))
       return "has distances that are not finite, are negative, or are not nearest first";
-    if (view_.ranks != nullptr && !is_row(view_.ranks[row])) return "has no place in the tie order";
+    if (view_.ranks != nullptr && view_.ranks[row] < 0) return "has no place in the tie order";
     if (view_.originals != nullptr && !names_originals(row, list, size))
       return "does not fit duplicates='merge'";
     return nullptr;
@@ -73,6 +73,14 @@ class ListChecker {
 /// Rejects the first faulty list.
 inline void check_lists(const NeighborsView& view, Run& run) {
   if (view.rows > kMaxRows) reject("there are ", view.rows, " lists; the limit is ", kMaxRows);
+  if (view.distinct) {
+    const auto is_foreign = [&](Index number) {
+      return static_cast<std::uint32_t>(number) >= view.distinct->rows;
+    };
+    if (std::any_of(view.distinct_of_row, view.distinct_of_row + view.rows, is_foreign))
+      reject("a row of these Neighbors is a copy of one that does not exist");
+    check_lists(*view.distinct, run);
+  }
   std::atomic<bool> are_sound{true};
   run.share(view.rows, row_grain(view.k), [&](Run::Ranges& ranges) {
     ListChecker checker(view);

@@ -1,50 +1,58 @@
 // Exact nearest neighbours, and the lists that every algorithm starts from.
 #pragma once
 
+#include <nnclust/neighbors/copies.hpp>
 #include <nnclust/neighbors/import.hpp>
 #include <nnclust/neighbors/lists.hpp>
-#include <nnclust/neighbors/search.hpp>
-#include <nnclust/spaces/make_space.hpp>
+#include <nnclust/neighbors/searcher.hpp>
 
 namespace nnclust {
 namespace detail {
 
-inline Lists search_for(const Space& space, ListLength length, Output output,
-                        const SearchOptions& options, Run& run) {
-  return search(space, {resolve_k(length, space.size()), output}, options, run);
-}
+/// The lists that an input holds, if it is not data to search.
+struct ReadyMade {
+  NeighborsView view;
+  Neighbors imported{};  ///< What `view` shows, unless the caller owns that.
+};
 
-/// The lists for any input. `Output::neighbors` also copies them into `Lists::storage`.
 template <class Input>
-Lists lists_for(const Input& input, ListLength length, Output output, const SearchOptions& options,
-                Run& run) {
-  return search_for(*make_space(input, options, run), length, output, options, run);
+ReadyMade ready_made(const Input& /*data*/, ListLength /*length*/,
+                     const SearchOptions& /*options*/) {
+  return {};
 }
 
-inline Lists lists_for(const NeighborsView& view, ListLength length, Output output,
-                       const SearchOptions& options, Run& run) {
-  if (output != Output::neighbors) return lists_from(view, length, options, run);
-  const std::size_t k = usable_k(view, length, options);
-  check_lists(view, run);
-  Lists lists;
-  lists.storage = trim(view, k, max_distance_of(options), run);
-  return lists;
+inline ReadyMade ready_made(const NeighborsView& view, ListLength /*length*/,
+                            const SearchOptions& /*options*/) {
+  return {view};
 }
 
-inline Lists lists_for(const Neighbors& neighbors, ListLength length, Output output,
-                       const SearchOptions& options, Run& run) {
-  return lists_for(neighbors.view(), length, output, options, run);
+inline ReadyMade ready_made(const Neighbors& lists, ListLength /*length*/,
+                            const SearchOptions& /*options*/) {
+  return {lists.view()};
 }
 
 template <class T>
-Lists lists_for(const SparseView<T>& input, ListLength length, Output output,
+ReadyMade ready_made(const SparseView<T>& graph, ListLength length, const SearchOptions& options) {
+  Neighbors imported = neighbors_from_sparse(graph, length.k, options);
+  const NeighborsView view = imported.view();
+  return {view, std::move(imported)};
+}
+
+/// From the searcher, or else from the input.
+template <class Input>
+Lists lists_for(const Input& input, const Searcher& searcher, ListLength length, Output output,
                 const SearchOptions& options, Run& run) {
-  if (options.metric != Metric::precomputed)
-    return search_for(*make_space(input, options, run), length, output, options, run);
-  Neighbors stored = neighbors_from_sparse(input, length.k, options);
-  Lists lists = lists_for(stored, length, output, options, run);
-  if (lists.storage.rows == 0) lists.storage = std::move(stored);
+  if (searcher) return searcher.lists(length, output, run);
+  ReadyMade given = ready_made(input, length, options);
+  Lists lists = lists_from(given.view, length, options, run);
+  if (lists.storage.rows == 0) lists.storage = std::move(given.imported);
   return lists;
+}
+
+template <class Input>
+Lists lists_for(const Input& input, ListLength length, Output output, const SearchOptions& options,
+                Run& run) {
+  return lists_for(input, searcher_for(input, options, run), length, output, options, run);
 }
 
 }  // namespace detail
@@ -55,7 +63,21 @@ template <class Input>
 Neighbors knn(const Input& input, std::optional<Index> k = {}, const SearchOptions& options = {}) {
   using namespace detail;
   Run run(options);
-  return std::move(lists_for(input, k, Output::neighbors, options, run).storage);
+  const Searcher searcher = searcher_for(input, options, run);
+  if (!searcher) {
+    const ReadyMade given = ready_made(input, k, options);
+    const std::size_t columns = usable_k(given.view, k, options);
+    check_lists(given.view, run);
+    return trim(given.view, columns, max_distance_of(options), run);
+  }
+  Lists found = searcher.lists(k, Output::neighbors, run);
+  if (found.distinct_rows < found.rows && options.duplicates == Duplicates::keep &&
+      are_crowded(found, stack_heads(found, 0, run))) {
+    Lists distinct = searcher.merging_duplicates().lists(k, Output::lists_with_distances, run);
+    found.storage.distinct = std::make_shared<Neighbors>(std::move(distinct.storage));
+    found.storage.distinct_of_row = std::move(distinct.vertex_of_row);
+  }
+  return std::move(found.storage);
 }
 
 }  // namespace nnclust

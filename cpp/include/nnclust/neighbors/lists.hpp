@@ -12,10 +12,13 @@ namespace nnclust::detail {
 struct Lists {
   std::size_t size = 0;  ///< Vertices.
   std::size_t rows = 0;
+  std::size_t distinct_rows = 0;  ///< If a search has counted them.
   std::size_t k = 0;
   std::size_t stride = 0;
   std::size_t outsiders =
       0;  ///< Numbers from `size` on that lists name, but that have no list here.
+
+  bool are_squared = false;  ///< See `Neighbors`.
 
   const Index* indices = nullptr;
   const double* distances = nullptr;  ///< May be null.
@@ -35,6 +38,7 @@ struct Lists {
     indices = view.indices;
     distances = view.distances;
     ranks = view.ranks;
+    are_squared = view.are_squared;
   }
 
   std::size_t offset(std::size_t vertex) const { return vertex * stride; }
@@ -54,6 +58,22 @@ struct Lists {
            (*this)[vertex][count] != kNone)
       ++count;
     return count;
+  }
+
+  std::size_t count(std::size_t vertex) const {
+    std::size_t listed = k;
+    while (listed > 0 && (*this)[vertex][listed - 1] == kNone) --listed;
+    return listed;
+  }
+
+  /// Lists without distances are taken to space their neighbours evenly.
+  double distance(std::size_t vertex, std::size_t at) const {
+    return distances != nullptr ? distances_of(vertex)[at] : static_cast<double>(at + 1);
+  }
+
+  /// The distance as a length, which grows in step with the data's scale.
+  double length(std::size_t vertex, std::size_t at) const {
+    return are_squared ? std::sqrt(distance(vertex, at)) : distance(vertex, at);
   }
 
   /// Gives each row its vertex's cluster name, ready for `relabel`.
@@ -83,7 +103,7 @@ inline std::size_t resolve_k(ListLength length, std::size_t rows) {
 /// Copies the lists of the first copies, renumbered, and leaves the other copies out.
 inline void keep_originals(const NeighborsView& view, Lists& lists) {
   Neighbors& kept = lists.storage;
-  kept = {0, view.k, {}, {}, {}, {}};
+  kept = {0, view.k, {}, {}, {}, {}, view.are_squared};
   lists.vertex_of_row.resize(view.rows);
   const auto is_original = [&](std::size_t row) {
     return view.originals[row] == static_cast<Index>(row);
@@ -106,7 +126,7 @@ inline void keep_originals(const NeighborsView& view, Lists& lists) {
 
 /// A copy of the first k columns, less what lies beyond `max_distance`.
 inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_distance, Run& run) {
-  Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}};
+  Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}, view.are_squared};
   if (view.distances != nullptr) result.distances.resize(view.rows * k);
   if (view.ranks != nullptr) result.ranks.assign(view.ranks, view.ranks + view.rows);
   if (view.originals != nullptr)
@@ -119,6 +139,11 @@ inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_dista
         result.distances[to] = is_far ? kInfinity : view.distances[from];
     }
   });
+  if (view.distinct) {
+    result.distinct = std::make_shared<Neighbors>(
+        trim(*view.distinct, std::min(k, view.distinct->k), max_distance, run));
+    result.distinct_of_row.assign(view.distinct_of_row, view.distinct_of_row + view.rows);
+  }
   return result;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <nnclust/core/memory.hpp>
 #include <nnclust/core/names.hpp>
 #include <nnclust/core/run.hpp>
@@ -19,27 +20,42 @@ struct NeighborsView {
   const double* distances = nullptr;
   const Index* ranks = nullptr;
   const Index* originals = nullptr;
+  bool are_squared = false;
+  std::shared_ptr<const NeighborsView> distinct{};
+  const Index* distinct_of_row = nullptr;
 };
 
 /// Each row's k nearest others, nearest first. Short lists end in index -1 at distance infinity.
 struct Neighbors {
   std::size_t rows = 0;
   std::size_t k = 0;
-  Buffer<Index> indices;     ///< rows x k.
-  Buffer<double> distances;  ///< rows x k; empty for lists that came without them.
-  Buffer<Index> ranks;       ///< Each row's place in the order that breaks ties; empty if by index.
-  Buffer<Index> originals;   ///< With `Duplicates::merge`, each row's first copy; otherwise empty.
+  Buffer<Index> indices{};     ///< rows x k.
+  Buffer<double> distances{};  ///< rows x k; empty for lists that came without them.
+  Buffer<Index> ranks{};  ///< Each row's place in the order that breaks ties; empty if by index.
+  Buffer<Index> originals{};  ///< With `Duplicates::merge`, each row's first copy; otherwise empty.
+  bool are_squared = false;   ///< The distances grow as squared lengths, as under cosine.
+  /// Where copies crowd the lists: the lists among distinct rows, and each row's number there.
+  std::shared_ptr<Neighbors> distinct{};
+  Buffer<Index> distinct_of_row{};
 
   NeighborsView view() const {
     const auto fits = [](const auto& array, std::size_t size) {
       return array.empty() || array.size() == size;
     };
     if (indices.size() != rows * k || !fits(distances, rows * k) || !fits(ranks, rows) ||
-        !fits(originals, rows)) {
+        !fits(originals, rows) || distinct_of_row.size() != (distinct ? rows : 0)) {
       detail::reject("the arrays of these Neighbors do not hold ", rows, " lists of ", k);
     }
     const auto or_null = [](const auto& array) { return array.empty() ? nullptr : array.data(); };
-    return {rows, k, indices.data(), or_null(distances), or_null(ranks), or_null(originals)};
+    return {rows,
+            k,
+            indices.data(),
+            or_null(distances),
+            or_null(ranks),
+            or_null(originals),
+            are_squared,
+            distinct ? std::make_shared<NeighborsView>(distinct->view()) : nullptr,
+            or_null(distinct_of_row)};
   }
 };
 

@@ -52,6 +52,12 @@ inline std::string_view name_of(Metric metric) {
   return metric_names()[static_cast<std::size_t>(metric)].front();
 }
 
+/// Whether its distances are the squares of Euclidean ones, in some space.
+inline bool is_squared(Metric metric) {
+  return metric == Metric::cosine || metric == Metric::correlation || metric == Metric::hamming ||
+         metric == Metric::tanimoto;
+}
+
 [[noreturn]] inline void reject_metric(Metric metric, const char* input,
                                        std::initializer_list<Metric> fitting) {
   std::string names;

@@ -24,6 +24,8 @@ struct Request {
   std::size_t split = 0;
   /// If not null, a `max_distance` for each row.
   const double* reach = nullptr;
+  /// If not null, the only rows to search, in tie order.
+  const Buffer<Index>* subset = nullptr;
 };
 
 /// Methods search *points*: the distinct rows, so that a stack of copies costs no more than one
@@ -36,7 +38,8 @@ class Job {
         run(run),
         request_(request),
         max_distance_(max_distance_of(options)),
-        merges_(options.duplicates == Duplicates::merge) {
+        merges_(options.duplicates == Duplicates::merge),
+        are_squared_(is_squared(options.metric)) {
     const double entry_bytes = request.output == Output::lists ? 4 : 12;
     require_memory(entry_bytes * static_cast<double>(space.size()) * static_cast<double>(request.k),
                    "lower k", space.size(), " lists of k=", request.k, " neighbours");
@@ -112,6 +115,10 @@ class Job {
   }
 
   void find_distinct_rows() {
+    if (request_.subset != nullptr) {
+      rows_ = *request_.subset;
+      return;
+    }
     Buffer<Keyed> order = sort_rows(space, run);
     const std::size_t count = order.size();
     if (is_split()) order[request_.split].repeats = false;
@@ -143,6 +150,8 @@ class Job {
     expands_ = !sorted_.empty() && !merges_;
     Neighbors& out = lists_.storage;
     lists_.rows = space.size();
+    lists_.distinct_rows = size();
+    out.are_squared = are_squared_;
     out.rows = by_row || expands_ ? space.size() : size();
     out.k = request_.k;
     out.indices.resize(out.rows * out.k);
@@ -193,6 +202,7 @@ class Job {
   Request request_;
   double max_distance_;
   bool merges_;
+  bool are_squared_;
   bool expands_ = false;  ///< Whether a point stands for several vertices.
   std::size_t width_ = 0;
   std::size_t split_point_ = 0;
