@@ -6,6 +6,17 @@
 #include "bindings.hpp"
 
 namespace nnclust::python {
+namespace {
+
+/// The linkage, the copies, the links, the top weight and the guesses.
+using StoredHierarchy = std::tuple<Array<double>, std::int64_t, std::int64_t, double, std::int64_t>;
+
+HierarchyView view_of(const StoredHierarchy& stored) {
+  const auto& [linkage, copies, links, top_weight, guesses] = stored;
+  return HierarchyView(matrix_view("linkage", linkage), copies, links, top_weight, guesses);
+}
+
+}  // namespace
 
 void bind_graph(py::module_& module) {
   module.def("snn_graph", [](const Source& source, Count k, const std::string& weight,
@@ -26,17 +37,14 @@ void bind_graph(py::module_& module) {
     options.weight = parse_weight(weight);
     Hierarchy tree = without_gil([&] { return snn_hierarchy(source, k, options); });
     return py::make_tuple(to_array(std::move(tree.linkage), 4), tree.copies, tree.links,
-                          tree.top_weight);
+                          tree.top_weight, tree.guesses);
   });
-  module.def("cut_at_weight",
-             [](const Array<double>& linkage, std::int64_t copies, std::int64_t links, double top,
-                double min_weight, Index min_size) {
-               const HierarchyView tree(matrix_view("linkage", linkage), copies, links, top);
-               return labels_from([&] { return tree.cut_at_weight(min_weight, min_size); });
-             });
-  module.def("cut_into", [](const Array<double>& linkage, std::int64_t copies, std::int64_t links,
-                            double top, Index n_clusters, Index min_size) {
-    const HierarchyView tree(matrix_view("linkage", linkage), copies, links, top);
+  module.def("cut_at_weight", [](const StoredHierarchy& stored, double min_weight, Index min_size) {
+    const HierarchyView tree = view_of(stored);
+    return labels_from([&] { return tree.cut_at_weight(min_weight, min_size); });
+  });
+  module.def("cut_into", [](const StoredHierarchy& stored, Index n_clusters, Index min_size) {
+    const HierarchyView tree = view_of(stored);
     return labels_from([&] { return tree.cut_into(n_clusters, min_size); });
   });
 }

@@ -22,15 +22,20 @@ class Hierarchy:
     n_copies
         How many merges, from the first, join copies. No cut undoes them.
     n_links
-        How many merges follow a link. The rest join unlinked parts at the top height.
+        How many merges follow a link. The rest join unlinked parts at the top height, the
+        nearest first.
     top_weight
         The largest possible weight. A merge's height is this less its weight.
+    n_guesses
+        How many merges, from the last, join parts whose distance ready-made lists do not hold. A
+        cut that would depend on their order is an error.
     """
 
     linkage: NDArray[np.float64]
     n_copies: int
     n_links: int
     top_weight: float
+    n_guesses: int = 0
 
     def cut(
         self,
@@ -44,11 +49,11 @@ class Hierarchy:
         """
         if (n_clusters is None) == (min_weight is None):
             raise ValueError("give either n_clusters or min_weight, and not both")
-        tree = (self.linkage, self.n_copies, self.n_links, self.top_weight)
+        tree = (self.linkage, self.n_copies, self.n_links, self.top_weight, self.n_guesses)
         size = whole("min_cluster_size", min_cluster_size)
         if n_clusters is None:
-            return _core.cut_at_weight(*tree, real("min_weight", min_weight), size)
-        return _core.cut_into(*tree, whole("n_clusters", n_clusters), size)
+            return _core.cut_at_weight(tree, real("min_weight", min_weight), size)
+        return _core.cut_into(tree, whole("n_clusters", n_clusters), size)
 
 
 def snn_hierarchy(

@@ -56,14 +56,20 @@ def test_small_clusters_are_noise_and_do_not_count(spirals, count):
 
 
 @pytest.mark.parametrize("size", [1, 10])
-def test_the_smallest_unlinked_parts_merge(size):
-    X = np.vstack([far_blobs(5, 30)[0], [[-900, 0], [0, 900]]])
+def test_unlinked_parts_merge_by_distance(rng, size):
+    X = rng.standard_normal((602, 2))
+    X[:, 0] += np.repeat([0, 20, 40, 1000, 1020, 1040, 1060], [50, 100, 150, 50, 100, 150, 2])
 
     def cut(rows):
-        return snn_hierarchy(rows, 29).cut(n_clusters=3, min_cluster_size=size)
+        return snn_hierarchy(rows).cut(n_clusters=2, min_cluster_size=size)
 
-    assert sorted(np.bincount(cut(X) + 1)) == ([0, 30, 30, 92] if size == 1 else [2, 30, 30, 90])
+    is_kept = cut(X) >= 0
+    assert is_kept.all() if size == 1 else 580 < is_kept.sum() <= 600
+    assert same_partition(cut(X)[is_kept], (X[is_kept, 0] > 500) * 1)
     assert ignores_row_order(cut, X)
+    with pytest.raises(ValueError, match="6 parts and cannot tell which are nearest"):
+        cut(nnclust.knn(X))
+    assert snn_hierarchy(nnclust.knn(X)).cut(n_clusters=6, min_cluster_size=size).max() == 5
 
 
 def test_an_impossible_count_names_the_possible_one():

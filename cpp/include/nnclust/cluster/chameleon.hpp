@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <nnclust/cluster/stacks.hpp>
+#include <nnclust/cluster/chameleon/stacks.hpp>
 #include <nnclust/graph/bisection.hpp>
 #include <nnclust/graph/merge_to_count.hpp>
 #include <nnclust/graph/partners.hpp>
@@ -36,8 +36,7 @@ inline Graph<std::int64_t> similarity_graph(const Lists& lists, Buffer<double> m
   std::nth_element(means.begin(), middle, means.end());
   const double median = means.empty() ? 1 : *middle;
   const auto similarity = [&](Index vertex, std::size_t at) {
-    return 1 + static_cast<std::int64_t>(kResolution /
-                                         (1 + listed_distance(lists, vertex, at) / median));
+    return 1 + static_cast<std::int64_t>(kResolution / (1 + lists.distance(vertex, at) / median));
   };
   const ReverseLists reverse(lists, run);
   const auto edges_of = [&](Index vertex, auto add) {
@@ -135,9 +134,9 @@ class ChameleonScore {
   double alpha_;
 };
 
-inline Labels chameleon_labels(const StackedLists& stacked, std::size_t n_clusters,
-                               const Bisector& bisector, const ChameleonOptions& options,
-                               Run& run) {
+inline Labels chameleon_labels(const StackedLists& stacked, const Searcher& searcher,
+                               std::size_t n_clusters, const Bisector& bisector,
+                               const ChameleonOptions& options, Run& run) {
   const Lists& lists = stacked.lists;
   const Buffer<double> means = mean_distances(lists, run);
   Grouping groups = number_by_distances(stacked.heads, lists, means, run);
@@ -162,10 +161,16 @@ inline Labels chameleon_labels(const StackedLists& stacked, std::size_t n_cluste
   const double least =
       options.absorb * static_cast<double>(lists.rows) / static_cast<double>(n_clusters);
   const CountRule rule{n_clusters, least, std::min(least, static_cast<double>(lists.k + 1))};
-  const Buffer<Index> names = merge_to_count(contract<Cut>(by_part, edges_of, run), score,
-                                             rows_in_groups(lists, groups), rule, run);
-  for (Index& group : groups.of) group = names[group];
-  return relabel(lists.by_row(groups.of, run));
+  const Graph<Cut> cuts = contract<Cut>(by_part, edges_of, run);
+  const std::vector<double> rows = sum_by_group(rows_per_vertex(lists), groups);
+  run.begin_stage("merging");
+  Agglomeration loop(cuts, score, run);
+  CountedClusters found =
+      merge_while_enough_count(cuts, [&] { return loop.step(); }, rows, rule, run);
+  const Grouping clusters = absorb_to_count(cuts, std::move(found), rows, n_clusters,
+                                            bridges_among(groups, lists, searcher, run), run);
+  run.end_stage();
+  return relabel(lists.by_row(compose(groups, clusters).of, run));
 }
 
 }  // namespace detail
@@ -186,8 +191,10 @@ Labels chameleon(const Input& input, Index n_clusters, const Bisector& bisector,
   if (!(options.absorb >= 0 && options.absorb <= 1))
     reject("absorb=", options.absorb, " must be from 0 to 1");
   Run run(options);
-  return chameleon_labels(stacked_lists(input, options.k, options, n_clusters, run), n_clusters,
-                          bisector, options, run);
+  const Searcher searcher = searcher_for(input, options, run);
+  const StackedLists stacked = stacked_lists(input, searcher, options.k, options, run);
+  check_count(n_clusters, count_stacks(stacked.heads));
+  return chameleon_labels(stacked, searcher, n_clusters, bisector, options, run);
 }
 
 }  // namespace nnclust

@@ -13,11 +13,12 @@ namespace nnclust {
 class HierarchyView {
  public:
   HierarchyView(MatrixView<double> linkage, std::size_t copies, std::size_t links,
-                double top_weight)
+                double top_weight, std::size_t guesses = 0)
       : linkage_(linkage),
         rows_(linkage.rows + 1),
         copies_(copies),
         links_(links),
+        guesses_(guesses),
         top_weight_(top_weight) {
     check();
   }
@@ -58,8 +59,24 @@ class HierarchyView {
     }
     if (n_clusters >= count) return after(chosen, min_cluster_size);
 
-    // More parts than that have no link between them. The largest stay apart, as in the linkage.
-    Labels names = after(rows_ - n_clusters, 1);
+    // More parts than that have no link between them. The farthest stay apart, as in the linkage.
+    std::vector<bool> holds_large(rows_ + linkage_.rows);
+    for (std::size_t node = 0; node < rows_ + links_; ++node)
+      holds_large[node] = is_large(static_cast<double>(node)) != 0;
+    std::size_t merges = links_;
+    for (std::int64_t left = count; left > n_clusters; ++merges) {
+      const bool in_first = holds_large[static_cast<std::size_t>(linkage_[merges][0])];
+      const bool in_second = holds_large[static_cast<std::size_t>(linkage_[merges][1])];
+      holds_large[rows_ + merges] = in_first || in_second;
+      if (!in_first || !in_second) continue;
+      if (n_clusters > 1 && merges + guesses_ >= linkage_.rows) {
+        detail::reject("n_clusters=", n_clusters, " is too few: the lists fall into ", left,
+                       " parts and cannot tell which are nearest; pass the data to snn_hierarchy, ",
+                       "or raise k, n_clusters or min_cluster_size");
+      }
+      --left;
+    }
+    Labels names = after(merges, 1);
     const Labels parts = after(links_, min_cluster_size);
     for (std::size_t row = 0; row < rows_; ++row)
       names[row] = parts[row] == kNone ? kNone : names[row];
@@ -71,7 +88,8 @@ class HierarchyView {
   void check() const {
     if (linkage_.columns != 4)
       detail::reject("a linkage has 4 columns, but this one has ", linkage_.columns);
-    if (copies_ > links_ || links_ > linkage_.rows || rows_ > kMaxRows) {
+    if (copies_ > links_ || links_ > linkage_.rows || guesses_ > linkage_.rows - links_ ||
+        rows_ > kMaxRows) {
       detail::reject("the counts of copies and of links do not fit a linkage of ", linkage_.rows,
                      " merges");
     }
@@ -113,7 +131,7 @@ class HierarchyView {
   }
 
   MatrixView<double> linkage_;
-  std::size_t rows_, copies_, links_;
+  std::size_t rows_, copies_, links_, guesses_;
   double top_weight_;
 };
 
@@ -124,9 +142,11 @@ struct Hierarchy {
   std::size_t links =
       0;  ///< The merges that follow a link. Later ones join unlinked parts at the top.
   double top_weight = 0;  ///< A height is this less a weight.
+  /// The last merges, between parts whose distance the lists do not hold. No cut depends on them.
+  std::size_t guesses = 0;
 
   HierarchyView view() const {
-    return {{linkage.data(), linkage.size() / 4, 4}, copies, links, top_weight};
+    return {{linkage.data(), linkage.size() / 4, 4}, copies, links, top_weight, guesses};
   }
   Labels cut_at_weight(double min_weight, Index min_cluster_size = 1) const {
     return view().cut_at_weight(min_weight, min_cluster_size);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/cluster/hierarchy.hpp>
+#include <nnclust/graph/bridges.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
 #include <nnclust/neighbors/knn.hpp>
 #include <tuple>
@@ -16,7 +17,8 @@ struct SnnHierarchyOptions : SearchOptions {
 
 namespace detail {
 
-inline Hierarchy hierarchy_of(const Lists& lists, Weight weight, Run& run) {
+inline Hierarchy hierarchy_of(const Lists& lists, const Searcher& searcher, Weight weight,
+                              Run& run) {
   const Weigher weigh(lists, weight, run);
   const Buffer<Link> forest = spanning_forest(lists, weigh, true, run);
 
@@ -43,16 +45,24 @@ inline Hierarchy hierarchy_of(const Lists& lists, Weight weight, Run& run) {
     own = own.size == 0 ? Cluster{row, 1} : merge(own, {row, 1}, 0);
   }
   DisjointSets sets(lists.size, run);
-  for (const Link& link : forest) {
-    const Index a = sets.find(link.a);
-    const Index b = sets.find(link.b);
-    const Cluster merged = merge(clusters[a], clusters[b], hierarchy.top_weight - link.weight);
+  const auto join = [&](Index a, Index b, double height) {
+    const Cluster merged = merge(clusters[sets.find(a)], clusters[sets.find(b)], height);
     clusters[sets.unite(a, b)] = merged;
+  };
+  for (const Link& link : forest) {
+    join(link.a, link.b, hierarchy.top_weight - link.weight);
     if (lists.distances != nullptr && link.distance == 0) hierarchy.copies = merges;
   }
   hierarchy.links = merges;
 
-  // Unlinked parts meet at the top, the smallest first, and in an order that the rows' cannot sway.
+  // Unlinked parts meet at the top: the nearest first, as far as that is known.
+  const Grouping unlinked = number_by_appearance(sets.names(run));
+  for (const Bridge& bridge : BridgeFinder(lists, unlinked, run).find(searcher))
+    join(bridge.a, bridge.b, hierarchy.top_weight);
+  // Data that gives no bridge has rows with nothing in common, which are all equally far apart.
+  hierarchy.guesses = searcher ? 0 : lists.rows - 1 - merges;
+
+  // Then the smallest first, in an order that the rows' cannot sway.
   std::vector<Index> parts;
   for (Index vertex = 0; vertex < static_cast<Index>(lists.size); ++vertex) {
     if (sets.parent(vertex) == vertex) parts.push_back(vertex);
@@ -77,8 +87,9 @@ Hierarchy snn_hierarchy(const Input& input, std::optional<Index> k = {},
                         const SnnHierarchyOptions& options = {}) {
   using namespace detail;
   Run run(options);
-  return hierarchy_of(lists_for(input, k, Output::lists_with_distances, options, run),
-                      options.weight, run);
+  const Searcher searcher = searcher_for(input, options, run);
+  const Lists lists = lists_for(input, searcher, k, Output::lists_with_distances, options, run);
+  return hierarchy_of(lists, searcher, options.weight, run);
 }
 
 }  // namespace nnclust

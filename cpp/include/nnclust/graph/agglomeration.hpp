@@ -17,13 +17,21 @@ struct Cut {
   double weight = 0;
   double breadth = 0;  ///< The number of edges, in whatever way the score counts them.
   double moment = 0;   ///< Each edge's breadth times a value that the score wants the mean of.
+  double shared = 0;   ///< Each edge's breadth times the overlap of its two lists.
 
   Cut& operator+=(const Cut& other) {
     weight += other.weight;
     breadth += other.breadth;
     moment += other.moment;
+    shared += other.shared;
     return *this;
   }
+};
+
+/// After it, `a` stands for both.
+struct Merge {
+  Index a, b;
+  double cut = 0;  ///< The weight between them.
 };
 
 /// The rating of a pair that must not merge as it stands.
@@ -53,8 +61,8 @@ class Agglomeration {
       propose(static_cast<Index>(cluster));
   }
 
-  /// Makes the best merge and returns its pair, unless none is left.
-  std::optional<std::pair<Index, Index>> step() {
+  /// Makes the best merge and returns it, unless none is left.
+  std::optional<Merge> step() {
     while (!proposals_.empty()) {
       const Proposal best = proposals_.top();
       proposals_.pop();
@@ -72,19 +80,17 @@ class Agglomeration {
       links_[a].insert(links_[a].end(), links_[b].begin(), links_[b].end());
       std::vector<Neighbor>().swap(links_[b]);
       propose(a);
-      return std::pair(a, b);
+      return Merge{a, b, best.cut.weight};
     }
     return std::nullopt;
   }
 
-  /// Merges until no pair may, and returns each vertex's cluster, named by its lowest vertex.
-  Buffer<Index> finish() {
-    while (step()) {
-    }
-    return sets_.names(run_);
+  /// The merges until no pair may.
+  std::vector<Merge> finish() {
+    std::vector<Merge> merges;
+    while (const std::optional<Merge> merge = step()) merges.push_back(*merge);
+    return merges;
   }
-
-  bool has_links(Index cluster) const { return !links_[cluster].empty(); }
 
  private:
   struct Neighbor {

@@ -1,24 +1,90 @@
-// Drives the merge loop to an exact number of clusters.
+// Turns a run of merges into an exact number of clusters.
 #pragma once
 
 #include <algorithm>
-#include <nnclust/graph/agglomeration.hpp>
-#include <nnclust/graph/contraction.hpp>
+#include <functional>
+#include <nnclust/graph/bridges.hpp>
+#include <nnclust/graph/dendrogram.hpp>
 #include <queue>
 #include <vector>
 
 namespace nnclust::detail {
 
-/// Crumbs are clusters too small to count. Without this, a few outliers that no score cares to
-/// merge would use up the count, and real clusters would be merged to make room for them.
+/// Small clusters do not count. Otherwise a few outliers that no score cares to merge would use up
+/// the count, and real clusters would be merged to make room for them.
 struct CountRule {
   std::size_t n_clusters;
   double least_linked;    ///< The fewest rows that count, for a cluster with links to others.
   double least_unlinked;  ///< And for one without.
 };
 
-/// Joins each crumb to the cluster that it is most strongly tied to.
-struct CrumbScore {
+inline void check_count(Index n_clusters, std::size_t distinct_rows) {
+  if (static_cast<std::size_t>(n_clusters) > distinct_rows) {
+    reject("n_clusters=", n_clusters, " is more than the ", distinct_rows,
+           " distinct rows; ask for fewer");
+  }
+}
+
+/// Clusters of a graph's vertices, and which of them count.
+struct CountedClusters {
+  Grouping clusters;
+  std::vector<bool> counts;
+  std::size_t steps = 0;   ///< The merges that made them.
+  bool are_enough = true;  ///< If not, every cluster is taken to count.
+};
+
+/// Given the parts of a graph, returns the bridges between its vertices.
+using FindBridges = std::function<std::vector<Bridge>(const Grouping& parts)>;
+
+/// The last step of `next_merge()` at which enough clusters count. If there is none, the last of
+/// all, where every cluster counts.
+template <class NextMerge>
+CountedClusters merge_while_enough_count(const Graph<Cut>& graph, NextMerge next_merge,
+                                         std::vector<double> rows, CountRule rule, Run& run) {
+  const Grouping parts = components_of(graph, run);
+  const std::vector<double> part_rows = sum_by_group(rows, parts);
+  const auto is_large = [&](std::size_t cluster) {
+    const bool is_linked = rows[cluster] < part_rows[parts.of[cluster]];
+    return rows[cluster] >= (is_linked ? rule.least_linked : rule.least_unlinked);
+  };
+  // The step from which each cluster counts.
+  std::vector<std::size_t> counts_from(graph.size(), SIZE_MAX);
+  std::size_t counted = 0;
+  for (std::size_t cluster = 0; cluster < graph.size(); ++cluster) {
+    if (is_large(cluster)) counts_from[cluster] = 0;
+    counted += is_large(cluster) ? 1 : 0;
+  }
+
+  Dendrogram tree{graph.size(), {}};
+  std::optional<std::size_t> chosen;
+  while (true) {
+    if (counted >= rule.n_clusters) chosen = tree.merges.size();
+    if (graph.size() - tree.merges.size() == rule.n_clusters) break;
+    const std::optional<Merge> merge = next_merge();
+    if (!merge) break;
+    tree.merges.push_back(*merge);
+    rows[merge->a] += rows[merge->b];
+    const int before = static_cast<int>(counts_from[merge->a] != SIZE_MAX) +
+                       static_cast<int>(counts_from[merge->b] != SIZE_MAX);
+    if (before > 0 || is_large(merge->a)) {
+      counts_from[merge->a] = std::min(counts_from[merge->a], tree.merges.size());
+      counted = counted + 1 - before;
+    }
+    run.set_done(tree.merges.size(), graph.size());
+  }
+
+  CountedClusters result{
+      tree.after(chosen.value_or(tree.merges.size())), {}, chosen.value_or(tree.merges.size())};
+  result.are_enough = chosen.has_value();
+  result.counts.assign(result.clusters.count, !chosen);
+  for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
+    if (counts_from[vertex] <= result.steps) result.counts[result.clusters.of[vertex]] = true;
+  }
+  return result;
+}
+
+/// Joins each cluster that does not count to the one that it is most strongly linked to.
+struct AbsorptionScore {
   std::vector<double> rows;
   std::vector<bool> counts;
 
@@ -31,102 +97,62 @@ struct CrumbScore {
   }
 };
 
-/// The merges up to the last step at which enough clusters count, and which of them do. If there is
-/// no such step, all the merges, and every cluster counts.
-template <class Score>
-std::vector<std::pair<Index, Index>> choose_merges(const Graph<Cut>& graph, Score& score,
-                                                   std::vector<double> rows, CountRule rule,
-                                                   std::vector<bool>& counts, Run& run) {
-  Agglomeration<Score> loop(graph, score, run);
-  const auto is_large = [&](Index cluster) {
-    return rows[cluster] >= (loop.has_links(cluster) ? rule.least_linked : rule.least_unlinked);
+/// Ends with `n_clusters` of those that count, and no others. Clusters merge by their links, then
+/// across the shortest bridges; where nothing is known, the smallest merge.
+inline Grouping absorb_to_count(const Graph<Cut>& graph, CountedClusters found,
+                                const std::vector<double>& rows, std::size_t n_clusters,
+                                const FindBridges& find_bridges, Run& run) {
+  const Grouping& clusters = found.clusters;
+  AbsorptionScore state{sum_by_group(rows, clusters), found.counts};
+  DisjointSets sets(clusters.count, run);
+  std::size_t left = clusters.count;
+  for (const Merge& merge :
+       Agglomeration(contract_cuts(graph, clusters, run), state, run).finish()) {
+    sets.unite(merge.a, merge.b);
+    --left;
+  }
+  auto counted =
+      static_cast<std::size_t>(std::count(found.counts.begin(), found.counts.end(), true));
+  const auto join = [&](Index a, Index b) {
+    const auto [low, high] = std::minmax({sets.find(a), sets.find(b)});
+    const bool both_count = state.counts[low] && state.counts[high];
+    if (low == high || (both_count && counted == n_clusters)) return;
+    counted -= both_count ? 1 : 0;
+    state.merge(sets.unite(low, high), high, {});
   };
-  std::vector<bool> counts_now(graph.size());
-  std::size_t counted = 0;
-  for (std::size_t cluster = 0; cluster < graph.size(); ++cluster) {
-    counts_now[cluster] = is_large(static_cast<Index>(cluster));
-    counted += counts_now[cluster] ? 1 : 0;
+  if (left > n_clusters) {
+    for (const Bridge& bridge : find_bridges(components_of(graph, run)))
+      join(clusters.of[bridge.a], clusters.of[bridge.b]);
   }
-  counts = counts_now;
 
-  std::vector<std::pair<Index, Index>> merges;
-  std::vector<bool> merged_counts;
-  std::optional<std::size_t> chosen;
-  while (true) {
-    if (counted >= rule.n_clusters) chosen = merges.size();
-    if (graph.size() - merges.size() == rule.n_clusters) break;
-    const auto pair = loop.step();
-    if (!pair) break;
-    const auto [a, b] = *pair;
-    rows[a] += rows[b];
-    counted -= static_cast<std::size_t>(counts_now[a]) + static_cast<std::size_t>(counts_now[b]);
-    counts_now[a] = counts_now[a] || counts_now[b] || is_large(a);
-    counted += counts_now[a] ? 1 : 0;
-    merges.push_back(*pair);
-    merged_counts.push_back(counts_now[a]);
-    run.set_done(merges.size(), graph.size());
-  }
-  merges.resize(chosen.value_or(merges.size()));
-  for (std::size_t i = 0; i < merges.size(); ++i) counts[merges[i].first] = merged_counts[i];
-  if (!chosen) counts.assign(graph.size(), true);
-  return merges;
-}
-
-/// With no link left to go by, merges the smallest clusters, and gives the smallest the crumbs.
-inline void merge_unlinked(Buffer<Index>& names, const CrumbScore& clusters, std::size_t n_clusters,
-                           Run& run) {
   using Entry = std::pair<double, Index>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> smallest;
-  std::vector<Index> crumbs;
-  for (Index cluster = 0; cluster < static_cast<Index>(clusters.rows.size()); ++cluster) {
-    if (names[cluster] != cluster) continue;
-    if (clusters.counts[cluster]) {
-      smallest.emplace(clusters.rows[cluster], cluster);
-    } else {
-      crumbs.push_back(cluster);
-    }
+  for (Index cluster = 0; cluster < static_cast<Index>(clusters.count); ++cluster) {
+    if (sets.find(cluster) == cluster && state.counts[cluster])
+      smallest.emplace(state.rows[cluster], cluster);
   }
-  DisjointSets sets(names.size(), run);
   while (smallest.size() > n_clusters) {
-    const Entry first = smallest.top();
+    const Index first = smallest.top().second;
     smallest.pop();
-    const Entry second = smallest.top();
+    join(first, smallest.top().second);
     smallest.pop();
-    smallest.emplace(first.first + second.first, sets.unite(first.second, second.second));
+    smallest.emplace(state.rows[sets.find(first)], sets.find(first));
   }
-  for (const Index crumb : crumbs) sets.unite(smallest.top().second, crumb);
-  for (Index& name : names) name = sets.find(name);
+  for (Index cluster = 0; cluster < static_cast<Index>(clusters.count); ++cluster)
+    join(smallest.top().second, cluster);
+  return compose(std::move(found.clusters), number_by_appearance(sets.names(run)));
 }
 
-/// Names each vertex's cluster. The graph has `rule.n_clusters` vertices or more, of the given
-/// rows.
-template <class Score>
-Buffer<Index> merge_to_count(const Graph<Cut>& graph, Score& score, const std::vector<double>& rows,
-                             CountRule rule, Run& run) {
-  run.begin_stage("merging");
-  std::vector<bool> counts;
-  DisjointSets sets(graph.size(), run);
-  for (const auto& [a, b] : choose_merges(graph, score, rows, rule, counts, run)) sets.unite(a, b);
-  const Buffer<Index> heads = sets.names(run);
-  Grouping clusters = number_groups(
-      heads, 1, [](Index head, std::size_t /*level*/) { return static_cast<std::uint64_t>(head); },
-      run);
-
-  CrumbScore crumbs{std::vector<double>(clusters.count), std::vector<bool>(clusters.count)};
-  for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
-    crumbs.rows[clusters.of[vertex]] += rows[vertex];
-    crumbs.counts[clusters.of[vertex]] = counts[heads[vertex]];
-  }
-  const auto edges_of = [&](Index vertex, auto add) {
-    for (auto at = graph.starts[vertex]; at < graph.starts[vertex + 1]; ++at)
-      add(graph.indices[at], graph.weights[at]);
+/// For `FindBridges`, on a graph whose vertices are `groups` of the lists' vertices.
+inline FindBridges bridges_among(const Grouping& groups, const Lists& lists,
+                                 const Searcher& searcher, Run& run) {
+  return [&](const Grouping& parts) {
+    const Grouping of_vertices = compose(groups, parts);
+    std::vector<Bridge> bridges = BridgeFinder(lists, of_vertices, run).find(searcher);
+    for (Bridge& bridge : bridges)
+      bridge = {groups.of[bridge.a], groups.of[bridge.b], bridge.distance};
+    return bridges;
   };
-  Buffer<Index> names =
-      Agglomeration<CrumbScore>(contract<Cut>(clusters, edges_of, run), crumbs, run).finish();
-  merge_unlinked(names, crumbs, rule.n_clusters, run);
-  for (Index& cluster : clusters.of) cluster = names[cluster];
-  run.end_stage();
-  return std::move(clusters.of);
 }
 
 }  // namespace nnclust::detail
