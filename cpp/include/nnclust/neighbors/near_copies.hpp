@@ -1,0 +1,51 @@
+// Finds rows that differ only by rounding, or by noise as fine.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/neighbors/vertex_sample.hpp>
+#include <nnclust/spaces/space.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// Near-copies are this many times nearer to each other than to any other row. Tight clusters stay
+/// well below it, and the rounding of single precision well above.
+inline constexpr double kNearCopyLeap = 30'000;
+
+/// The distance within which rows are near-copies; 0 if a sample shows none. A list that
+/// is tiny throughout may be filled by them, so the data is asked. `rows` has each vertex's row.
+inline double near_copy_distance(const Lists& lists, const Space& space, const Buffer<Index>& rows,
+                                 Run& run) {
+  const double leap = lists.are_squared ? kNearCopyLeap * kNearCopyLeap : kNearCopyLeap;
+  const std::vector<Index> sample = sample_vertices(lists, 32);
+  if (sample.size() < 2) return 0;
+  std::vector<double> apart;
+  for (std::size_t i = 0; i < sample.size(); ++i)
+    apart.push_back(space.distance(rows[sample[i]], rows[sample[scramble(i) % sample.size()]]));
+  const double usual = quantile(apart, 0.75);
+
+  // Stacks so large that there are no more of them than a list holds are clusters.
+  const std::size_t largest_stack = std::min<std::size_t>(lists.size / (lists.k + 1), 4096);
+  std::vector<double> tolerances(sample.size(), 0);
+  const auto widest_leap = [&](const double* distances, std::size_t count) {
+    double tolerance = 0;
+    for (const double* at = distances; at + 1 < distances + count; ++at) {
+      if (at[0] > 0 && at[1] > at[0] * leap) tolerance = std::sqrt(at[0]) * std::sqrt(at[1]);
+    }
+    return tolerance;
+  };
+  run.for_each(sample.size(), row_grain(lists.size * space.traits().cost), [&](std::size_t i) {
+    const std::size_t listed = lists.count(sample[i]);
+    tolerances[i] = widest_leap(lists.distances_of(sample[i]), std::min(listed, largest_stack));
+    if (listed == 0 || !(lists.distance(sample[i], listed - 1) * leap < usual)) return;
+    Buffer<double> distances(lists.size);
+    space.distances(rows[sample[i]], rows.data(), lists.size, distances.data());
+    std::partial_sort(distances.data(), distances.data() + largest_stack + 1,
+                      distances.data() + lists.size);
+    tolerances[i] = widest_leap(distances.data(), largest_stack + 1);
+  });
+  tolerances.erase(std::remove(tolerances.begin(), tolerances.end(), 0.0), tolerances.end());
+  return tolerances.size() < 3 ? 0 : quantile(tolerances, 0.5);
+}
+
+}  // namespace nnclust::detail
