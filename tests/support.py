@@ -86,3 +86,11 @@ def run_python(code, timeout=120):
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def gaussian_classes(count, size, dim, spread, seed=0):
+    rng = np.random.default_rng([seed, count, dim])
+    truth = np.arange(count * size) % count
+    return rng.normal(0, spread, (count, dim))[truth] + rng.standard_normal(
+        (len(truth), dim)
+    ), truth

@@ -6,9 +6,36 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_floats, is_sparse, rebuilt
-from ._call import Labels, Progress, make_options, thread_count
-from ._parameters import real
+from ._call import Labels, Metric, Progress, make_options, prepared, thread_count
+from ._parameters import real, whole_or_none
 from ._progress import reporter
+
+
+def leiden(
+    X: Any,
+    k: int | None = None,
+    resolution: float = 0.5,
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> Labels:
+    """Find communities in the shared-neighbour graph (Traag, Waltman and van Eck 2019).
+
+    Each is connected. See `knn` for `X` and the options from `metric` on.
+
+    Parameters
+    ----------
+    k
+        By default 20; fewer for under 500 rows, or if `Neighbors` hold fewer.
+    resolution
+        A higher one gives more communities; 1 is plain modularity.
+    """
+    own = (whole_or_none("k", k), real("resolution", resolution))
+    with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
+        return _core.leiden(source, *own, options)
 
 
 def leiden_graph(

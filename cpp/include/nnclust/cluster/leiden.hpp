@@ -2,8 +2,10 @@
 #pragma once
 
 #include <nnclust/core/labels.hpp>
+#include <nnclust/graph/affinity.hpp>
 #include <nnclust/graph/import.hpp>
 #include <nnclust/graph/leiden.hpp>
+#include <nnclust/neighbors/distinct.hpp>
 
 namespace nnclust {
 namespace detail {
@@ -14,6 +16,22 @@ inline void check_resolution(double resolution) {
 }
 
 }  // namespace detail
+
+/// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything
+/// that `knn` takes. By default k is 20, or less for under 500 rows.
+template <class Input>
+Labels leiden(const Input& input, std::optional<Index> k = {}, double resolution = 0.5,
+              const SearchOptions& options = {}) {
+  using namespace detail;
+  check_resolution(resolution);
+  Run run(options);
+  Searcher searcher = searcher_for(input, options, run);
+  Lists lists =
+      distinct_lists(input, searcher, k ? ListLength(k) : ListLength(affinity_k), options, run);
+  const FineGraph graph = Affinities(lists, nullptr, run).take_graph();
+  lists.storage = {};  // only the rows' vertices are still needed
+  return relabel(lists.by_row(find_communities(graph, resolution, run).of, run));
+}
 
 /// Communities of a symmetric graph, each of them connected. A higher resolution gives more.
 template <class T>

@@ -37,7 +37,6 @@ class LocalMoves {
       own = {own.volume + graph.volumes[vertex], own.rows + graph.rows[vertex],
              std::min(own.key, static_cast<std::uint32_t>(graph.keys[vertex]))};
       total += graph.volumes[vertex];
-      wake(static_cast<Index>(vertex));
     }
     per_volume_ = rules.resolution / static_cast<double>(std::max<std::int64_t>(total, 1));
     for (std::size_t vertex = 0; has_spares() && vertex < graph.size(); ++vertex)
@@ -46,6 +45,7 @@ class LocalMoves {
 
   /// Each pass visits the vertices that saw a neighbour move in the one before.
   Grouping settle(int passes) && {
+    wake_where([&](Index vertex) { return has_spares() || is_on_border(vertex); });
     for (int pass = 0; pass < passes && sweep<false>(pass); ++pass) {
     }
     return number_by_appearance(std::move(of_));
@@ -54,6 +54,7 @@ class LocalMoves {
   /// Leiden's refinement, from singletons: only a vertex that is still alone moves, so every
   /// community stays connected.
   Grouping pair_off() && {
+    wake_where([](Index /*vertex*/) { return true; });
     sweep<true>(-1);
     return number_by_appearance(std::move(of_));
   }
@@ -83,8 +84,21 @@ class LocalMoves {
     return has_spares() && communities_[spare_of(vertex)].rows == 0;
   }
 
-  void wake(Index vertex) { is_awake_[vertex].store(true, std::memory_order_relaxed); }
   std::uint64_t draw(Index vertex) const { return scramble(salt_ + graph_.keys[vertex]); }
+
+  template <class Holds>
+  void wake_where(Holds holds) {
+    run_.for_each(
+        graph_.size(), row_grain(graph_.indices.size() / graph_.size()), [&](std::size_t vertex) {
+          is_awake_[vertex].store(holds(static_cast<Index>(vertex)), std::memory_order_relaxed);
+        });
+  }
+
+  bool is_on_border(Index vertex) const {
+    const Index* others = graph_.indices.data();
+    return std::any_of(others + graph_.starts[vertex], others + graph_.starts[vertex + 1],
+                       [&, own = of_[vertex]](Index other) { return of_[other] != own; });
+  }
 
   /// Returns whether any vertex moved.
   template <bool kPairs>
@@ -152,7 +166,8 @@ class LocalMoves {
     prefetch(&graph_.weights[first], count * sizeof(W));
   }
 
-  /// The community to move to, or kNone. A vertex that is to move wakes its neighbours.
+  /// The community to move to, or kNone. A vertex that is to move wakes the neighbours that it
+  /// does not join.
   template <bool kPairs>
   Index choose(Index vertex, Tally& tally) {
     const Index own = of_[vertex];
@@ -181,8 +196,10 @@ class LocalMoves {
         best_gain = other_gain;
       }
     }
-    if (!kPairs && best != kNone)
-      graph_.for_each_edge(vertex, [&](Index other, std::int64_t /*weight*/) { wake(other); });
+    if (kPairs || best == kNone) return best;
+    graph_.for_each_edge(vertex, [&](Index other, std::int64_t /*weight*/) {
+      is_awake_[of_[other] == best ? vertex : other].store(true, std::memory_order_relaxed);
+    });
     return best;
   }
 

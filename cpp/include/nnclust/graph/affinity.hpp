@@ -1,0 +1,220 @@
+// The graph that `leiden` and `auto_cluster` work on. docs/auto-cluster.md gives its weights.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <nnclust/graph/weighted_graph.hpp>
+#include <nnclust/graph/weights.hpp>
+#include <nnclust/neighbors/copies.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// 3 ln n + 1, but no more than a third of the rows, or than 20: longer lists blur small clusters.
+inline Index affinity_k(std::size_t rows) {
+  const auto n = static_cast<double>(std::max<std::size_t>(rows, 2));
+  return static_cast<Index>(std::min({std::round(3 * std::log(n)) + 1, std::ceil(n / 3), 20.0}));
+}
+
+/// The fewest rows that can show a density of their own, and so be cut off by a gap.
+inline constexpr std::size_t kSmallestGroup = 6;
+
+/// One over the root of each position in a list, then 0 for a row that is not in it.
+inline std::vector<double> position_weights(std::size_t k) {
+  std::vector<double> weights(k + 1, 0);
+  for (std::size_t at = 0; at < k; ++at) weights[at] = 1 / std::sqrt(static_cast<double>(at + 1));
+  return weights;
+}
+
+/// Of a listed pair, from both of its lists.
+struct Affinity {
+  std::uint32_t weight : 16;   ///< The contact times the squared Jaccard overlap; 0 for no edge.
+  std::uint32_t contact : 14;  ///< Less for later positions, across a gap, and for unlike radii.
+  std::uint32_t is_mutual : 1;
+  std::uint32_t is_close : 1;  ///< Each has the other in the first 60% of its list.
+};
+
+class Affinities {
+ public:
+  /// If `radii` is not null, pairs of unlike radius weigh less.
+  Affinities(const Lists& lists, const double* radii, Run& run)
+      : lists_(lists),
+        run_(run),
+        entries_(lists.size * lists.k),
+        degrees_(lists.size),
+        scales_(lists.size) {
+    weigh_pairs(radii);
+    sum_degrees();
+  }
+
+  /// Calls `visit(other, affinity)` for each edge in the vertex's own list.
+  template <class Visit>
+  void for_each_listed(Index vertex, Visit visit) const {
+    const Index* list = lists_[vertex];
+    const Affinity* entries = &entries_[vertex * lists_.k];
+    for (std::size_t at = 0, k = lists_.k; at < k; ++at) {
+      if (entries[at].weight != 0) visit(list[at], entries[at]);
+    }
+  }
+
+  /// The weight over the roots of both degrees, so that hubs do not draw everything in.
+  std::uint32_t normalised(Index a, Index b, Affinity affinity) const {
+    return 1 + static_cast<std::uint32_t>(scales_[a] * scales_[b] *
+                                          static_cast<float>(affinity.weight));
+  }
+
+  /// Once only.
+  FineGraph take_graph() {
+    FineGraph graph{
+        {}, Buffer<std::int64_t>(lists_.size), Buffer<Index>(lists_.size), rows_per_vertex(lists_)};
+    graph.starts.resize(lists_.size + 1);
+    graph.starts[0] = 0;
+    for (std::size_t vertex = 0; vertex < lists_.size; ++vertex)
+      graph.starts[vertex + 1] =
+          graph.starts[vertex] + degrees_[vertex].edges.load(std::memory_order_relaxed);
+    Buffer<Degree>().swap(degrees_);
+    graph.indices.resize(graph.starts.back());
+    graph.weights.resize(graph.starts.back());
+
+    // A vertex's own edges fill its row from the front, and those of its listers from the back.
+    std::vector<std::atomic<Index>> listers(lists_.size);
+    run_.for_each(lists_.size, row_grain(2 * lists_.k), [&](std::size_t at) {
+      const auto vertex = static_cast<Index>(at);
+      auto place = graph.starts[vertex];
+      for_each_listed(vertex, [&](Index other, Affinity affinity) {
+        const std::uint32_t weight = graph.weights[place] = normalised(vertex, other, affinity);
+        graph.indices[place++] = other;
+        if (affinity.is_mutual) return;
+        const auto back =
+            graph.starts[other + 1] - 1 - listers[other].fetch_add(1, std::memory_order_relaxed);
+        graph.indices[back] = vertex;
+        graph.weights[back] = weight;
+      });
+    });
+    run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
+      const std::uint32_t* weights = graph.weights.data();
+      graph.volumes[vertex] = std::accumulate(weights + graph.starts[vertex],
+                                              weights + graph.starts[vertex + 1], std::int64_t{0});
+      graph.keys[vertex] = lists_.rank(static_cast<Index>(vertex));
+    });
+    return graph;
+  }
+
+ private:
+  static constexpr double kWeightUnit = 1 << 14;
+  static constexpr double kContactUnit = 1 << 12;
+  static constexpr double kDegreeUnit = 1 << 20;
+  /// A pair that keeps less of its contact, at some 40 radii, has no edge.
+  static constexpr double kWidestGap = 1e-4;
+
+  struct Degree {
+    std::atomic<std::int64_t> edges, weight;
+  };
+
+  /// The position of `other` in the vertex's list, or k.
+  std::size_t position(Index vertex, Index other) const {
+    const Index* list = lists_[vertex];
+    const auto k = static_cast<std::uint32_t>(lists_.k);
+    std::uint32_t from_end = 0;
+    for (std::uint32_t at = 0; at < k; ++at) from_end += list[at] == other ? k - at : 0;
+    return k - from_end;
+  }
+
+  void weigh_pairs(const double* radii) {
+    const std::size_t k = lists_.k;
+    const std::size_t close = divide_up(3 * k, 5);
+    const Weigher jaccard(lists_, Weight::jaccard, run_);
+    const std::vector<double> by_position = position_weights(k);
+    const Buffer<double> cores = core_distances();
+
+    // `back` is the vertex's position in the other's list, or k.
+    const auto weigh = [&](Index vertex, std::size_t at, std::size_t back, Overlap overlap) {
+      const Index other = lists_[vertex][at];
+      // Given distances may be asymmetric, so a mutual pair goes by its earlier position.
+      const bool by_other = back < at || (back == at && lists_.rank(other) < lists_.rank(vertex));
+      const double distance = lists_.distance(by_other ? other : vertex, std::min(at, back));
+      const double gap =
+          across_gap(std::max(cores[vertex], cores[other]), distance, std::min(at, back));
+      double contact = (by_position[at] + by_position[back]) * gap;
+      if (radii != nullptr) {
+        const double ratio =
+            std::min(radii[vertex], radii[other]) / std::max(radii[vertex], radii[other]);
+        contact *= ratio <= 1 ? ratio * ratio : 0;
+      }
+      const double shared = jaccard(vertex, other, overlap);
+      const auto weight = 1 + static_cast<std::uint32_t>(kWeightUnit * contact * shared * shared);
+      return Affinity{gap < kWidestGap ? 0 : weight,
+                      1 + static_cast<std::uint32_t>(kContactUnit * contact), back < k,
+                      std::max(at, back) < close};
+    };
+
+    // A mutual pair is weighed by its later vertex, for both. What is then left is not mutual.
+    run_.for_each(lists_.size, row_grain(k),
+                  [&](std::size_t vertex) { std::fill_n(&entries_[vertex * k], k, Affinity{}); });
+    for_each_vertex(lists_, run_, "weighing pairs", [&](Index vertex, ListMatcher<>& matcher) {
+      matcher.for_each_earlier(vertex, 0, [&](std::size_t at, Index other) {
+        const std::size_t back = position(other, vertex);
+        const Affinity affinity = weigh(vertex, at, back, matcher.overlap(vertex, other));
+        entries_[vertex * k + at] = affinity;
+        if (back < k) entries_[other * k + back] = affinity;
+      });
+    });
+    for_each_vertex(lists_, run_, nullptr, [&](Index vertex, ListMatcher<>& matcher) {
+      for (std::size_t at = 0, count = lists_.count(vertex); at < count; ++at) {
+        Affinity& entry = entries_[vertex * k + at];
+        if (entry.contact == 0)
+          entry = weigh(vertex, at, k, matcher.overlap(vertex, lists_[vertex][at]));
+      }
+    });
+  }
+
+  /// How far each vertex must look to find the smallest group.
+  Buffer<double> core_distances() const {
+    Buffer<double> cores(lists_.size);
+    run_.for_each(lists_.size, kLightGrain, [&](std::size_t vertex) {
+      const std::size_t count = std::min(lists_.count(vertex), kSmallestGroup - 1);
+      cores[vertex] = count == 0 ? kInfinity : lists_.distance(vertex, count - 1);
+    });
+    return cores;
+  }
+
+  /// 1, unless a neighbour is farther than even a line of points would put it at its position.
+  double across_gap(double core, double distance, std::size_t at) const {
+    const double ratio = core < distance ? core / distance : 1;
+    const double share =
+        std::min(1.0, static_cast<double>(at + 1) * ratio * (lists_.are_squared ? 1 : ratio));
+    return share * share;
+  }
+
+  void sum_degrees() {
+    constexpr auto kRelaxed = std::memory_order_relaxed;
+    run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
+      std::int64_t edges = 0, weight = 0;
+      for_each_listed(static_cast<Index>(vertex), [&](Index /*other*/, Affinity affinity) {
+        ++edges;
+        weight += affinity.weight;
+      });
+      degrees_[vertex].edges.store(edges, kRelaxed);
+      degrees_[vertex].weight.store(weight, kRelaxed);
+    });
+    run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
+      for_each_listed(static_cast<Index>(vertex), [&](Index other, Affinity affinity) {
+        if (affinity.is_mutual) return;
+        degrees_[other].edges.fetch_add(1, kRelaxed);
+        degrees_[other].weight.fetch_add(affinity.weight, kRelaxed);
+      });
+    });
+    run_.for_each(lists_.size, kLightGrain, [&](std::size_t vertex) {
+      const auto degree = static_cast<double>(degrees_[vertex].weight.load(kRelaxed));
+      scales_[vertex] = static_cast<float>(std::sqrt(kDegreeUnit / std::max(degree, 1.0)));
+    });
+  }
+
+  const Lists& lists_;
+  Run& run_;
+  Buffer<Affinity> entries_;  ///< For each entry of each list.
+  Buffer<Degree> degrees_;
+  Buffer<float> scales_;
+};
+
+}  // namespace nnclust::detail

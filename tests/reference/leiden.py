@@ -1,0 +1,163 @@
+"""The weighted graph and Leiden, for full lists with no copies. A graph is a dict of dicts."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from .graph import weight_of
+from .labels import relabel
+
+SMALL_GRAPH, BATCHES = 4096, 8
+
+
+class Graph(NamedTuple):
+    edges: list[dict[int, int]]
+    volumes: list[int]
+    keys: list[int]
+
+
+def scramble(step):
+    """SplitMix64."""
+    x = (step + 1) * 0x9E3779B97F4A7C15 % 2**64
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+    return x ^ x >> 31
+
+
+def affinities(lists, k, radii=None):
+    """The weight and the contact of each edge, in both directions."""
+    cores = [list(own.values())[:5][-1] for own in lists]
+    found = {}
+    for i, own in enumerate(lists):
+        for j, distance in own.items():
+            positions = [list(lists[a]).index(b) + 1 for a, b in ((i, j), (j, i)) if b in lists[a]]
+            gap = min(1, min(positions) * min(1, max(cores[i], cores[j]) / distance) ** 2) ** 2
+            contact = sum(1 / math.sqrt(position) for position in positions) * gap
+            if radii:
+                contact *= (min(radii[i], radii[j]) / max(radii[i], radii[j])) ** 2
+            weight = 1 + int(2**14 * contact * weight_of(lists, k, i, j, "jaccard") ** 2)
+            if gap >= 1e-4:
+                found[i, j] = found[j, i] = (weight, 1 + int(2**12 * contact))
+    return found
+
+
+def ranks_of(lists):
+    return np.argsort(np.argsort([sum(own.values()) for own in lists])).tolist()
+
+
+def normalised_graph(pairs, ranks):
+    degrees = Counter()
+    for (i, _), (weight, _) in pairs.items():
+        degrees[i] += weight
+    scales = {i: np.float32(math.sqrt(2**20 / degree)) for i, degree in degrees.items()}
+    edges = [{} for _ in ranks]
+    for (i, j), (weight, _) in pairs.items():
+        edges[i][j] = 1 + int(scales[i] * scales[j] * np.float32(weight))
+    return Graph(edges, [sum(own.values()) for own in edges], ranks)
+
+
+def move(graph, start, resolution, passes, keeps_count=False, within=None):
+    """Local moves. With `within`, Leiden's refinement: one pass, by vertices that are alone."""
+    edges, volumes, keys = graph
+    n, is_small = len(keys), len(keys) <= SMALL_GRAPH
+    of, size, volume, key = list(start), Counter(start), Counter(), {}
+    for v in range(n):
+        volume[of[v]] += volumes[v]
+        key[of[v]] = min(key.get(of[v], keys[v]), keys[v])
+        key[n + v] = 2**32 - 1 - keys[v]
+    has_spares = is_small and not keeps_count
+    per_volume = resolution / max(sum(volumes), 1)
+
+    def choose(v, batch):
+        weights = Counter()
+        for other, weight in edges[v].items():
+            if within is None or within[other] == within[v]:
+                weights[of[other]] += weight
+        cost = per_volume * volumes[v]
+        stay = weights.pop(of[v], 0) - cost * (volume[of[v]] - volumes[v])
+        gains = {c: weight - cost * volume[c] for c, weight in weights.items()}
+        if within is not None:
+            gains = {
+                c: g
+                for c, g in gains.items()
+                if size[of[v]] == 1 and (size[c] > 1 or c not in batch)
+            }
+        elif has_spares and not size[n + v]:
+            gains[n + v] = 0
+        best = max(gains, key=lambda c: (gains[c], -scramble(key[c])), default=None)
+        return best if best is not None and gains[best] > stay else None
+
+    awake = {v for v in range(n) if has_spares or any(of[u] != of[v] for u in edges[v])}
+    for step in range(passes):
+        draw = {v: scramble(scramble(-1 if within else step) + keys[v]) for v in awake}
+        batches = (
+            [{v} for v in sorted(awake, key=draw.get)]
+            if is_small
+            else [{v for v in awake if draw[v] % BATCHES == batch} for batch in range(BATCHES)]
+        )
+        awake, before = set(), list(of)
+        for batch in batches:
+            moves = {v: c for v in batch if (c := choose(v, batch)) is not None}
+            awake |= {v if of[u] == c else u for v, c in moves.items() for u in edges[v]}
+            leaving = Counter(of[v] for v in moves)
+            for v, c in [
+                m for m in moves.items() if not keeps_count or leaving[of[m[0]]] < size[of[m[0]]]
+            ]:
+                for community, sign in ((of[v], -1), (c, 1)):
+                    size[community] += sign
+                    volume[community] += sign * volumes[v]
+                of[v] = c
+        if of == before:
+            break
+    return relabel(of)
+
+
+def connected_pieces(graph, of):
+    names = [-1] * len(of)
+    for seed in range(len(of)):
+        waiting = [seed]
+        while waiting:
+            if names[v := waiting.pop()] < 0:
+                names[v] = seed
+                waiting += [u for u in graph.edges[v] if of[u] == of[v]]
+    return relabel(names)
+
+
+def coarsen(graph, of):
+    count = max(of) + 1
+    coarse = Graph([Counter() for _ in range(count)], [0] * count, [math.inf] * count)
+    for v, own in enumerate(of):
+        coarse.volumes[own] += graph.volumes[v]
+        coarse.keys[own] = min(coarse.keys[own], graph.keys[v])
+        for u, weight in graph.edges[v].items():
+            if of[u] != own:
+                coarse.edges[own][of[u]] += weight
+    return coarse
+
+
+def improve(graph, of, resolution, keeps_count=False):
+    n = len(of)
+    of = move(graph, of, resolution, 3, keeps_count)
+    pieces = move(graph, range(n), resolution, 1, within=of)
+    if max(pieces) + 1 > n - n // 16:
+        pieces = connected_pieces(graph, of)
+    if max(pieces) + 1 < n:
+        start = dict(sorted(zip(pieces, of, strict=True)))
+        above = improve(coarsen(graph, pieces), list(start.values()), resolution, keeps_count)
+        of = [above[piece] for piece in pieces]
+    return move(graph, of, resolution, 20, keeps_count)
+
+
+def leiden(lists, k, resolution):
+    graph = normalised_graph(affinities(lists, k), ranks_of(lists))
+    return connected_pieces(graph, improve(graph, range(len(lists)), resolution))
+
+
+def modularity(matrix, labels, resolution=1):
+    """Of a SciPy matrix."""
+    entries = matrix.tocoo()
+    shares = np.bincount(labels[entries.row], entries.data) / entries.data.sum()
+    inside = entries.data[labels[entries.row] == labels[entries.col]].sum() / entries.data.sum()
+    return inside - resolution * (shares**2).sum()
