@@ -6,7 +6,7 @@
 #include <pybind11/stl.h>
 
 #include <memory>
-#include <nnclust/neighbors/search/job.hpp>
+#include <nnclust/neighbors/knn.hpp>
 #include <optional>
 #include <variant>
 
@@ -17,7 +17,7 @@ namespace nnclust::python {
 
 using Count = std::optional<Index>;
 
-/// Any input, with the arrays that keep it alive. The library's templates find the two overloads
+/// Any input, with the arrays that keep it alive. The library's templates find the overloads
 /// below by its type, so the searches are compiled once, in inputs.cpp.
 struct Source {
   std::variant<MatrixView<float>, MatrixView<double>, PackedBits, SparseView<double>,
@@ -29,8 +29,9 @@ struct Source {
 
 std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
                                         detail::Run& run);
-detail::Lists lists_for(const Source& source, detail::ListLength k, detail::Output output,
-                        const SearchOptions& options, detail::Run& run);
+detail::Searcher searcher_for(const Source& source, const SearchOptions& options, detail::Run& run);
+detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
+                             const SearchOptions& options);
 
 /// An algorithm's options, starting from the common ones.
 template <class Options>
@@ -60,13 +61,13 @@ py::array labels_from(Work work) {
 }
 
 /// Indices, distances, ranks and originals; the last three may be None.
-py::tuple to_tuple(Neighbors neighbors);
+py::tuple to_tuple(Neighbors& neighbors);
 
 void bind_inputs(py::module_& module);
 void bind_neighbors(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_cluster(py::module_& module);
-void bind_merging(py::module_& module);
+void bind_chameleon(py::module_& module);
 void bind_communities(py::module_& module);
 void bind_blocks(py::module_& module);
 

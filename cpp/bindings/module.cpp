@@ -37,6 +37,8 @@ PYBIND11_MODULE(_core, module) {
   py::class_<SearchOptions>(module, "Options").def(py::init(&make_options), py::keep_alive<1, 8>());
   module.def("metric_name",
              [](const std::string& name) { return detail::name_of(parse_metric(name)); });
+  module.def("is_squared",
+             [](const std::string& name) { return detail::is_squared(parse_metric(name)); });
   module.def("simd_path_count", [] { return simd_paths().size(); });
   module.def("limit_simd",
              [](const std::string& name) { limit_simd(detail::parse_simd_path(name)); });
@@ -44,7 +46,7 @@ PYBIND11_MODULE(_core, module) {
   bind_neighbors(module);
   bind_graph(module);
   bind_cluster(module);
-  bind_merging(module);
+  bind_chameleon(module);
   bind_communities(module);
   bind_blocks(module);
 }

@@ -3,12 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ._clustering import auto_cluster, chameleon, fixed_diameter, jarvis_patrick, snn_density
+from ._auto import auto_cluster, auto_levels, membership
+from ._clustering import chameleon, fixed_diameter, jarvis_patrick, snn_density
 from ._graph import snn_graph
 from ._headers import get_cmake_dir, get_include
 from ._hierarchy import Hierarchy, snn_hierarchy
 from ._knn import knn
-from ._leiden import leiden_graph
+from ._leiden import leiden, leiden_graph
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 from ._tables import summarize, sweep
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ._estimators import Chameleon as Chameleon
     from ._estimators import FixedDiameter as FixedDiameter
     from ._estimators import JarvisPatrick as JarvisPatrick
+    from ._estimators import Leiden as Leiden
     from ._estimators import SNNDensity as SNNDensity
 
 __version__ = "0.1.0"
@@ -30,13 +32,16 @@ __all__ = [
     "Neighbors",
     "PackedBits",
     "auto_cluster",
+    "auto_levels",
     "chameleon",
     "fixed_diameter",
     "get_cmake_dir",
     "get_include",
     "jarvis_patrick",
     "knn",
+    "leiden",
     "leiden_graph",
+    "membership",
     "snn_density",
     "snn_graph",
     "snn_hierarchy",
@@ -44,7 +49,7 @@ __all__ = [
     "sweep",
 ]
 
-_ESTIMATORS = ("AutoCluster", "Chameleon", "FixedDiameter", "JarvisPatrick", "SNNDensity")
+_ESTIMATORS = ("AutoCluster", "Chameleon", "FixedDiameter", "JarvisPatrick", "Leiden", "SNNDensity")
 
 
 def __getattr__(name: str) -> object:

@@ -157,24 +157,3 @@ def chameleon(
         prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options),
     ):
         return _core.chameleon(source, *own, bisector, options)
-
-
-def auto_cluster(
-    X: Any,
-    n_clusters: int | None = None,
-    *,
-    metric: Metric = "euclidean",
-    p: float | None = None,
-    max_distance: float | None = None,
-    duplicates: str = "keep",
-    n_jobs: int | None = -1,
-    progress: Progress = False,
-) -> Labels:
-    """Find the clusters with nothing to tune, or exactly `n_clusters` of them.
-
-    Every row gets a cluster. From `Neighbors` it uses up to 30 columns. See `knn` for the other
-    parameters.
-    """
-    count = whole_or_none("n_clusters", n_clusters)
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
-        return _core.auto_cluster(source, count, options)

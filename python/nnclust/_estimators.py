@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
-from . import _clustering, _core
+from . import _auto, _clustering, _core, _leiden
 from ._arrays import as_floats, as_numbers, is_sparse
-from ._call import Labels, Metric, Progress
+from ._call import Labels, Metric, Progress, prepared
 from ._extras import require
 from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
@@ -35,9 +35,11 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
         """Cluster the rows of X into ``labels_``. `y` is ignored."""
-        X = self._validate(X)
-        self.labels_ = type(self)._function(X, **self._parameters(X))
+        self._cluster(self._validate(X))
         return self
+
+    def _cluster(self, X: Any) -> None:
+        self.labels_ = type(self)._function(X, **self._parameters(X))
 
     def _parameters(self, X: Any) -> dict[str, Any]:
         return dict(self.get_params(deep=False))
@@ -212,13 +214,25 @@ class Chameleon(_Clusterer):
 
 
 class AutoCluster(_Clusterer):
-    """`nnclust.auto_cluster` as an estimator, with the same parameters."""
+    """`nnclust.auto_cluster` as an estimator, with the same parameters.
 
-    _function = _clustering.auto_cluster
+    Attributes
+    ----------
+    levels_
+        What `auto_levels` gives.
+    probabilities_
+        Each row's `membership` of its cluster.
+    """
+
+    # For estimators that were pickled before these were parameters.
+    noise = False
+    min_cluster_size = 1
 
     def __init__(
         self,
         n_clusters: int | None = None,
+        noise: bool = False,
+        min_cluster_size: int = 1,
         *,
         metric: Metric = "euclidean",
         p: float | None = None,
@@ -228,9 +242,42 @@ class AutoCluster(_Clusterer):
         progress: Progress = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.noise = noise
+        self.min_cluster_size = min_cluster_size
         self.metric = metric
         self.p = p
         self.max_distance = max_distance
         self.duplicates = duplicates
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def _cluster(self, X: Any) -> None:
+        own = _auto.auto_arguments(self.n_clusters, self.noise, self.min_cluster_size)
+        common = self.metric, self.p, self.n_jobs, self.progress, self.max_distance, self.duplicates
+        with prepared(X, *common) as (source, options):
+            self.labels_, self.levels_, self.probabilities_ = _core.auto_fit(source, *own, options)
+
+
+class Leiden(_Clusterer):
+    """`nnclust.leiden` as an estimator, with the same parameters."""
+
+    _function = _leiden.leiden
+
+    def __init__(
+        self,
+        k: int | None = None,
+        resolution: float = 0.5,
+        *,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        max_distance: float | None = None,
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.k = k
+        self.resolution = resolution
+        self.metric = metric
+        self.p = p
+        self.max_distance = max_distance
         self.n_jobs = n_jobs
         self.progress = progress

@@ -49,6 +49,11 @@ void threads_change_nothing() {
   });
   check_on_any_threads(SearchOptions(),
                        [](auto X, const auto& options) { return auto_cluster(X, 5, options); });
+  check_on_any_threads(SearchOptions(),
+                       [](auto X, const auto& options) { return auto_levels(X, options); });
+  check_on_any_threads(SnnGraphOptions(), [](auto X, const auto& options) {
+    return std::pair(leiden(X, 6, 1, options), leiden_graph(snn_graph(X, 6, options), 1, options));
+  });
   check_on_any_threads(ChameleonOptions(), [](auto X, const auto& options) {
     return chameleon(X, 3, first_half, options);
   });
@@ -79,10 +84,12 @@ void every_platform_agrees() {
                                  digest(knn(wide.view(), 10).distances),
                                  digest(jarvis_patrick(narrow.view(), 10, 7)),
                                  digest(jarvis_patrick(wide.view(), 10, 3)),
-                                 digest(snn_density(narrow.view(), 10)),
+                                 digest(snn_density(narrow.view(), 10, 6, 5)),
                                  digest(fixed_diameter(narrow.view(), 0.1)),
+                                 digest(chameleon(narrow.view(), 9, first_half)),
                                  digest(auto_cluster(narrow.view(), 9)),
-                                 digest(chameleon(narrow.view(), 9, first_half))};
+                                 digest(auto_cluster(wide.view(), 9)),
+                                 digest(leiden(wide.view()))};
   std::uint64_t all = 0;
   for (const std::uint64_t one : found) all = detail::scramble(all + one);
   if (all != 14048882586595108883U) throw std::logic_error("the digest is " + std::to_string(all));

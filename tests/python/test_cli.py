@@ -195,6 +195,8 @@ def test_columns_and_ids(run):
         ("diameter --diameter 2 --metric l1", lambda: nnclust.fixed_diameter(X, 2, metric="l1")),
         ("chameleon -n 3", lambda: nnclust.chameleon(X, 3)),
         ("auto", lambda: nnclust.auto_cluster(X)),
+        ("auto --noise --min-cluster-size 9", lambda: nnclust.auto_cluster(X, None, True, 9)),
+        ("leiden -k 8 -r 2", lambda: nnclust.leiden(X, 8, 2)),
         (
             "jp --metric haversine --degrees",
             lambda: nnclust.jarvis_patrick(np.radians(X), metric="haversine"),

@@ -15,6 +15,8 @@ USES = [
     nnclust.knn,
     nnclust.snn_density,
     nnclust.auto_cluster,
+    nnclust.auto_levels,
+    nnclust.leiden,
     nnclust.sweep,
     lambda lists: nnclust.chameleon(lists, 2, 3),
     lambda lists: nnclust.jarvis_patrick(lists, pairs="overlap", rescue=True),
@@ -38,7 +40,7 @@ def arrays(**options):
         (1, (7, 2), np.nan, "row 7 has distances"),
         (1, (7, 0), -1, "row 7 has distances"),
         (1, (7, 0), 1e9, "row 7 has distances"),
-        (2, 7, 50, "row 7 has no place"),
+        (2, 7, -5, "row 7 has no place"),
         (3, 7, 8, "row 7 does not fit duplicates='merge'"),
     ],
 )

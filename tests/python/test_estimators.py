@@ -22,6 +22,7 @@ CASES = [
     (nnclust.SNNDensity, nnclust.snn_density, {"k": 10, "min_pts": 8}),
     (nnclust.Chameleon, nnclust.chameleon, {"n_clusters": 3}),
     (nnclust.AutoCluster, nnclust.auto_cluster, {}),
+    (nnclust.Leiden, nnclust.leiden, {"resolution": 0.2}),
     (nnclust.FixedDiameter, nnclust.fixed_diameter, {"diameter": 0.5}),
 ]
 
@@ -47,7 +48,7 @@ def test_equals_the_function(spirals, estimator, function, parameters):
     np.testing.assert_array_equal(pipeline.fit_predict(spirals), expected)
 
 
-@pytest.mark.parametrize(("estimator", "function", "parameters"), CASES[:4])
+@pytest.mark.parametrize(("estimator", "function", "parameters"), CASES[:5])
 def test_after_a_neighbour_search(spirals, estimator, function, parameters):
     expected = function(spirals, **parameters)
     pipeline = make_pipeline(

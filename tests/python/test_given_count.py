@@ -71,3 +71,17 @@ def test_empty_documents_do_not_use_up_the_count(cluster, rng):
 def test_bad_counts(cluster, spirals, count, error):
     with pytest.raises(error, match="n_clusters"):
         cluster(spirals, count)
+
+
+@pytest.mark.parametrize("dim", [2, 20])
+def test_a_small_far_group_counts(cluster, rng, dim):
+    X = rng.standard_normal((2015, dim))
+    X[2000:, 0] += 1000
+    assert np.bincount(cluster(X, 2)).tolist() == [2000, 15]
+
+
+@pytest.mark.parametrize("dim", [2, 20])
+def test_unlinked_parts_merge_by_distance(cluster, rng, dim):
+    X = rng.standard_normal((1200, dim))
+    X[:, 0] += np.repeat([0, 20, 40, 1000, 1020, 1040], [100, 200, 300, 100, 200, 300])
+    assert same_partition(cluster(X, 2), np.arange(1200) // 600)

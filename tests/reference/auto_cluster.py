@@ -1,77 +1,160 @@
-"""The method of docs/auto-cluster.md, for full lists with no copies and no equal distances."""
+"""The method of docs/auto-cluster.md, for a connected graph of full lists with no copies."""
 
 import math
 from functools import cache
-from statistics import fmean
+from statistics import fmean, median_high
 
-from .graph import weight_of
-from .labels import relabel
+from .labels import components
+from .leiden import affinities, improve, move, normalised_graph, ranks_of, scramble
 from .merging import merge_steps, names_of
 
 
-def auto_cluster(lists, k, n_clusters=None):
-    points = range(len(lists))
-    radius = [fmean(own.values()) for own in lists]
-    height = [round(1024 * math.log(r / min(radius))) / 1024 for r in radius]
-    spread = [
-        round(1024 * fmean(math.log(max(own.values()) / d) for d in list(own.values())[:-1])) / 1024
-        for own in lists
-    ]
-    contact, weight = {}, {}
-    for i in points:
-        for position, j in enumerate(lists[i], 1):
-            touch = (
-                2**14 / math.sqrt(position) * min(radius[i], radius[j]) / max(radius[i], radius[j])
-            )
-            contact[i, j] = 1 + int(touch)
-            weight[i, j] = 1 + int(touch * weight_of(lists, k, i, j, "jaccard") ** 2)
+def spread(own):
+    return fmean(math.log(max(own.values()) / d) for d in list(own.values())[:-1])
 
-    def summit(i):
-        denser = [j for j in list(lists[i])[: math.ceil(0.6 * k)] if radius[j] < radius[i]]
-        return summit(max(denser, key=lambda j: weight[i, j])) if denser else i
 
-    summits = sorted({summit(i) for i in points}, key=radius.__getitem__)
-    basins = [tuple(i for i in points if summit(i) == top) for top in summits]
+def local_dimension(lists):
+    return 1 / median_high(map(spread, lists))
 
-    if len(basins) < (n_clusters or 1):
-        basins = [(i,) for i in sorted(points, key=radius.__getitem__)]
 
-    @cache
-    def ties(a, b):
-        return [
-            (i, j) for x, y in ((a, set(b)), (b, set(a))) for i in x for j in lists[i] if j in y
-        ]
+def membership(lists, labels):
+    radii = [fmean(list(own.values())[:10]) for own in lists]
+    power = min(max(local_dimension(lists), 1), 10)
+    result = []
+    for own, radius, label in zip(lists, radii, labels, strict=True):
+        usual = median_high(r for r, other in zip(radii, labels, strict=True) if other == label)
+        inside = sum(1 / at for at, j in enumerate(own, 1) if labels[j] == label >= 0)
+        result.append(
+            inside / sum(1 / (at + 1) for at in range(len(own))) * min(1, usual / radius) ** power
+        )
+    return result
 
-    def total(values, pairs):
-        return sum(values[pair] for pair in pairs)
 
-    def volume(values, region):
-        return total(values, ties(region, tuple(points)))
+class Tree:
+    def __init__(self, lists, k):
+        n, self.lists, ranks = len(lists), lists, ranks_of(lists)
+        dimension = local_dimension(lists)
+        self.crossing = max(1, n / 20) ** (1 / (dimension - 1.5)) if dimension > 1.6 else math.inf
+        self.is_wide = self.crossing <= 5
+        self.radii = [fmean(own.values()) for own in lists]
+        self.pairs = affinities(lists, k, None if self.is_wide else self.radii)
+        self.graph = normalised_graph(self.pairs, ranks)
+        self.total = sum(self.graph.volumes)
+        self.links = cache(self.links)
 
-    inner = {basin: volume(contact, basin) / math.sqrt(len(basin)) for basin in basins}
+        names = move(self.graph, range(n), n / 32, 3) if self.is_wide else self.basins(k, ranks)
+        seeds = [tuple(i for i in range(n) if names[i] == name) for name in set(names)]
+        seeds.sort(key=lambda seed: min(ranks[i] for i in seed))
+        self.steps = self.unaided_steps(seeds)
+        self.unaided = len(self.steps) - 1
+        self.steps += list(merge_steps(self.steps[-1], self.links, self.forced_rating))[1:]
 
-    @cache
-    def rate(a, b):
-        breadth = total(contact, ties(a, b))
+    def basins(self, k, ranks):
+        close = [list(own)[: math.ceil(0.6 * k)] for own in self.lists]
+        height = [(radius, scramble(rank)) for radius, rank in zip(self.radii, ranks, strict=True)]
+        steps = []
+        for i, own in enumerate(close):
+            uphill = {
+                j: self.graph.edges[i][j] / math.sqrt(at)
+                for at, j in enumerate(own, 1)
+                if i in close[j] and height[j] < height[i]
+            }
+            steps.append((i, max(uphill, key=uphill.get, default=i)))
+        return components(len(close), steps)
+
+    def links(self, a, b):
+        others = set(b)
+        return [(i, j) for i in a for j in self.graph.edges[i] if j in others]
+
+    def volume(self, a):
+        return sum(self.graph.volumes[i] for i in a)
+
+    def cut(self, a, b):
+        return sum(self.graph.edges[i][j] for i, j in self.links(a, b))
+
+    def resolution(self, a, b):
+        return self.cut(a, b) * self.total / (self.volume(a) * self.volume(b))
+
+    def forced_rating(self, a, b):
+        return self.resolution(a, b) * (1 / self.volume(a) + 1 / self.volume(b))
+
+    def exits(self, clusters):
+        return [(self.volume(c) - self.cut(c, c)) / self.total for c in clusters]
+
+    def description_length(self, clusters, time):
+        def entropy(p):
+            return p * math.log(p) if p > 0 else 0
+
+        exits = [time * share for share in self.exits(clusters)]
+        return entropy(sum(exits)) + sum(
+            entropy(e + self.volume(c) / self.total) - 2 * entropy(e)
+            for e, c in zip(exits, clusters, strict=True)
+        )
+
+    def next_resolution(self, steps, at):
+        merged = [c for c in steps[at] if c not in steps[at + 1]] if at + 1 < len(steps) else None
+        return self.resolution(*merged) if merged else 0
+
+    def unaided_steps(self, seeds):
+        floor = 0
+        if self.crossing <= 100:
+            steps = list(merge_steps(seeds, self.links, self.resolution))
+
+            def best(time):
+                lengths = [self.description_length(s, max(time, self.crossing)) for s in steps]
+                return lengths.index(min(lengths))
+
+            modular = next(s for at, s in enumerate(steps) if self.next_resolution(steps, at) <= 1)
+            time = min(max(0.5 / max(sum(self.exits(modular)), 1e-9), 3), 5)
+            at = best(max(4, 1.6 * self.crossing))
+            if at < len(steps) - 1:
+                at = best(time * (len(self.lists) / 5000) ** 0.1)
+            if self.is_wide:
+                return steps[: at + 1]
+            floor = self.next_resolution(steps, at) * (1 + 1e-9)
+        self.inner = {seed: self.own_sum(seed, 1) / math.sqrt(len(seed)) for seed in seeds}
+
+        @cache
+        def rating(a, b):
+            is_refused = self.are_apart(a, b) or self.resolution(a, b) < floor
+            return -math.inf if is_refused else self.resolution(a, b)
+
+        return list(merge_steps(seeds, self.links, rating))
+
+    def own_sum(self, region, field):
+        """Of the weights or contacts in its lists, twice where the other list lacks the pair."""
+        return sum(
+            self.pairs[i, j][field] * (1 if i in self.lists[j] else 2)
+            for i in region
+            for j in self.lists[i]
+        )
+
+    def are_apart(self, a, b):
+        def units(value):
+            return round(1024 * value) / 1024
+
+        least = min(self.radii)
+        height = {i: units(math.log(self.radii[i] / least)) for i in a + b}
+        shared, breadth = (sum(self.pairs[e][field] for e in self.links(a, b)) for field in (0, 1))
         smaller = a if len(a) < len(b) else b
         share = len(smaller) / len(a + b)
-        inner[a + b] = inner[a if len(a) > len(b) else b] * (1 - share) + breadth * share
+        self.inner[a + b] = self.inner[a if len(a) > len(b) else b] * (1 - share) + breadth * share
 
-        dimension = 1 / fmean(spread[i] for i in a + b)
-        boundary = sum(contact[i, j] * (height[i] + height[j]) / 2 for i, j in ties(a, b)) / breadth
-        valley = min(dimension, 4) * (boundary - max(fmean(height[i] for i in x) for x in (a, b)))
-        neck = math.log(min(inner[a], inner[b]) / breadth)
-        noise = math.sqrt(volume(contact, smaller) / len(smaller) / breadth)
-        closeness = min(volume(weight, x) / volume(contact, x) for x in (a, b))
-        rift = math.log(closeness / (total(weight, ties(a, b)) / breadth))
+        dimension = 1 / fmean(units(spread(self.lists[i])) for i in a + b)
+        border = sum(self.pairs[i, j][1] * (height[i] + height[j]) / 2 for i, j in self.links(a, b))
+        inside = max(fmean(height[i] for i in x) for x in (a, b))
+        valley = min(dimension, 4) * (border / breadth - inside)
+        neck = math.log(min(self.inner[a], self.inner[b]) / breadth)
+        overlap = min(self.own_sum(x, 0) / self.own_sum(x, 1) for x in (a, b))
+        rift = math.log(overlap * breadth / shared)
+        error = math.sqrt(self.own_sum(smaller, 1) / len(smaller) / breadth)
         is_deep = valley > 0.07 * math.log(len(smaller) / 50)
-        has_valley = is_deep and valley + (neck + rift) / 2 > 2.2 * noise
-        has_neck = neck + (valley + rift) / 2 > 0.85 + 2.2 / dimension
-        if n_clusters is None and (has_valley or has_neck):
-            return -math.inf
-        return math.log(total(weight, ties(a, b)) / volume(weight, a) / volume(weight, b)) - valley
+        has_valley = is_deep and valley + (neck + rift) / 2 > 2 * error
+        return has_valley or neck + (valley + rift) / 2 > 0.85 + 2.2 / dimension
 
-    for clusters in merge_steps(basins, ties, rate):
-        if len(clusters) == n_clusters:
-            break
-    return relabel(names_of(clusters))
+    def labels(self, n_clusters=None):
+        at = self.unaided if n_clusters is None else len(self.steps[0]) - n_clusters
+        names, resolution = names_of(self.steps[at]), 0.7 * self.next_resolution(self.steps, at)
+        if resolution and self.is_wide:
+            return improve(self.graph, names, resolution, keeps_count=True)
+        return move(self.graph, names, resolution, 10 if resolution else 0, keeps_count=True)

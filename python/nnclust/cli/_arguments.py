@@ -45,7 +45,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, function: str, summary: str, searches: bool = True) -> Any:
+    def command(
+        name: str, function: str, summary: str, searches: bool = True, merges: bool = True
+    ) -> Any:
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         keywords: list[str] = []
         own.set_defaults(function=function, keywords=keywords)
@@ -58,6 +60,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         option("-p", "--p", group=distance, type=float, help="the exponent for minkowski")
         if searches:
             option("--max-distance", group=distance, type=float, help="ignore farther neighbours")
+        if searches and merges:
             option(
                 "--duplicates",
                 group=distance,
@@ -99,6 +102,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     option = command("auto", "auto_cluster", "good clusters with nothing to tune")
     option("-n", "--n-clusters", type=int, help="how many clusters, if you know")
+    option("--noise", action="store_true", help="label -1 the rows that belong to no cluster")
+    option("--min-cluster-size", type=int, help="smaller clusters join a neighbour, or are noise")
+
+    option = command("leiden", "leiden", "Leiden: communities in the neighbour graph", merges=False)
+    option("-k", "--k", type=int, help="neighbours of each row; 20 by default")
+    option("-r", "--resolution", type=float, help="higher gives more communities; 0.5 by default")
 
     option = command("sweep", "sweep", "what jp would give for many k and kt")
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")

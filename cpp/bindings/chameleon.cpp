@@ -1,5 +1,4 @@
-// The clusterings that run the merge loop.
-#include <nnclust/cluster/auto_cluster.hpp>
+// Chameleon, with a bisector in Python.
 #include <nnclust/cluster/chameleon.hpp>
 #include <vector>
 
@@ -25,17 +24,13 @@ Bisector to_bisector(py::handle bisect) {
 
 }  // namespace
 
-void bind_merging(py::module_& module) {
+void bind_chameleon(py::module_& module) {
   module.def("chameleon", [](const Source& source, Index n_clusters, Count k, double min_size,
                              double alpha, double absorb, const py::function& bisect,
                              const SearchOptions& common) {
     const ChameleonOptions options{common, k, min_size, alpha, absorb};
     return labels_from([&] { return chameleon(source, n_clusters, to_bisector(bisect), options); });
   });
-  module.def("auto_cluster",
-             [](const Source& source, Count n_clusters, const SearchOptions& options) {
-               return labels_from([&] { return auto_cluster(source, n_clusters, options); });
-             });
 }
 
 }  // namespace nnclust::python
