@@ -32,11 +32,11 @@ test-cpp: .venv/group-cpp
 	bash tests/cpp/matrix.sh
 
 bench: .venv/nnclust .venv/extras .venv/group-test .venv/peers
-	$(BIN)/pytest bench/test_spirals.py --benchmark-columns=min,median --benchmark-sort=min
+	$(BIN)/pytest bench --benchmark-columns=min,median --benchmark-sort=min
 	RSCRIPTS="$(CURDIR)/build/r/bin/Rscript Rscript" $(BIN)/python bench/compare.py $(ONLY)
 
-scores: .venv/nnclust .venv/extras .venv/peers
-	$(BIN)/python bench/scores.py $(SUITE)
+scores: .venv/nnclust .venv/extras .venv/group-test .venv/peers
+	$(BIN)/python bench/scores.py $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
 
 .venv/pip:
 	$(PYTHON) -m venv .venv

@@ -219,6 +219,31 @@ def fast_hdbscan(X):
     return lambda: HDBSCAN().fit_predict(X)
 
 
+def jaccard_graph(X):
+    import nnclust
+
+    return nnclust.snn_graph(X, 20, "jaccard", "either")
+
+
+@contender("our leiden_graph")
+def our_leiden_graph(X):
+    import nnclust
+
+    graph = jaccard_graph(X)
+    return lambda: nnclust.leiden_graph(graph, n_jobs=THREADS)
+
+
+@contender("NetworKit ParallelLeiden")
+def networkit_leiden(X):
+    import networkit
+    from scipy import sparse
+
+    upper = sparse.triu(jaccard_graph(X)).tocoo()
+    ends = upper.row.astype(np.uint64), upper.col.astype(np.uint64)
+    graph = networkit.GraphFromCoo((upper.data, ends), len(X), weighted=True)
+    return lambda: networkit.community.ParallelLeiden(graph).run()
+
+
 @contender("our estimator")
 def estimator(X):
     from nnclust import JarvisPatrick

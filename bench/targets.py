@@ -78,6 +78,16 @@ GROUPS = {
         Race("radians", SCIPY, 3, parameters={"metric": "haversine"}),
     ],
     "graph": [Race("pca50", ["Seurat ComputeSNN"], 8, "our Seurat graph")],
+    "leiden": [
+        Race(name, ["NetworKit ParallelLeiden"], 2, "our leiden_graph")
+        for name in ("pca50", "embeddings", "plane")
+    ],
+    "auto": [
+        Cost("pca50", "auto_cluster", 1.5),
+        Cost("pca50", "leiden", 1.5),
+        Cost("plane", "auto_cluster", 6, megabytes=600),
+        Cost("plane", "leiden", 10, megabytes=600),
+    ],
     "others": [
         Race("plane:20000", ["diameter-clustering"], 100, "fixed_diameter", {"diameter": 2}),
         Race(
@@ -99,7 +109,6 @@ GROUPS = {
         Cost("plane", "snn_density", 2),
         Cost("plane", "snn_hierarchy", 4),
         Cost("plane", "sweep", 4),
-        Cost("plane", "auto_cluster", 6),
         *(
             Cost("plane", "fixed_diameter", 10, {"diameter": d})
             for d in (0.01, 0.3, 1, 10, 100, 200)

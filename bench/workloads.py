@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -84,15 +85,49 @@ def build_molecules(part, count):
     return rows
 
 
-def build_glosses():
-    """TF-IDF of the definitions in WordNet 3.0 (Princeton University)."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
+def wordnet_definitions():
+    """Of WordNet 3.0 (Princeton University)."""
     definitions = []
     for part in ("noun", "verb", "adj", "adv"):
         lines = debian_file("wordnet-base", f"/usr/share/wordnet/data.{part}").decode().splitlines()
         definitions += [line.partition("|")[2] for line in lines if line[0] != " "]
-    return TfidfVectorizer(stop_words="english", dtype=np.float32).fit_transform(definitions)
+    return definitions
+
+
+def build_glosses():
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(stop_words="english", dtype=np.float32).fit_transform(
+        wordnet_definitions()
+    )
+
+
+def build_embeddings():
+    """The definitions' first 32 tokens through all-MiniLM-L6-v2, averaged, at unit length."""
+    from huggingface_hub import hf_hub_download
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+    files = [
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", f) for f in ("tokenizer.json", "onnx/model.onnx")
+    ]
+    tokenizer, model = Tokenizer.from_file(files[0]), InferenceSession(files[1])
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(32)
+    by_length = defaultdict(list)  # so that no batch needs padding
+    for row, encoding in enumerate(tokenizer.encode_batch(wordnet_definitions())):
+        by_length[len(encoding.ids)].append([row, *encoding.ids])
+    X = np.empty((sum(map(len, by_length.values())), 384), np.float32)
+    for texts in map(np.array, by_length.values()):
+        for batch in np.split(texts, range(64, len(texts), 64)):
+            ids = np.ascontiguousarray(batch[:, 1:])
+            inputs = {
+                "input_ids": ids,
+                "attention_mask": np.ones_like(ids),
+                "token_type_ids": np.zeros_like(ids),
+            }
+            X[batch[:, 0]] = model.run(None, inputs)[0].mean(axis=1)
+    return X / np.linalg.norm(X, axis=1, keepdims=True)
 
 
 def synthetic(shape, n, columns, dtype="float64"):
@@ -127,6 +162,7 @@ BUILT_ONCE = {
     "molecules": lambda: build_molecules("test", 100_000),
     "molecules1m": lambda: build_molecules("train", 1_000_000),
     "glosses": build_glosses,
+    "embeddings": build_embeddings,
 }
 MADE = {
     "plane": lambda: blobs(1_000_000, 2, seed=1),
