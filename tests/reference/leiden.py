@@ -139,7 +139,7 @@ def coarsen(graph, of):
 
 def improve(graph, of, resolution, keeps_count=False):
     n = len(of)
-    of = move(graph, of, resolution, 3, keeps_count)
+    of = move(graph, of, resolution, 2, keeps_count)
     pieces = move(graph, range(n), resolution, 1, within=of)
     if max(pieces) + 1 > n - n // 16:
         pieces = connected_pieces(graph, of)

@@ -11,7 +11,7 @@ template <class W>
 Grouping improve(const WeightedGraph<W>& graph, Grouping communities, const MoveRules& rules,
                  Run& run) {
   // Coarser levels finish the work, so a level need not converge on the way down.
-  constexpr int kPassesDown = 3;
+  constexpr int kPassesDown = 2;
   constexpr int kPassesUp = 20;
   communities = LocalMoves<W>(graph, std::move(communities), rules, run).settle(kPassesDown);
   const MoveRules inside{rules.resolution, 0, communities.of.data()};

@@ -30,6 +30,7 @@ class LocalMoves {
         of_(std::move(start.of)),
         communities_(graph.size(), Community{0, 0, UINT32_MAX}),
         targets_(graph.size()),
+        batch_of_(2 * graph.size(), kNoBatch),
         is_awake_(graph.size()) {
     std::int64_t total = 0;
     for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
@@ -61,6 +62,7 @@ class LocalMoves {
 
  private:
   static constexpr std::size_t kBatches = 8;
+  static constexpr std::uint8_t kNoBatch = kBatches;
   static constexpr std::size_t kSmallGraph = 4096;
 
   struct Community {
@@ -135,9 +137,11 @@ class LocalMoves {
 
   template <bool kPairs>
   void sweep_in_batches(const Buffer<Index>& awake) {
+    run_.for_each(awake.size(), 4 * kLightGrain,
+                  [&](std::size_t at) { batch_of_[awake[at]] = draw(awake[at]) % kBatches; });
     Buffer<Index> order(awake.size());
     const auto starts = group_items(
-        awake.size(), kBatches, [&](std::size_t at) { return draw(awake[at]) % kBatches; },
+        awake.size(), kBatches, [&](std::size_t at) { return batch_of_[awake[at]]; },
         [&](std::size_t at, std::size_t place) { order[place] = awake[at]; }, run_);
     const std::size_t grain = row_grain(4 * graph_.indices.size() / graph_.size());
     for (std::size_t batch = 0; batch < kBatches; ++batch) {
@@ -186,15 +190,16 @@ class LocalMoves {
       best = spare_of(vertex);
       best_gain = 0;
     }
+    // Which community leads is a coin toss, so only ties take a branch.
+    const std::uint8_t batch = batch_of_[vertex];
     for (const Index* other = tally.met.data(); other != end; ++other) {
-      const double other_gain = gain(*other, communities_[*other].volume);
+      const bool is_open =
+          (*other != own) & !(kPairs & (batch_of_[*other] == batch) & (batch != kNoBatch));
+      const double other_gain = is_open ? gain(*other, communities_[*other].volume) : -kInfinity;
       tally.weights[*other] = 0;
-      if (other_gain < best_gain || *other == own || (kPairs && may_leave(*other, vertex)))
-        continue;
-      if (other_gain > best_gain || (best != kNone && precedes(*other, best))) {
-        best = *other;
-        best_gain = other_gain;
-      }
+      if (other_gain == best_gain && best != kNone && precedes(*other, best)) best = *other;
+      best = other_gain > best_gain ? *other : best;
+      best_gain = std::max(best_gain, other_gain);
     }
     if (kPairs || best == kNone) return best;
     graph_.for_each_edge(vertex, [&](Index other, std::int64_t /*weight*/) {
@@ -227,13 +232,6 @@ class LocalMoves {
     return scramble(communities_[a].key) < scramble(communities_[b].key);
   }
 
-  /// In `pair_off`, where a community is named for its founder: whether the founder is alone and
-  /// in the same batch, so that it could move at the same time.
-  bool may_leave(Index founder, Index vertex) const {
-    return !is_small() && communities_[founder].rows == graph_.rows[founder] &&
-           draw(founder) % kBatches == draw(vertex) % kBatches;
-  }
-
   /// All leave before any arrives, so that the order within a batch cannot matter.
   void apply(const Index* vertices, const Index* targets, std::size_t count) {
     moves_.clear();
@@ -248,6 +246,7 @@ class LocalMoves {
     for (Move& move : moves_) {
       has_moved_ = has_moved_ || move.to != move.from;
       add_to(of_[move.vertex] = move.to, move.vertex, 1);
+      batch_of_[move.to] = kNoBatch;
     }
   }
 
@@ -269,6 +268,9 @@ class LocalMoves {
   Buffer<Index> of_;
   Buffer<Community> communities_;
   Buffer<Index> targets_;
+  /// Each vertex's, until another joins it. In `pair_off`, where a community is named for its
+  /// founder, none may join a founder that could be leaving at the same time.
+  Buffer<std::uint8_t> batch_of_;
   std::vector<Move> moves_;
   Buffer<std::atomic<bool>> is_awake_;
   ScratchPool<Tally> tallies_;
