@@ -50,6 +50,10 @@ class Agglomeration {
         links_(graph.size()),
         versions_(graph.size()),
         places_(graph.size(), kNone) {
+    std::vector<std::size_t> incoming(graph.size());
+    for (const Index other : graph.indices) ++incoming[other];
+    for (std::size_t a = 0; a < graph.size(); ++a)
+      links_[a].reserve(incoming[a] + graph.starts[a + 1] - graph.starts[a]);
     for (std::size_t a = 0; a < graph.size(); ++a) {
       if (a % 4096 == 0) run.poll();
       for (auto at = graph.starts[a]; at < graph.starts[a + 1]; ++at) {
