@@ -1,6 +1,6 @@
 // The steps that nnclust.dask runs as tasks.
-#include <nnclust/cluster/block_linking.hpp>
-#include <nnclust/neighbors/blocks.hpp>
+#include <nnclust/distributed/block_linking.hpp>
+#include <nnclust/distributed/block_search.hpp>
 #include <string>
 
 #include "bindings.hpp"

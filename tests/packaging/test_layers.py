@@ -1,10 +1,10 @@
-"""Includes run one way: cluster, graph, neighbors, spaces, core."""
+"""Includes run one way: distributed, cluster, graph, neighbors, index, spaces, core."""
 
 import re
 from pathlib import Path
 
 LIBRARY = Path(__file__).parents[2] / "cpp" / "include" / "nnclust"
-LAYERS = ["core", "spaces", "neighbors", "graph", "cluster"]
+LAYERS = ["core", "spaces", "index", "neighbors", "graph", "cluster", "distributed"]
 
 
 def includes():

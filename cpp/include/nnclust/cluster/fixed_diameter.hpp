@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/cluster/ball_forest.hpp>
+#include <nnclust/cluster/diameter/ball_forest.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
 #include <nnclust/neighbors/range.hpp>

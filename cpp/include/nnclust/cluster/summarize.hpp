@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/labels.hpp>
+#include <nnclust/index/tiles/totals.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
-#include <nnclust/neighbors/totals.hpp>
 #include <nnclust/spaces/make_space.hpp>
 #include <numeric>
 #include <vector>

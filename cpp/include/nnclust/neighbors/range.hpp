@@ -2,10 +2,10 @@
 #pragma once
 
 #include <memory>
-#include <nnclust/neighbors/range/fingerprints.hpp>
-#include <nnclust/neighbors/range/grid.hpp>
-#include <nnclust/neighbors/range/sparse.hpp>
-#include <nnclust/neighbors/range/tiles.hpp>
+#include <nnclust/index/bits/growing.hpp>
+#include <nnclust/index/grid/growing.hpp>
+#include <nnclust/index/postings/growing.hpp>
+#include <nnclust/index/tiles/growing.hpp>
 
 namespace nnclust::detail {
 

@@ -1,7 +1,7 @@
 // The data, for the algorithms that search it more than once.
 #pragma once
 
-#include <nnclust/neighbors/search.hpp>
+#include <nnclust/index/choice.hpp>
 #include <nnclust/spaces/make_space.hpp>
 
 namespace nnclust::detail {

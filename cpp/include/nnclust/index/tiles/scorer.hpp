@@ -1,8 +1,8 @@
 // Bounds on the distances between two sets of rows, a register tile at a time.
 #pragma once
 
-#include <nnclust/neighbors/search/norms.hpp>
-#include <nnclust/neighbors/search/shortlists.hpp>
+#include <nnclust/index/norms.hpp>
+#include <nnclust/index/shortlists.hpp>
 #include <nnclust/spaces/space.hpp>
 #include <vector>
 
@@ -53,9 +53,9 @@ struct TileFrame {
 
 }  // namespace nnclust::detail
 
-#define NNCLUST_KERNEL "nnclust/neighbors/search/tile_codes.inl"
+#define NNCLUST_KERNEL "nnclust/index/tiles/codes.inl"
 #include <nnclust/core/simd/each_path.inl>
-#define NNCLUST_KERNEL "nnclust/neighbors/search/tile_scorer.inl"
+#define NNCLUST_KERNEL "nnclust/index/tiles/scorer.inl"
 #include <nnclust/core/simd/each_path.inl>
 
 namespace nnclust::detail {

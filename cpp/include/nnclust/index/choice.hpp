@@ -1,11 +1,11 @@
 // The choice among the search methods.
 #pragma once
 
-#include <nnclust/neighbors/search/fingerprints.hpp>
-#include <nnclust/neighbors/search/scan.hpp>
-#include <nnclust/neighbors/search/sparse.hpp>
-#include <nnclust/neighbors/search/tiles.hpp>
-#include <nnclust/neighbors/search/tree.hpp>
+#include <nnclust/index/bits/index.hpp>
+#include <nnclust/index/postings/index.hpp>
+#include <nnclust/index/scan.hpp>
+#include <nnclust/index/tiles/index.hpp>
+#include <nnclust/index/tree/index.hpp>
 
 namespace nnclust::detail {
 

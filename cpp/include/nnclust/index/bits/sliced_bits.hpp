@@ -18,7 +18,7 @@ struct BitHit {
 
 }  // namespace nnclust::detail
 
-#define NNCLUST_KERNEL "nnclust/neighbors/search/sliced_bits.inl"
+#define NNCLUST_KERNEL "nnclust/index/bits/sliced_bits.inl"
 #include <nnclust/core/simd/each_path.inl>
 
 namespace nnclust::detail {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <map>
-#include <nnclust/neighbors/range/index.hpp>
-#include <nnclust/neighbors/search/postings.hpp>
+#include <nnclust/index/growing.hpp>
+#include <nnclust/index/postings/postings.hpp>
 #include <nnclust/spaces/sparse.hpp>
 #include <vector>
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <nnclust/core/group.hpp>
-#include <nnclust/neighbors/search/shortlists.hpp>
-#include <nnclust/neighbors/search/sliced_bits.hpp>
+#include <nnclust/index/bits/sliced_bits.hpp>
+#include <nnclust/index/shortlists.hpp>
 #include <vector>
 
 namespace nnclust::detail {

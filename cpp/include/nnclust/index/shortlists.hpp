@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cfloat>
-#include <nnclust/neighbors/search/ranker.hpp>
+#include <nnclust/index/ranker.hpp>
 #include <vector>
 
 namespace nnclust::detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/search/cells.hpp>
+#include <nnclust/index/tiles/cells.hpp>
 #include <numeric>
 #include <vector>
 

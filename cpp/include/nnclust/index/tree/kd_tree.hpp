@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/simd/vectors.hpp>
-#include <nnclust/neighbors/search/nanoflann_tree.hpp>
-#include <nnclust/neighbors/search/norms.hpp>
-#include <nnclust/neighbors/search/sample_cuts.hpp>
+#include <nnclust/index/norms.hpp>
+#include <nnclust/index/tree/nanoflann_tree.hpp>
+#include <nnclust/index/tree/sample_cuts.hpp>
 #include <nnclust/spaces/space.hpp>
 #include <vector>
 

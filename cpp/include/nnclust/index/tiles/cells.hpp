@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <nnclust/core/group.hpp>
-#include <nnclust/neighbors/search/tile_scorer.hpp>
+#include <nnclust/index/tiles/scorer.hpp>
 #include <numeric>
 #include <vector>
 

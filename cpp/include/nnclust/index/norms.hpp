@@ -24,5 +24,5 @@ inline double point_distance(const double* a, const double* b, std::size_t dimen
 
 }  // namespace nnclust::detail
 
-#define NNCLUST_KERNEL "nnclust/neighbors/search/norms.inl"
+#define NNCLUST_KERNEL "nnclust/index/norms.inl"
 #include <nnclust/core/simd/each_path.inl>

@@ -1,9 +1,9 @@
 // The search for few dimensions: packets of neighbouring queries walk a kd-tree together.
 #pragma once
 
-#include <nnclust/neighbors/search/kd_tree.hpp>
-#include <nnclust/neighbors/search/norms.hpp>
-#include <nnclust/neighbors/search/ranker.hpp>
+#include <nnclust/index/norms.hpp>
+#include <nnclust/index/ranker.hpp>
+#include <nnclust/index/tree/kd_tree.hpp>
 #include <tuple>
 #include <vector>
 
@@ -46,7 +46,7 @@ inline void walk_exactly(const KdTree& tree, const Job& job, Index query, Ranker
 
 }  // namespace nnclust::detail
 
-#define NNCLUST_KERNEL "nnclust/neighbors/search/tree.inl"
+#define NNCLUST_KERNEL "nnclust/index/tree/packet_walk.inl"
 #include <nnclust/core/simd/each_path.inl>
 
 namespace nnclust::detail {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <nnclust/neighbors/range/index.hpp>
+#include <nnclust/index/growing.hpp>
 #include <numeric>
 #include <vector>
 

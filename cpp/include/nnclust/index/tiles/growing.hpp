@@ -1,8 +1,8 @@
 // A range index for many dimensions: the members pass by each batch of queries, in tiles.
 #pragma once
 
-#include <nnclust/neighbors/range/index.hpp>
-#include <nnclust/neighbors/search/cells.hpp>
+#include <nnclust/index/growing.hpp>
+#include <nnclust/index/tiles/cells.hpp>
 #include <numeric>
 #include <vector>
 

@@ -1,9 +1,9 @@
 // A range index for fingerprints, for distances below 1.
 #pragma once
 
-#include <nnclust/neighbors/range/index.hpp>
-#include <nnclust/neighbors/search/shortlists.hpp>
-#include <nnclust/neighbors/search/sliced_bits.hpp>
+#include <nnclust/index/bits/sliced_bits.hpp>
+#include <nnclust/index/growing.hpp>
+#include <nnclust/index/shortlists.hpp>
 #include <vector>
 
 namespace nnclust::detail {

@@ -1,7 +1,7 @@
 // The search for spaces that allow no shortcut: every pair's exact distance.
 #pragma once
 
-#include <nnclust/neighbors/search/shortlists.hpp>
+#include <nnclust/index/shortlists.hpp>
 
 namespace nnclust::detail {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/search/cells.hpp>
-#include <nnclust/neighbors/search/shortlists.hpp>
-#include <nnclust/neighbors/search/tile_scorer.hpp>
+#include <nnclust/index/shortlists.hpp>
+#include <nnclust/index/tiles/cells.hpp>
+#include <nnclust/index/tiles/scorer.hpp>
 #include <vector>
 
 namespace nnclust::detail {

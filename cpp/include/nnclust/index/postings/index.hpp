@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/search/postings.hpp>
-#include <nnclust/neighbors/search/shortlists.hpp>
+#include <nnclust/index/postings/postings.hpp>
+#include <nnclust/index/shortlists.hpp>
 #include <nnclust/spaces/sparse.hpp>
 #include <numeric>
 #include <tuple>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/search/job.hpp>
+#include <nnclust/index/search.hpp>
 #include <vector>
 
 namespace nnclust::detail {
