@@ -38,14 +38,13 @@ void bind_search_steps(py::module_& module) {
                                 std::size_t split, const OptionalArray<double>& reach,
                                 const SearchOptions& options) {
     const std::size_t rows = vector_view("positions", positions).size;
-    const Request request{k, Output::neighbors, split,
-                          reach ? vector_view("reach", *reach, rows).values : nullptr};
+    const double* reaches = reach ? vector_view("reach", *reach, rows).values : nullptr;
     Neighbors found = without_gil([&] {
       Run run(options);
       const Searcher searcher = searcher_for(source, options, run);
       if (!searcher || searcher.space->size() != rows || split >= rows || k == 0 || k > kMaxRows)
         reject("the positions, the split and k must fit the block");
-      return search_block(searcher, positions.data(), request, run);
+      return search_block(searcher, positions.data(), k, split, reaches, run);
     });
     return to_tuple(found);
   });

@@ -87,7 +87,7 @@ detail::Searcher searcher_for(const Source& source, const SearchOptions& options
                            (std::holds_alternative<SparseView<double>>(source.input) &&
                             options.metric == Metric::precomputed);
   if (holds_lists) return {};
-  return {make_space(source, options, run), detail::search, options};
+  return {make_space(source, options, run), detail::build_index, options};
 }
 
 detail::ReadyMade ready_made(const Source& source, detail::ListLength length,

@@ -125,7 +125,7 @@ def search_block(
     reach: _Floats | None,
     options: Options,
     /,
-) -> tuple[_Indices, _Floats, _Indices, None]: ...
+) -> tuple[_Indices, _Floats, _Indices | None, None]: ...
 def merge_lists(
     indices: _Indices,
     distances: _Floats,

@@ -25,12 +25,29 @@ def test_no_header_includes_a_higher_layer():
     ] == []
 
 
+def knows_a_search_method(source):
+    """By a header inside the folder of one kind of index, or by name."""
+    code = re.sub(r"//.*", "", source)
+    return bool(
+        re.search(
+            r"nnclust/index/\w+/|(?i:tile|kd_?tree|posting|sliced|grid|scan)|SearchMethod", code
+        )
+    )
+
+
 def test_algorithms_know_no_search_method():
-    assert [
-        path
-        for path, target in includes()
-        if path.parts[0] in ("graph", "cluster") and {"search", "range"} & set(target.parts)
-    ] == []
+    sources = [path for layer in ("graph", "cluster") for path in (LIBRARY / layer).rglob("*.*")]
+    assert len(sources) > 20
+    assert [path.name for path in sources if knows_a_search_method(path.read_text())] == []
+
+
+def test_that_check_can_fail():
+    for source in (
+        "#include <nnclust/index/bits/index.hpp>",
+        "if (fits_tiles(space))",
+        "KdTree t;",
+    ):
+        assert knows_a_search_method(source)
 
 
 def test_one_header_includes_nanoflann():

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <nnclust/cluster/diameter/ball_forest.hpp>
 #include <nnclust/core/labels.hpp>
+#include <nnclust/index/choice.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
-#include <nnclust/neighbors/range.hpp>
 #include <nnclust/spaces/make_space.hpp>
 #include <numeric>
 #include <optional>
@@ -29,14 +29,14 @@ class DiameterClustering {
       : space_(space),
         diameter_(diameter),
         run_(run),
-        founders_(make_range_index(space, diameter, run)),
+        founders_(build_growing_index(space, diameter, run)),
         forest_(space) {}
 
   Labels labels(const Buffer<Index>& order) {
     Labels names(order.size());
     run_.begin_stage("placing rows");
-    for (std::size_t first = 0; first < order.size(); first += RangeIndex::kBatch) {
-      const std::size_t count = std::min(RangeIndex::kBatch, order.size() - first);
+    for (std::size_t first = 0; first < order.size(); first += GrowingIndex::kBatch) {
+      const std::size_t count = std::min(GrowingIndex::kBatch, order.size() - first);
       run_.set_done(first, order.size());
       founders_->expect(&order[first], count);
       for (std::size_t slot = 0; slot < count; ++slot)
@@ -144,7 +144,7 @@ class DiameterClustering {
   const Space& space_;
   double diameter_;
   Run& run_;
-  std::unique_ptr<RangeIndex> founders_;
+  std::unique_ptr<GrowingIndex> founders_;
   BallForest forest_;
   std::vector<BallForest::Ball> clusters_;
   std::size_t work_ = 0;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/labels.hpp>
-#include <nnclust/index/tiles/totals.hpp>
+#include <nnclust/index/choice.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
 #include <nnclust/spaces/make_space.hpp>
 #include <numeric>
@@ -40,8 +40,9 @@ class ClusterMeasurer {
   }
 
   ClusterSummary measure() {
-    const bool is_bounded = tiles_bound_totals(space_, size_);
-    if (is_bounded) start_from(bound_totals(space_, rows_, counts_, size_, run_));
+    const std::vector<DistanceBounds> bounds = bound_totals(space_, rows_, counts_, size_, run_);
+    const bool is_bounded = !bounds.empty();
+    if (is_bounded) start_from(bounds);
     for (std::size_t step = 0; !open_.empty(); ++step) {
       std::swap(is_bounded ? most_promising(step) : open_[scramble(step) % open_.size()],
                 open_.back());

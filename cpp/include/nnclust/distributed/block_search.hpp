@@ -8,12 +8,35 @@
 
 namespace nnclust::detail {
 
-/// Lists that name `positions`, one for each row of the space, in place of rows.
-inline Neighbors search_block(const Searcher& searcher, const Index* positions, Request request,
-                              Run& run) {
-  request.output = Output::neighbors;
+/// For the rows below `split`, lists of those from it on, and the reverse. The first part sorts
+/// before the second.
+inline Neighbors search_across(const Searcher& searcher, std::size_t k, std::size_t split,
+                               const double* reaches, Run& run) {
+  const Space& space = *searcher.space;
+  const Buffer<Keyed> order = sort_rows(space, run);
+  const IndexPlan plan{searcher.options.method, k};
+  const auto first = searcher.build(Points(space, order.data(), split, run), plan, run);
+  const auto second =
+      searcher.build(Points(space, order.data() + split, order.size() - split, run), plan, run);
+
+  Neighbors out = empty_lists(space.size(), k, searcher.options.metric);
+  const CopyNumbers in_first(first->points(), Duplicates::keep, run),
+      in_second(second->points(), Duplicates::keep, run);
+  RowLists of_first(out, in_first, false), of_second(out, in_second, false);
+  const Reach reach{max_distance_of(searcher.options), reaches};
+  first->exchange(*second, first->search_by(*second, k, reach, of_first, run),
+                  second->search_by(*first, k, reach, of_second, run));
+  copy_lists_to_stacks(first->points(), out, run);
+  copy_lists_to_stacks(second->points(), out, run);
+  return out;
+}
+
+/// Lists that name `positions`, one for each row of the space, in place of rows. If `split` is 0
+/// the block is searched against itself.
+inline Neighbors search_block(const Searcher& searcher, const Index* positions, std::size_t k,
+                              std::size_t split, const double* reaches, Run& run) {
   Neighbors found =
-      std::move(searcher.search(*searcher.space, request, searcher.options, run).storage);
+      split == 0 ? searcher.neighbors(k, run) : search_across(searcher, k, split, reaches, run);
   run.for_each(found.indices.size(), kLightGrain, [&](std::size_t at) {
     if (found.indices[at] != kNone) found.indices[at] = positions[found.indices[at]];
   });

@@ -1,20 +1,36 @@
-// The choice among the search methods.
+// The choice among the indexes. A new one is added here, and nowhere else.
 #pragma once
 
+#include <memory>
+#include <nnclust/core/names.hpp>
+#include <nnclust/index/bits/growing.hpp>
 #include <nnclust/index/bits/index.hpp>
+#include <nnclust/index/grid/growing.hpp>
+#include <nnclust/index/method.hpp>
+#include <nnclust/index/postings/growing.hpp>
 #include <nnclust/index/postings/index.hpp>
 #include <nnclust/index/scan.hpp>
+#include <nnclust/index/tiles/growing.hpp>
 #include <nnclust/index/tiles/index.hpp>
+#include <nnclust/index/tiles/totals.hpp>
 #include <nnclust/index/tree/index.hpp>
 
 namespace nnclust::detail {
 
+/// Up to this many dimensions, bounds along the axes or by triangles rule out nearly every pair.
+inline constexpr std::size_t kFewDimensions = 4;
+
+inline bool fits_tiles(const Space& space) {
+  return space.traits().coordinates && can_screen(space.coordinates().p);
+}
+
 /// Compares rough cycles for each query. Tiles meet points several times faster, but meet more.
-inline bool tree_is_cheaper(const KdTree& tree, Job& job) {
+inline bool tree_is_cheaper(const KdTree& tree, const Points& points, std::size_t list_width,
+                            Run& run) {
   const auto n = static_cast<double>(tree.size);
   const auto dimensions = static_cast<double>(tree.dimensions);
-  const auto width = static_cast<double>(job.width());
-  const double met = points_met(tree, job);
+  const auto width = static_cast<double>(list_width);
+  const double met = TreeIndex::points_met(tree, points, list_width, run);
   const double in_tree =
       met * (0.07 * dimensions + 0.3) + width * width * std::min(dimensions, 12.0) / 8;
   const double per_pair = 0.15 + dimensions / (tree.p == 2 ? 64 : 16);
@@ -22,41 +38,68 @@ inline bool tree_is_cheaper(const KdTree& tree, Job& job) {
   return in_tree < in_tiles;
 }
 
-inline void search_coordinates(const Coordinates& coordinates, SearchMethod method, Job& job) {
-  constexpr std::size_t kAlwaysTree = 4;
+inline std::unique_ptr<RowIndex> index_coordinates(Points points, const IndexPlan& plan, Run& run) {
+  const Coordinates& coordinates = points.space().coordinates();
   // Under Chebyshev a few wide axes decide nearly everything, which suits a tree.
   const std::size_t most_for_a_tree = coordinates.p == kInfinity ? 128 : 32;
-  constexpr std::size_t kLongestPacketList = 2048;
-  const std::size_t dimensions = coordinates.dimensions();
-  const bool tries_tree = method == SearchMethod::tree ||
-                          (method == SearchMethod::automatic && dimensions <= most_for_a_tree &&
-                           job.width() <= kLongestPacketList);
-  if (tries_tree && !job.is_split()) {
-    KdTree tree(coordinates, job.rows(), job.size(), job.run);
-    if (method == SearchMethod::tree || dimensions <= kAlwaysTree || tree_is_cheaper(tree, job)) {
-      return search_tree(tree, job);
-    }
+  const std::size_t width = std::min(plan.width, points.size());
+  const bool wants_tree = plan.method == SearchMethod::tree;
+  if (wants_tree ||
+      (plan.method == SearchMethod::automatic && coordinates.dimensions() <= most_for_a_tree &&
+       width <= TreeIndex::kLongestPacketList)) {
+    KdTree tree(coordinates, points.rows(), points.size(), run);
+    if (wants_tree || tree.dimensions <= kFewDimensions ||
+        tree_is_cheaper(tree, points, width, run))
+      return std::make_unique<TreeIndex>(std::move(points), std::move(tree), run);
   }
-  TileSearch(job).search();
+  return std::make_unique<TileIndex>(std::move(points), plan.is_for_queries, run);
 }
 
-inline Lists search(const Space& space, const Request& request, const SearchOptions& options,
-                    Run& run) {
-  Job job(space, request, options, run);
-  const std::optional<Coordinates>& coordinates = space.traits().coordinates;
-  const bool is_forced_to_scan = options.method == SearchMethod::scan;
-  const auto* fingerprints = dynamic_cast<const FingerprintSpace*>(&space);
-  const auto* sparse = dynamic_cast<const SparseSpace*>(&space);
-  if (!is_forced_to_scan && coordinates && can_screen(coordinates->p)) {
-    search_coordinates(*coordinates, options.method, job);
-  } else if (!is_forced_to_scan && fingerprints != nullptr) {
-    FingerprintSearch::search(*fingerprints, job);
-  } else if (!is_forced_to_scan && sparse != nullptr && !job.is_split()) {
-    SparseSearch(*sparse, job).search();
-  } else {
-    search_by_scan(job);
+inline std::unique_ptr<RowIndex> build_index(Points points, const IndexPlan& plan, Run& run) {
+  const Space& space = points.space();
+  if (plan.method != SearchMethod::scan) {
+    if (fits_tiles(space)) return index_coordinates(std::move(points), plan, run);
+    if (const auto* bits = dynamic_cast<const FingerprintSpace*>(&space))
+      return std::make_unique<BitIndex>(*bits, std::move(points), run);
+    if (const auto* sparse = dynamic_cast<const SparseSpace*>(&space)) {
+      return with_sparse_metric(sparse->metric(), [&](auto policy) -> std::unique_ptr<RowIndex> {
+        return std::make_unique<PostingIndex<decltype(policy)>>(*sparse, std::move(points), run);
+      });
+    }
   }
-  return job.take_lists();
+  return std::make_unique<ScanIndex>(std::move(points), run);
+}
+
+inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, double distance,
+                                                         Run& run) {
+  if (space.traits().coordinates) {
+    const double reach = space.length(distance) * (1 + 1e-9) + 2 * space.traits().slack;
+    GridAxes axes(space, reach);
+    if (!axes.are_selective() && fits_tiles(space))
+      return std::make_unique<GrowingTiles>(space, reach, run);
+    return std::make_unique<GrowingGrid>(std::move(axes), space.size(), reach, run);
+  }
+  if (!space.traits().has_strangers || distance < 1) {
+    if (const auto* bits = dynamic_cast<const FingerprintSpace*>(&space))
+      return std::make_unique<GrowingBits>(*bits, distance, run);
+    if (const auto* sparse = dynamic_cast<const SparseSpace*>(&space)) {
+      return with_sparse_metric(
+          sparse->metric(), [&](auto policy) -> std::unique_ptr<GrowingIndex> {
+            return std::make_unique<GrowingPostings<decltype(policy)>>(*sparse, distance);
+          });
+    }
+  }
+  return std::make_unique<GrowingIndex>();
+}
+
+/// Row i counts `counts[i]` times in a total. Empty where bounding would not pay: every pair is
+/// scored, which beats the triangle inequality only where that rules out few.
+inline std::vector<DistanceBounds> bound_totals(const Space& space, const Index* rows,
+                                                const Index* counts, std::size_t size, Run& run) {
+  const bool pays =
+      fits_tiles(space) && size >= 200 &&
+      (space.traits().squares_lengths || space.coordinates().dimensions() > kFewDimensions);
+  return pays ? totals_in_tiles(space, rows, counts, size, run) : std::vector<DistanceBounds>();
 }
 
 }  // namespace nnclust::detail

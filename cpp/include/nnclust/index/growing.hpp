@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <mutex>
 #include <nnclust/spaces/space.hpp>
 #include <vector>
@@ -9,14 +10,14 @@
 namespace nnclust::detail {
 
 /// Members are numbered in the order they were added. This base class suggests them all.
-class RangeIndex {
+class GrowingIndex {
  public:
   static constexpr std::size_t kBatch = 256;
 
-  RangeIndex() = default;
-  RangeIndex(const RangeIndex&) = delete;
-  RangeIndex& operator=(const RangeIndex&) = delete;
-  virtual ~RangeIndex() = default;
+  GrowingIndex() = default;
+  GrowingIndex(const GrowingIndex&) = delete;
+  GrowingIndex& operator=(const GrowingIndex&) = delete;
+  virtual ~GrowingIndex() = default;
 
   Index row(Index member) const { return rows_[member]; }
   virtual void add(Index row) { rows_.push_back(row); }
@@ -39,9 +40,10 @@ class RangeIndex {
 };
 
 /// Screens the members against a whole batch in parallel, and suggests all that are added later.
-class BatchedRangeIndex : public RangeIndex {
+class BatchedGrowingIndex : public GrowingIndex {
  public:
   void expect(const Index* queries, std::size_t count) final {
+    assert(count <= kBatch);
     for (std::vector<Index>& members : found_) members.clear();
     // Setting up for a batch costs more than measuring a few members.
     screened_ = rows_.size() < 32 ? 0 : rows_.size();

@@ -5,25 +5,26 @@
 
 namespace nnclust::detail {
 
-/// Each point against all others, in the order that stored distances lie in memory.
-inline void scan_rows(Job& job) {
+/// Each query against all points, in the order that stored distances lie in memory.
+inline void scan_rows(const Search& search) {
   const auto worker = [&](Run::Ranges& ranges) {
-    Ranker ranker(job);
+    Ranker ranker(search);
     while (const Range range = ranges.next()) {
       for (std::size_t point = range.begin; point < range.end; ++point)
         ranker.finish_by_scan(static_cast<Index>(point));
     }
   };
-  job.run.share(job.size(), row_grain(job.size() * job.space.traits().cost), worker, kSearchStage);
+  search.run.share(search.queries, row_grain(search.points.size() * search.from.traits().cost),
+                   worker, kSearchStage);
 }
 
 /// Each pair once, for distances that cost more than offering them to both points.
-inline void scan_pairs(Job& job) {
-  Shortlists shortlists(job.size(), job.width());
-  shortlists.open_all(job, float_above);
-  const std::size_t batch = std::min<std::size_t>(row_grain(job.space.traits().cost), 512);
+inline void scan_pairs(const Search& search) {
+  Shortlists shortlists(search.queries, search.width);
+  shortlists.open_all(search, float_above);
+  const std::size_t batch = std::min<std::size_t>(row_grain(search.from.traits().cost), 512);
   const auto worker = [&](Run::Ranges& ranges) {
-    Shortlists::Scratch scratch(job);
+    Shortlists::Scratch scratch(search);
     std::vector<double> distances(batch);
     const auto offer = [&](std::size_t point, std::size_t other, double distance) {
       if (float_below(distance) > shortlists.limit(point)) return;
@@ -33,10 +34,10 @@ inline void scan_pairs(Job& job) {
     };
     while (const Range range = ranges.next()) {
       for (std::size_t begin = 0; begin < range.end; begin += batch) {
-        job.run.poll();
+        search.run.poll();
         for (std::size_t point = std::max(range.begin, begin); point < range.end; ++point) {
           const std::size_t count = std::min(batch, point + 1 - begin);
-          job.space.distances(job.row(point), job.rows() + begin, count, distances.data());
+          search.from.distances(search.rows[point], search.rows + begin, count, distances.data());
           for (std::size_t i = 0; i < count; ++i) {
             offer(point, begin + i, distances[i]);
             if (begin + i != point) offer(begin + i, point, distances[i]);
@@ -45,17 +46,23 @@ inline void scan_pairs(Job& job) {
       }
     }
   };
-  job.run.share(job.size(), std::min<std::size_t>(batch, 64), worker, kSearchStage);
-  shortlists.finish_all(job);
+  search.run.share(search.queries, std::min<std::size_t>(batch, 64), worker, kSearchStage);
+  shortlists.finish_all(search);
 }
 
-inline void search_by_scan(Job& job) {
-  job.keep_order();
-  if (job.space.traits().is_stored || job.space.traits().has_strangers || job.is_split()) {
-    scan_rows(job);
-  } else {
-    scan_pairs(job);
+class ScanIndex final : public RowIndex {
+ public:
+  ScanIndex(Points points, Run& run) : RowIndex(std::move(points)) {
+    points_.arrange(counting(points_.size()), run);
   }
-}
+
+  void search(const Search& search) const override { scan_rows(search); }
+
+  void join(const Search& search) const override {
+    const Space::Traits& traits = search.from.traits();
+    if (traits.is_stored || traits.has_strangers) return scan_rows(search);
+    scan_pairs(search);
+  }
+};
 
 }  // namespace nnclust::detail

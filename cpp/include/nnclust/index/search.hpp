@@ -1,220 +1,131 @@
-// What a search method is given: the distinct rows, and where their lists go.
+// The seam between the indexes and everything else: one search, and where its results go.
+//
+//   queries --> RowIndex --candidates--> Ranker --exact lists--> Collector
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/lists.hpp>
-#include <nnclust/spaces/space.hpp>
-#include <numeric>
+#include <nnclust/index/points.hpp>
 
 namespace nnclust::detail {
 
 inline constexpr const char* kSearchStage = "finding neighbours";
 
-enum class Output : std::uint8_t {
-  lists,                 ///< Indices alone, in the search's order.
-  lists_with_distances,  ///< In the search's order.
-  neighbors,             ///< With distances, in row order.
-};
-
-struct Request {
-  std::size_t k = 0;
-  Output output = Output::lists;
-  /// If not 0, rows below it list only rows from it on, and the reverse. The first part must sort
-  /// before the second. This is how blocks of a larger whole are searched against each other.
-  std::size_t split = 0;
-  /// If not null, a `max_distance` for each row.
-  const double* reach = nullptr;
-  /// If not null, the only rows to search, in tie order.
-  const Buffer<Index>* subset = nullptr;
-};
-
-/// Methods search *points*: the distinct rows, so that a stack of copies costs no more than one
-/// row. Points start in lexicographic order; a method calls `arrange` once to put them in its own,
-/// then hands a `Ranker` candidates for each.
-class Job {
+/// Receives each query's list once, from any thread.
+class Collector {
  public:
-  Job(const Space& space, const Request& request, const SearchOptions& options, Run& run)
-      : space(space),
-        run(run),
-        request_(request),
-        max_distance_(max_distance_of(options)),
-        merges_(options.duplicates == Duplicates::merge),
-        are_squared_(is_squared(options.metric)) {
-    const double entry_bytes = request.output == Output::lists ? 4 : 12;
-    require_memory(entry_bytes * static_cast<double>(space.size()) * static_cast<double>(request.k),
-                   "lower k", space.size(), " lists of k=", request.k, " neighbours");
-    find_distinct_rows();
-    width_ = std::min(request.k + 1, size());
-  }
+  struct Query {
+    Index number;  ///< In a self-join, its point.
+    Index row;
+  };
 
-  const Space& space;
+  virtual ~Collector() = default;
+
+  /// If not, `collect` is told only which distances are 0.
+  virtual bool wants_distances() const { return true; }
+
+  /// A hint that the query's list is coming soon.
+  virtual void expect(Query /*query*/) const {}
+
+  /// Null `distances` say that only the first point is at 0.
+  virtual void collect(Query query, const Index* points, const double* distances,
+                       std::size_t count) = 0;
+};
+
+struct Reach {
+  double of_all = kInfinity;
+  const double* of_rows = nullptr;  ///< If not null, a further limit for each row of the queries.
+
+  bool is_limited() const { return of_rows != nullptr || of_all < kInfinity; }
+};
+
+/// Each query is to get its `width` nearest points within its reach.
+struct Search {
+  const Space& from;  ///< The queries' space, whose target is that of the points.
+  const Index* rows;  ///< The row of each query.
+  std::size_t queries;
+  const Points& points;
+  std::size_t width;
+  Reach reach;
+  Collector& collector;
   Run& run;
 
-  std::size_t size() const { return rows_.size(); }
-  Index row(std::size_t point) const { return rows_[point]; }
-  const Index* rows() const { return rows_.data(); }
-  /// After `arrange`: the point's place in the order that breaks ties.
-  Index rank(std::size_t point) const { return ranks_[point]; }
-
-  /// How many points, its own among them, a point's list is drawn from.
-  std::size_t width() const { return width_; }
-
-  /// Before `arrange`: the points of each part, and the points that each may list.
-  struct Part {
-    Range queries, targets;
-  };
-  std::vector<Part> parts() const {
-    if (!is_split()) return {{{0, size()}, {0, size()}}};
-    const Range first{0, split_point_};
-    const Range second{split_point_, size()};
-    return {{first, second}, {second, first}};
-  }
-  Range targets_of(std::size_t point) const {
-    if (!is_split()) return {0, size()};
-    return point < split_point_ ? Range{split_point_, size()} : Range{0, split_point_};
-  }
-  bool is_split() const { return request_.split != 0; }
-  bool has_reach() const { return request_.reach != nullptr || max_distance_ < kInfinity; }
-
-  double reach(std::size_t point) const {
-    return request_.reach == nullptr ? max_distance_
-                                     : std::min(max_distance_, request_.reach[row(point)]);
+  double reach_of(std::size_t query) const {
+    return reach.of_rows == nullptr ? reach.of_all
+                                    : std::min(reach.of_all, reach.of_rows[rows[query]]);
   }
 
-  /// Point p becomes the point that was `order[p]`. Each part keeps its range of points.
-  void arrange(Buffer<Index> order) {
-    Buffer<Index> rows(size());
-    run.for_each(size(), kLightGrain,
-                 [&](std::size_t point) { rows[point] = rows_[order[point]]; });
-    rows_ = std::move(rows);
-    ranks_ = std::move(order);
-    allocate_lists();
+  /// The same search, with its rows in another order, which the caller keeps alive.
+  Search in_order(const Buffer<Index>& ordered_rows) const {
+    assert(ordered_rows.size() == queries);
+    Search ordered = *this;
+    ordered.rows = ordered_rows.data();
+    return ordered;
   }
 
-  void keep_order() {
-    Buffer<Index> order(size());
-    std::iota(order.begin(), order.end(), 0);
-    arrange(std::move(order));
+  /// The rows grouped by `group_of(query)`, and where each group starts.
+  template <class GroupOf>
+  std::pair<Buffer<Index>, std::vector<std::size_t>> rows_by_group(std::size_t groups,
+                                                                   GroupOf group_of) const {
+    Buffer<Index> ordered(queries);
+    auto starts = group_items(
+        queries, groups, group_of,
+        [&](std::size_t query, std::size_t place) { ordered[place] = rows[query]; }, run);
+    return {std::move(ordered), std::move(starts)};
   }
 
-  Lists take_lists() {
-    if (request_.output == Output::neighbors && merges_) give_copies_their_lists();
-    lists_.point_at(lists_.storage.view());
-    return std::move(lists_);
+  /// The rows in the order of `key(query)`, for keys that may be many more than the queries.
+  template <class Key>
+  Buffer<Index> rows_by_key(Key key) const {
+    Buffer<Index> ordered(queries);
+    const auto keys = [&](Index query, std::size_t /*level*/) -> std::uint64_t {
+      return key(query);
+    };
+    const Buffer<Keyed> order = sort_by_keys(queries, 1, keys, run);
+    for (std::size_t at = 0; at < queries; ++at) ordered[at] = rows[order[at].item];
+    return ordered;
+  }
+};
+
+/// Immutable once built, so any number of threads may search it. Its space must outlive it.
+class RowIndex {
+ public:
+  RowIndex(const RowIndex&) = delete;
+  RowIndex& operator=(const RowIndex&) = delete;
+  virtual ~RowIndex() = default;
+
+  const Points& points() const { return points_; }
+
+  /// For any queries.
+  virtual void search(const Search& search) const = 0;
+
+  /// For its own points, in their order: they are already well arranged, and a pair can serve both.
+  virtual void join(const Search& search) const = 0;
+
+  /// For the points of two indexes over one space, each searching the other.
+  virtual void exchange(const RowIndex& other, const Search& by_others,
+                        const Search& by_own) const {
+    search(by_others);
+    other.search(by_own);
   }
 
- private:
-  friend class Ranker;
-
-  /// Where a point's copies stand in `sorted_`.
-  Range stack(std::size_t point) const {
-    const std::size_t rank = ranks_[point];
-    if (stack_starts_.empty()) return {rank, rank + 1};
-    return {static_cast<std::size_t>(stack_starts_[rank]),
-            static_cast<std::size_t>(stack_starts_[rank + 1])};
+  /// The search whose queries are the points of `by`.
+  Search search_by(const RowIndex& by, std::size_t width, Reach reach, Collector& collector,
+                   Run& run) const {
+    const Points& queries = by.points();
+    return {queries.space(),
+            queries.rows(),
+            queries.size(),
+            points_,
+            std::min(width, points_.size()),
+            reach,
+            collector,
+            run};
   }
 
-  void find_distinct_rows() {
-    if (request_.subset != nullptr) {
-      rows_ = *request_.subset;
-      return;
-    }
-    Buffer<Keyed> order = sort_rows(space, run);
-    const std::size_t count = order.size();
-    if (is_split()) order[request_.split].repeats = false;
-    rows_.resize(count);
-    std::atomic<bool> any_repeats{false};
-    run.for_each(count, 4 * kLightGrain, [&](std::size_t at) {
-      rows_[at] = order[at].item;
-      if (order[at].repeats && !any_repeats.load(std::memory_order_relaxed)) any_repeats = true;
-    });
-    split_point_ = request_.split;
-    if (!any_repeats) return;
+ protected:
+  explicit RowIndex(Points points) : points_(std::move(points)) {}
 
-    sorted_ = rows_;
-    stack_starts_.resize(count + 1);
-    std::size_t distinct = 0;
-    for (std::size_t at = 0; at < count; ++at) {
-      if (at == request_.split) split_point_ = distinct;
-      rows_[distinct] = sorted_[at];
-      stack_starts_[distinct] = static_cast<Index>(at);
-      distinct += order[at].repeats ? 0 : 1;
-    }
-    rows_.resize(distinct);
-    stack_starts_.resize(distinct + 1);
-    stack_starts_[distinct] = static_cast<Index>(count);
-  }
-
-  void allocate_lists() {
-    const bool by_row = request_.output == Output::neighbors;
-    expands_ = !sorted_.empty() && !merges_;
-    Neighbors& out = lists_.storage;
-    lists_.rows = space.size();
-    lists_.distinct_rows = size();
-    out.are_squared = are_squared_;
-    out.rows = by_row || expands_ ? space.size() : size();
-    out.k = request_.k;
-    out.indices.resize(out.rows * out.k);
-    out.ranks.resize(out.rows);
-    if (request_.output == Output::lists) {
-      lists_.zero_counts.resize(out.rows);
-    } else {
-      out.distances.resize(out.rows * out.k);
-    }
-    if (!by_row) lists_.vertex_of_row.resize(space.size());
-    if (by_row && merges_) out.originals.resize(space.size());
-    if (expands_) {
-      first_copies_.resize(size() + 1);
-      first_copies_[0] = 0;
-      run.for_each(size(), kLightGrain, [&](std::size_t point) {
-        first_copies_[point + 1] = static_cast<Index>(stack(point).size());
-      });
-      std::partial_sum(first_copies_.begin(), first_copies_.end(), first_copies_.begin());
-      if (by_row) copy_rows_.resize(space.size());
-    }
-
-    run.for_each(size(), kLightGrain, [&](std::size_t point) {
-      const Range copies = stack(point);
-      for (std::size_t at = copies.begin; at < copies.end; ++at) {
-        const Index copy = sorted_.empty() ? rows_[point] : sorted_[at];
-        const auto vertex =
-            static_cast<Index>(expands_ ? first_copies_[point] + (at - copies.begin) : point);
-        if (by_row || expands_ || at == copies.begin)
-          out.ranks[by_row ? copy : vertex] = static_cast<Index>(at);
-        if (!by_row) lists_.vertex_of_row[copy] = vertex;
-        if (by_row && merges_) out.originals[copy] = rows_[point];
-        if (by_row && expands_) copy_rows_[vertex] = copy;
-      }
-    });
-    names_ = !by_row ? nullptr : expands_ ? copy_rows_.data() : rows_.data();
-  }
-
-  void give_copies_their_lists() {
-    Neighbors& out = lists_.storage;
-    run.for_each(out.rows, row_grain(out.k), [&](std::size_t copy) {
-      const std::size_t original = out.originals[copy];
-      if (original == copy) return;
-      std::copy_n(&out.indices[original * out.k], out.k, &out.indices[copy * out.k]);
-      std::copy_n(&out.distances[original * out.k], out.k, &out.distances[copy * out.k]);
-    });
-  }
-
-  Request request_;
-  double max_distance_;
-  bool merges_;
-  bool are_squared_;
-  bool expands_ = false;  ///< Whether a point stands for several vertices.
-  std::size_t width_ = 0;
-  std::size_t split_point_ = 0;
-
-  Buffer<Index> rows_;            ///< Each point's first row.
-  Buffer<Index> ranks_;           ///< Each point's place in lexicographic order.
-  Buffer<Index> sorted_;          ///< Every row in that order; empty if there are no copies.
-  Buffer<Index> stack_starts_;    ///< By rank, where a point's copies start in `sorted_`.
-  Buffer<Index> first_copies_;    ///< By point, its first vertex.
-  Buffer<Index> copy_rows_;       ///< By vertex, its row.
-  const Index* names_ = nullptr;  ///< What a vertex is called in the output; null for itself.
-  Lists lists_;
+  Points points_;
 };
 
 }  // namespace nnclust::detail

@@ -1,35 +1,25 @@
-// The candidates still in the running for each point, when distances are known only within bounds.
+// The candidates still in the running for each query, when distances are known only within bounds.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
-#include <cfloat>
+#include <nnclust/core/floats.hpp>
 #include <nnclust/index/ranker.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
-inline constexpr float kNoLimit = std::numeric_limits<float>::infinity();
-
-/// Floats on either side of a non-negative double.
-inline float float_below(double value) {
-  return static_cast<float>(std::min<double>(value, FLT_MAX) * (1 - 0x1p-23)) - FLT_MIN;
-}
-inline float float_above(double value) {
-  return value < FLT_MAX / 2 ? static_cast<float>(value * (1 + 0x1p-23)) + FLT_MIN : kNoLimit;
-}
-
 class Shortlists {
  public:
   /// What one thread needs to work on shortlists.
   struct Scratch {
-    explicit Scratch(Job& job) : ranker(job) {}
+    explicit Scratch(const Search& search) : ranker(search) {}
     Ranker ranker;
     std::vector<float> uppers;
     std::vector<Index> points;
   };
 
-  /// A point that has had to measure over `patience` tied candidates gives up, and is scanned.
+  /// A query that has had to measure over `patience` tied candidates gives up, and is scanned.
   Shortlists(std::size_t count, std::size_t width, std::size_t patience = SIZE_MAX)
       : width_(width), capacity_(2 * width + 8), patience_(patience) {
     require_memory(static_cast<double>(count * sizeof(Candidate)) * static_cast<double>(capacity_),
@@ -38,21 +28,21 @@ class Shortlists {
     candidates_.resize(count * capacity_);
   }
 
-  void open(std::size_t slot, Index point, float limit) {
+  void open(std::size_t slot, Index query, float limit) {
     Head& head = heads_[slot];
     head.limit.store(limit, std::memory_order_relaxed);
     head.is_locked.store(false, std::memory_order_relaxed);
     head.is_doubtful = false;
     head.size = head.measured = 0;
-    head.point = point;
+    head.query = query;
   }
 
-  /// Opens a slot for every point. `limit_of(distance)` converts a point's reach.
+  /// Opens a slot for every query. `limit_of(distance)` converts a query's reach.
   template <class LimitOf>
-  void open_all(const Job& job, LimitOf limit_of) {
-    job.run.for_each(job.size(), kLightGrain, [&](std::size_t point) {
-      open(point, static_cast<Index>(point),
-           job.has_reach() ? limit_of(job.reach(point)) : kNoLimit);
+  void open_all(const Search& search, LimitOf limit_of) {
+    search.run.for_each(search.queries, kLightGrain, [&](std::size_t query) {
+      open(query, static_cast<Index>(query),
+           search.reach.is_limited() ? limit_of(search.reach_of(query)) : kNoLimit);
     });
   }
 
@@ -99,27 +89,27 @@ class Shortlists {
     head.size = kept;
   }
 
-  /// Writes the point's list. `avoided_strangers` says that the method offered none.
+  /// Writes the query's list. `avoided_strangers` says that the method offered none.
   void finish(std::size_t slot, bool avoided_strangers, Scratch& scratch) {
     tighten(slot, scratch);
     const Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
-    if (head.measured > patience_) return scratch.ranker.finish_by_scan(head.point);
-    if (avoided_strangers) return scratch.ranker.finish_bounded(head.point, list, list + head.size);
+    if (head.measured > patience_) return scratch.ranker.finish_by_scan(head.query);
+    if (avoided_strangers) return scratch.ranker.finish_bounded(head.query, list, list + head.size);
     collect_points(list, head.size, scratch);
-    scratch.ranker.finish_nearest(head.point, scratch.points.data(), head.size, head.is_doubtful);
+    scratch.ranker.finish_nearest(head.query, scratch.points.data(), head.size, head.is_doubtful);
   }
 
-  void finish_all(Job& job) {
+  void finish_all(const Search& search) {
     const auto worker = [&](Run::Ranges& ranges) {
-      Scratch scratch(job);
+      Scratch scratch(search);
       while (const Range range = ranges.next()) {
         for (std::size_t slot = range.begin; slot < range.end; ++slot)
-          finish(slot, !job.space.traits().has_strangers, scratch);
+          finish(slot, !search.from.traits().has_strangers, scratch);
       }
     };
-    job.run.share(job.size(), row_grain(width_ * job.space.traits().cost), worker,
-                  "ranking neighbours");
+    search.run.share(search.queries, row_grain(width_ * search.from.traits().cost), worker,
+                     "ranking neighbours");
   }
 
  private:
@@ -129,7 +119,7 @@ class Shortlists {
     bool is_doubtful;  ///< A stranger has helped to set the limit.
     std::uint32_t size;
     std::uint32_t measured;
-    Index point;
+    Index query;
   };
 
   /// A value with `width` upper bounds or a few more at or below it. Bisection counts without
@@ -175,7 +165,7 @@ class Shortlists {
       return restrict(slot, -kNoLimit);
     }
     collect_points(list, head.size, scratch);
-    const auto& best = scratch.ranker.rank(head.point, scratch.points.data(), head.size);
+    const auto& best = scratch.ranker.rank(head.query, scratch.points.data(), head.size);
     head.is_doubtful = head.is_doubtful || scratch.ranker.met_stranger();
     scratch.points.resize(best.size());
     for (std::size_t i = 0; i < best.size(); ++i) scratch.points[i] = best[i].point;

@@ -9,7 +9,8 @@ namespace nnclust::detail {
 /// One for each thread.
 class ListChecker {
  public:
-  explicit ListChecker(const NeighborsView& view) : view_(view) {}
+  explicit ListChecker(const NeighborsView& view)
+      : view_(view), targets_(view.targets != 0 ? view.targets : view.rows) {}
 
   /// What is wrong with a row's list, or null.
   const char* fault_of(Index row) {
@@ -22,7 +23,8 @@ class ListChecker {
                  ? "goes on after the padding, -1"
                  : "names a row that does not exist";
     }
-    if (count_where(list, size, [&](Index other) { return other == row; }) != 0)
+    if (view_.targets == 0 &&
+        count_where(list, size, [&](Index other) { return other == row; }) != 0)
       return "names itself";
     if (has_repeats(row, list, size)) return "names a row twice";
     if (view_.distances != nullptr && !ascend(view_.distances + row * view_.k, size))
@@ -34,7 +36,7 @@ class ListChecker {
   }
 
  private:
-  bool is_row(Index index) const { return static_cast<std::uint32_t>(index) < view_.rows; }
+  bool is_row(Index index) const { return static_cast<std::uint32_t>(index) < targets_; }
 
   /// Without an early exit, the loop vectorises.
   template <class Holds>
@@ -45,7 +47,7 @@ class ListChecker {
   }
 
   bool has_repeats(Index row, const Index* list, std::size_t size) {
-    if (last_lister_.empty()) last_lister_.assign(view_.rows, kNone);
+    if (last_lister_.empty()) last_lister_.assign(targets_, kNone);
     bool repeats = false;
     for (std::size_t at = 0; at < size; ++at)
       repeats |= std::exchange(last_lister_[list[at]], row) == row;
@@ -67,12 +69,15 @@ class ListChecker {
   }
 
   const NeighborsView& view_;
+  std::size_t targets_;
   Buffer<Index> last_lister_;
 };
 
 /// Rejects the first faulty list.
 inline void check_lists(const NeighborsView& view, Run& run) {
   if (view.rows > kMaxRows) reject("there are ", view.rows, " lists; the limit is ", kMaxRows);
+  if (view.targets > kMaxRows || (view.targets != 0 && view.originals != nullptr))
+    reject("these are not lists of queries that a search could give");
   if (view.distinct) {
     const auto is_foreign = [&](Index number) {
       return static_cast<std::uint32_t>(number) >= view.distinct->rows;

@@ -70,14 +70,7 @@ Neighbors knn(const Input& input, std::optional<Index> k = {}, const SearchOptio
     check_lists(given.view, run);
     return trim(given.view, columns, max_distance_of(options), run);
   }
-  Lists found = searcher.lists(k, Output::neighbors, run);
-  if (found.distinct_rows < found.rows && options.duplicates == Duplicates::keep &&
-      are_crowded(found, stack_heads(found, 0, run))) {
-    Lists distinct = searcher.merging_duplicates().lists(k, Output::lists_with_distances, run);
-    found.storage.distinct = std::make_shared<Neighbors>(std::move(distinct.storage));
-    found.storage.distinct_of_row = std::move(distinct.vertex_of_row);
-  }
-  return std::move(found.storage);
+  return searcher.neighbors(resolve_k(k, searcher.space->size()), run);
 }
 
 }  // namespace nnclust

@@ -12,7 +12,6 @@ namespace nnclust::detail {
 struct Lists {
   std::size_t size = 0;  ///< Vertices.
   std::size_t rows = 0;
-  std::size_t distinct_rows = 0;  ///< If a search has counted them.
   std::size_t k = 0;
   std::size_t stride = 0;
   std::size_t outsiders =
@@ -127,6 +126,7 @@ inline void keep_originals(const NeighborsView& view, Lists& lists) {
 /// A copy of the first k columns, less what lies beyond `max_distance`.
 inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_distance, Run& run) {
   Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}, view.are_squared};
+  result.targets = view.targets;
   if (view.distances != nullptr) result.distances.resize(view.rows * k);
   if (view.ranks != nullptr) result.ranks.assign(view.ranks, view.ranks + view.rows);
   if (view.originals != nullptr)
@@ -168,6 +168,10 @@ inline std::size_t usable_k(const NeighborsView& view, ListLength length,
 
 inline Lists lists_from(NeighborsView view, ListLength length, const SearchOptions& options,
                         Run& run) {
+  if (view.targets != 0)
+    reject(
+        "these Neighbors are of queries, and list the rows of other data; pass them to predict or "
+        "assign");
   const std::size_t columns = usable_k(view, length, options);
   check_lists(view, run);
   Lists lists;

@@ -7,6 +7,7 @@
 #include <nnclust/core/memory.hpp>
 #include <nnclust/core/names.hpp>
 #include <nnclust/core/run.hpp>
+#include <nnclust/index/method.hpp>
 #include <nnclust/spaces/threshold.hpp>
 #include <optional>
 
@@ -23,6 +24,7 @@ struct NeighborsView {
   bool are_squared = false;
   std::shared_ptr<const NeighborsView> distinct{};
   const Index* distinct_of_row = nullptr;
+  std::size_t targets = 0;
 };
 
 /// Each row's k nearest others, nearest first. Short lists end in index -1 at distance infinity.
@@ -37,6 +39,8 @@ struct Neighbors {
   /// Where copies crowd the lists: the lists among distinct rows, and each row's number there.
   std::shared_ptr<Neighbors> distinct{};
   Buffer<Index> distinct_of_row{};
+  /// If not 0, these are lists of queries, and name this many rows of other data.
+  std::size_t targets = 0;
 
   NeighborsView view() const {
     const auto fits = [](const auto& array, std::size_t size) {
@@ -55,7 +59,8 @@ struct Neighbors {
             or_null(originals),
             are_squared,
             distinct ? std::make_shared<NeighborsView>(distinct->view()) : nullptr,
-            or_null(distinct_of_row)};
+            or_null(distinct_of_row),
+            targets};
   }
 };
 
@@ -64,17 +69,6 @@ enum class Duplicates : std::uint8_t { keep, merge };
 inline Duplicates parse_duplicates(std::string_view name) {
   return detail::look_up<Duplicates>("duplicates", name,
                                      {{"keep", Duplicates::keep}, {"merge", Duplicates::merge}});
-}
-
-/// Every method gives the same lists. `tree` and `tiles` apply to dense rows.
-enum class SearchMethod : std::uint8_t { automatic, tree, tiles, scan };
-
-inline SearchMethod parse_search_method(std::string_view name) {
-  return detail::look_up<SearchMethod>("method", name,
-                                       {{"auto", SearchMethod::automatic},
-                                        {"tree", SearchMethod::tree},
-                                        {"tiles", SearchMethod::tiles},
-                                        {"scan", SearchMethod::scan}});
 }
 
 /// For the algorithms that measure pairs directly, with no neighbour lists.

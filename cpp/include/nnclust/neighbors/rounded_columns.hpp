@@ -50,7 +50,7 @@ inline SpacePtr dithered(const Lists& lists, const Space& space, Metric metric,
     return nullptr;
   struct Holder {
     Buffer<double> values;
-    std::optional<NormSpace<double>> space;
+    std::optional<NormSpace> space;
   };
   const auto dither = [&](const auto& points) -> SpacePtr {
     const std::vector<double> steps = coarse_steps(lists, points, rows);
@@ -66,7 +66,7 @@ inline SpacePtr dithered(const Lists& lists, const Space& space, Metric metric,
       }
     });
     const MatrixView<double> view(holder->values.data(), points.rows, points.columns);
-    return {holder, &holder->space.emplace(view, space.coordinates().p, run)};
+    return {holder, &holder->space.emplace(view, space.coordinates().p, nullptr, run)};
   };
   return std::visit(dither, space.coordinates().points);
 }

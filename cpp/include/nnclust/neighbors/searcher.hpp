@@ -1,27 +1,63 @@
-// The data, for the algorithms that search it more than once.
+// The data, and the searches that the algorithms make in it. They need know no index.
 #pragma once
 
 #include <nnclust/index/choice.hpp>
+#include <nnclust/neighbors/collectors.hpp>
+#include <nnclust/neighbors/copies.hpp>
 #include <nnclust/spaces/make_space.hpp>
 
 namespace nnclust::detail {
 
+enum class Output : std::uint8_t { lists, lists_with_distances };
+
 /// Empty if the input was ready-made lists.
 struct Searcher {
   SpacePtr space;
-  /// A pointer, so that only the file that makes a searcher compiles the search.
-  Lists (*search)(const Space&, const Request&, const SearchOptions&, Run&) = nullptr;
+  /// A pointer, so that only the file that makes a searcher compiles the indexes.
+  std::unique_ptr<RowIndex> (*build)(Points, const IndexPlan&, Run&) = nullptr;
   SearchOptions options{};
 
   explicit operator bool() const { return space != nullptr; }
 
   Lists lists(ListLength length, Output output, Run& run) const {
-    return search(*space, {resolve_k(length, space->size()), output}, options, run);
+    const std::size_t k = resolve_k(length, space->size());
+    const bool has_distances = output == Output::lists_with_distances;
+    require_room_for_lists(space->size(), k, has_distances);
+    return vertex_lists(Points(*space, run), k, has_distances, run);
   }
 
   /// Lists among `rows`, which are in tie order. Only they have vertices; ranks count among them.
   Lists lists_among(const Buffer<Index>& rows, std::size_t k, Run& run) const {
-    return search(*space, {k, Output::lists_with_distances, 0, nullptr, &rows}, options, run);
+    return vertex_lists(Points(*space, rows), k, true, run);
+  }
+
+  /// In row order.
+  Neighbors neighbors(std::size_t k, Run& run) const {
+    Neighbors out = empty_lists(space->size(), k, options.metric);
+    const auto index = build(Points(*space, run), {options.method, k + 1}, run);
+    const Points& points = index->points();
+    const bool merges = options.duplicates == Duplicates::merge;
+    const CopyNumbers copies(points, options.duplicates, run);
+    out.ranks.resize(out.rows);
+    out.originals.resize(merges ? out.rows : 0);
+    copies.for_each_row(run, [&](Index row, std::size_t point, Index /*copy*/, Index rank) {
+      out.ranks[row] = rank;
+      if (merges) out.originals[row] = points.row(point);
+    });
+
+    RowLists by_row(out, copies, true);
+    if (merges || !copies_may_crowd(points.size(), out.rows)) {
+      join(*index, k, by_row, run);
+      if (merges) copy_lists_to_stacks(points, out, run);
+      return out;
+    }
+    VertexLists among_distinct(points, k, true, Duplicates::merge, run);
+    BothCollectors both(by_row, among_distinct);
+    join(*index, k, both, run);
+    Lists distinct = among_distinct.take(out.are_squared);
+    out.distinct = std::make_shared<Neighbors>(std::move(distinct.storage));
+    out.distinct_of_row = std::move(distinct.vertex_of_row);
+    return out;
   }
 
   Searcher merging_duplicates() const {
@@ -29,17 +65,33 @@ struct Searcher {
     merging.options.duplicates = Duplicates::merge;
     return merging;
   }
+
+ private:
+  static bool copies_may_crowd(std::size_t distinct, std::size_t rows) {
+    return 4 * distinct < 3 * rows;
+  }
+
+  void join(const RowIndex& index, std::size_t k, Collector& collector, Run& run) const {
+    index.join(index.search_by(index, k + 1, {max_distance_of(options)}, collector, run));
+  }
+
+  Lists vertex_lists(Points points, std::size_t k, bool has_distances, Run& run) const {
+    const auto index = build(std::move(points), {options.method, k + 1}, run);
+    VertexLists lists(index->points(), k, has_distances, options.duplicates, run);
+    join(*index, k, lists, run);
+    return lists.take(is_squared(options.metric));
+  }
 };
 
 template <class Input>
 Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run) {
-  return {make_space(input, options, run), search, options};
+  return {make_space(input, options, run), build_index, options};
 }
 
 template <class T>
 Searcher searcher_for(const SparseView<T>& input, const SearchOptions& options, Run& run) {
   if (options.metric == Metric::precomputed) return {};
-  return {make_space(input, options, run), search, options};
+  return {make_space(input, options, run), build_index, options};
 }
 
 inline Searcher searcher_for(const NeighborsView& /*view*/, const SearchOptions& /*options*/,

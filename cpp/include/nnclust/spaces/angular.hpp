@@ -6,16 +6,57 @@
 namespace nnclust::detail {
 
 /// Correlation is the cosine of centred rows. Both are searched as Euclidean between unit vectors.
-template <class T>
-class AngularSpace final : public DenseSpace<T> {
+class AngularSpace final : public DenseSpace {
  public:
-  AngularSpace(MatrixView<T> rows, bool centred, Run& run)
-      : DenseSpace<T>(rows, run), centred_(centred), scalings_(rows.rows) {
+  AngularSpace(const DenseRows& rows, bool centred, const AngularSpace* target, Run& run)
+      : DenseSpace(rows, target, run),
+        target_(target != nullptr ? *target : *this),
+        centred_(centred),
+        scalings_(size()) {
+    std::visit([&](const auto& view) { make_units(view, run); }, rows);
+    traits_.squares_lengths = true;
+    traits_.has_strangers = true;
+    traits_.largest_distance = 2;
+    traits_.slack = cosine_slack(columns()) + 0x1p-23;
+    traits_.coordinates =
+        Coordinates{MatrixView<float>(units_.data(), size(), units_.size() / size()), 2};
+  }
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    const RowScaling of_own = scalings_[from];
+    with_rows([&](const auto& own, const auto& others) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (i + 2 < count) prefetch(others[to[i + 2]], columns() * sizeof(*others.values));
+        const RowScaling of_other = target_.scalings_[to[i]];
+        out[i] = cosine_distance(dot(own[from], others[to[i]], of_own, of_other), of_own.squares,
+                                 of_other.squares);
+      }
+    });
+  }
+
+  double length(double distance) const override { return cosine_chord(distance); }
+  bool is_empty(Index row) const override { return scalings_[row].squares == 0; }
+
+  bool may_list(Index a, Index b) const override {
+    if (centred_) return !is_empty(a) && !target_.is_empty(b);
+    return with_rows([&](const auto& own, const auto& others) {
+      for (std::size_t c = 0; c < columns(); ++c) {
+        if (own[a][c] != 0 && others[b][c] != 0) return true;
+      }
+      return false;
+    });
+  }
+
+ private:
+  template <class T>
+  void make_units(MatrixView<T> rows, Run& run) {
     const std::size_t grain = row_grain(rows.columns);
     run.for_each(rows.rows, grain, [&](std::size_t row) { scalings_[row] = measure(rows[row]); });
 
     // An empty row is at distance 1 from the others, so it gets an axis of its own.
-    const bool any_empty = std::any_of(scalings_.begin(), scalings_.end(),
+    const bool any_empty =
+        &target_ != this ? target_.coordinates().dimensions() > rows.columns
+                         : std::any_of(scalings_.begin(), scalings_.end(),
                                        [](const RowScaling& row) { return row.squares == 0; });
     const std::size_t dimensions = rows.columns + (any_empty ? 1 : 0);
     units_.resize(rows.rows * dimensions);
@@ -28,42 +69,16 @@ class AngularSpace final : public DenseSpace<T> {
       }
       if (any_empty) unit[rows.columns] = squares == 0 ? 1 : 0;
     });
-
-    this->traits_.squares_lengths = true;
-    this->traits_.has_strangers = true;
-    this->traits_.largest_distance = 2;
-    this->traits_.slack = cosine_slack(rows.columns) + 0x1p-23;
-    this->traits_.coordinates =
-        Coordinates{MatrixView<float>(units_.data(), rows.rows, dimensions), 2};
   }
 
-  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    const RowScaling own = scalings_[from];
-    for (std::size_t i = 0; i < count; ++i) {
-      const RowScaling other = scalings_[to[i]];
-      const double product = dot(this->rows_[from], this->rows_[to[i]], own, other);
-      out[i] = cosine_distance(product, own.squares, other.squares);
-    }
+  template <class U, class T>
+  double dot(const U* a, const T* b, RowScaling of_a, RowScaling of_b) const {
+    return with_simd([&](auto path) { return scaled_dot(path, a, b, columns(), of_a, of_b); });
   }
 
-  double length(double distance) const override { return cosine_chord(distance); }
-
-  bool may_list(Index a, Index b) const override {
-    if (centred_) return scalings_[a].squares != 0 && scalings_[b].squares != 0;
-    for (std::size_t c = 0; c < this->rows_.columns; ++c) {
-      if (this->rows_[a][c] != 0 && this->rows_[b][c] != 0) return true;
-    }
-    return false;
-  }
-
- private:
-  double dot(const T* a, const T* b, RowScaling of_a, RowScaling of_b) const {
-    return with_simd(
-        [&](auto path) { return scaled_dot(path, a, b, this->rows_.columns, of_a, of_b); });
-  }
-
+  template <class T>
   RowScaling measure(const T* row) const {
-    const std::size_t columns = this->rows_.columns;
+    const std::size_t columns = this->columns();
     T low = row[0];
     T high = row[0];
     for (std::size_t c = 1; c < columns; ++c) {
@@ -82,6 +97,7 @@ class AngularSpace final : public DenseSpace<T> {
     return scaling;
   }
 
+  const AngularSpace& target_;
   bool centred_;
   Buffer<RowScaling> scalings_;
   Buffer<float> units_;

@@ -6,44 +6,72 @@
 
 namespace nnclust::detail {
 
-template <class T>
+inline std::size_t rows_of(const DenseRows& rows) {
+  return std::visit([](const auto& view) { return view.rows; }, rows);
+}
+
 class DenseSpace : public Space {
  public:
   int compare(Index a, Index b) const override {
-    const T* end = rows_[a] + rows_.columns;
-    const auto [in_a, in_b] = std::mismatch(rows_[a], end, rows_[b]);
-    return in_a == end ? 0 : three_way(*in_a, *in_b);
+    return with_rows([&](const auto& own, const auto& others) {
+      const auto* end = own[a] + columns();
+      const auto [in_a, in_b] = std::mismatch(own[a], end, others[b]);
+      return in_a == end ? 0 : three_way<double>(*in_a, *in_b);
+    });
   }
 
   std::uint64_t sort_key(Index row, std::size_t level) const override {
-    return ordered_bits(rows_[row][level]);
+    return ordered_bits(value(row, level));
   }
 
  protected:
-  DenseSpace(MatrixView<T> rows, Run& run) : Space(rows.rows), rows_(rows) {
-    check_cells(rows, [](T value) { return is_usable(value); }, kUsableRule, run);
-    traits_.key_levels = std::min<std::size_t>(rows.columns, 16);
-    traits_.cost = 2 + rows.columns / 4;
+  DenseSpace(const DenseRows& rows, const DenseSpace* target, Run& run)
+      : Space(rows_of(rows), target),
+        rows_(rows),
+        others_(target != nullptr ? target->rows_ : rows) {
+    with_rows([&](const auto& own, const auto& others) {
+      check_width(own.columns, others.columns);
+      check_cells(own, [](auto value) { return is_usable(value); }, kUsableRule, run);
+      columns_ = own.columns;
+    });
+    traits_.key_levels = std::min<std::size_t>(columns(), 16);
+    traits_.cost = 2 + columns() / 4;
   }
 
-  MatrixView<T> rows_;
+  std::size_t columns() const { return columns_; }
+  const DenseRows& rows() const { return rows_; }
+
+  double value(std::size_t row, std::size_t column) const {
+    return std::visit([&](const auto& view) -> double { return view[row][column]; }, rows_);
+  }
+
+  /// Calls `use(own rows, the target's rows)`.
+  template <class Use>
+  std::invoke_result_t<Use, MatrixView<float>, MatrixView<float>> with_rows(Use use) const {
+    return std::visit(use, rows_, others_);
+  }
+
+ private:
+  DenseRows rows_, others_;
+  std::size_t columns_ = 0;
 };
 
 /// Manhattan (p = 1), Euclidean (2), Chebyshev (infinity) and every Minkowski distance between.
-template <class T>
-class NormSpace final : public DenseSpace<T> {
+class NormSpace final : public DenseSpace {
  public:
-  NormSpace(MatrixView<T> rows, double p, Run& run) : DenseSpace<T>(rows, run), p_(p) {
+  NormSpace(const DenseRows& rows, double p, const NormSpace* target, Run& run)
+      : DenseSpace(rows, target, run), p_(p) {
     if (!(p > 0)) reject("p=", p, " is not a Minkowski exponent; use a number above 0");
-    if (p != 1 && p != 2 && p != kInfinity) this->traits_.cost = 20 * rows.columns;
-    this->traits_.has_triangle_inequality = p >= 1;
-    this->traits_.slack = std::numeric_limits<double>::denorm_min();
-    if (p >= 1) this->traits_.coordinates = Coordinates{rows, p};
+    if (p != 1 && p != 2 && p != kInfinity) traits_.cost = 20 * columns();
+    traits_.has_triangle_inequality = p >= 1;
+    traits_.slack = std::numeric_limits<double>::denorm_min();
+    if (p >= 1) traits_.coordinates = Coordinates{rows, p};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    const MatrixView<T>& rows = this->rows_;
-    with_simd([&](auto path) { norm_distances(path, rows, p_, rows[from], to, count, out); });
+    with_rows([&](const auto& own, const auto& others) {
+      with_simd([&](auto path) { norm_distances(path, others, p_, own[from], to, count, out); });
+    });
   }
 
  private:
@@ -51,26 +79,31 @@ class NormSpace final : public DenseSpace<T> {
 };
 
 /// The share of columns that differ. Between rows of 0 and 1 it is a squared Euclidean distance.
-template <class T>
-class HammingSpace final : public DenseSpace<T> {
+class HammingSpace final : public DenseSpace {
  public:
-  HammingSpace(MatrixView<T> rows, Run& run) : DenseSpace<T>(rows, run) {
-    this->traits_.largest_distance = 1;
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-      if (!std::all_of(rows[row], rows[row] + rows.columns, is_bit)) return;
-    }
-    this->traits_.squares_lengths = true;
-    this->traits_.coordinates = Coordinates{rows, 2};
+  HammingSpace(const DenseRows& rows, const HammingSpace* target, Run& run)
+      : DenseSpace(rows, target, run) {
+    traits_.largest_distance = 1;
+    const auto holds_bits = [](const auto& view) {
+      for (std::size_t row = 0; row < view.rows; ++row) {
+        if (!std::all_of(view[row], view[row] + view.columns, is_bit)) return false;
+      }
+      return true;
+    };
+    if ((target != nullptr && !target->traits_.coordinates) || !std::visit(holds_bits, rows))
+      return;
+    traits_.squares_lengths = true;
+    traits_.coordinates = Coordinates{rows, 2};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    const MatrixView<T>& rows = this->rows_;
-    with_simd([&](auto path) { hamming_distances(path, rows, rows[from], to, count, out); });
+    with_rows([&](const auto& own, const auto& others) {
+      with_simd([&](auto path) { hamming_distances(path, others, own[from], to, count, out); });
+    });
   }
 
   double length(double distance) const override {
-    if (!this->traits_.coordinates) return distance;
-    return std::sqrt(distance * static_cast<double>(this->rows_.columns));
+    return traits_.coordinates ? std::sqrt(distance * static_cast<double>(columns())) : distance;
   }
 };
 

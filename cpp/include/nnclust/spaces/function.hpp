@@ -49,22 +49,33 @@ template <class Items, class Function>
 class FunctionSpace final : public Space {
  public:
   FunctionSpace(const Items& items, Function function)
-      : Space(std::size(items)), items_(items), function_(std::move(function)) {
+      : Space(std::size(items)), items_(items), others_(items), function_(std::move(function)) {
     detail::check_shape(&items, size(), 1);
     traits_.has_triangle_inequality = false;
     traits_.cost = 10'000;
   }
   FunctionSpace(const Items&& items, Function function) = delete;
 
+  /// Queries for an index of `target`.
+  FunctionSpace(const Items& queries, const FunctionSpace& target)
+      : Space(std::size(queries), &target),
+        items_(queries),
+        others_(target.items_),
+        function_(target.function_) {
+    detail::check_shape(&queries, size(), 1);
+    traits_ = target.traits_;
+  }
+  FunctionSpace(const Items&& queries, const FunctionSpace& target) = delete;
+
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
     for (std::size_t i = 0; i < count; ++i) {
       // A fixed order of arguments keeps rounding inside the function from depending on row order.
       const int order = compare(from, to[i]);
-      const Index a = order < 0 ? from : to[i];
-      const Index b = order < 0 ? to[i] : from;
-      out[i] = order == 0 ? 0 : static_cast<double>(function_(items_[a], items_[b]));
+      out[i] = order == 0  ? 0
+               : order < 0 ? static_cast<double>(function_(items_[from], others_[to[i]]))
+                           : static_cast<double>(function_(others_[to[i]], items_[from]));
       if (!detail::is_rounded_distance(out[i])) {
-        detail::reject("the metric returned ", out[i], " for rows ", a, " and ", b, "; ",
+        detail::reject("the metric returned ", out[i], " for rows ", from, " and ", to[i], "; ",
                        detail::kDistanceRule);
       }
       out[i] = std::max(0.0, out[i]);
@@ -73,7 +84,7 @@ class FunctionSpace final : public Space {
 
   int compare(Index a, Index b) const override {
     if constexpr (detail::is_ordered<decltype(items_[a])>()) {
-      return detail::three_way(items_[a], items_[b]);
+      return detail::three_way(items_[a], others_[b]);
     } else {
       return Space::compare(a, b);
     }
@@ -81,6 +92,7 @@ class FunctionSpace final : public Space {
 
  private:
   const Items& items_;
+  const Items& others_;
   Function function_;
 };
 

@@ -6,34 +6,35 @@
 
 namespace nnclust::detail {
 
-template <class T>
-class HaversineSpace final : public DenseSpace<T> {
+class HaversineSpace final : public DenseSpace {
  public:
-  HaversineSpace(MatrixView<T> rows, Run& run)
-      : DenseSpace<T>(rows, run), cosines_(rows.rows), points_(3 * rows.rows) {
-    check_radians(rows);
-    run.for_each(rows.rows, 4096, [&](std::size_t row) {
-      const double latitude = rows[row][0];
-      const double longitude = rows[row][1];
+  HaversineSpace(const DenseRows& rows, const HaversineSpace* target, Run& run)
+      : DenseSpace(rows, target, run),
+        target_(target != nullptr ? *target : *this),
+        cosines_(size()),
+        points_(3 * size()) {
+    std::visit([](const auto& view) { check_radians(view); }, rows);
+    run.for_each(size(), 4096, [&](std::size_t row) {
+      const double latitude = value(row, 0);
+      const double longitude = value(row, 1);
       cosines_[row] = std::cos(latitude);
       points_[3 * row] = cosines_[row] * std::cos(longitude);
       points_[3 * row + 1] = cosines_[row] * std::sin(longitude);
       points_[3 * row + 2] = std::sin(latitude);
     });
-    this->traits_.slack = 1e-14;
-    this->traits_.cost = 50;
-    this->traits_.largest_distance = kPi;
-    this->traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), rows.rows, 3), 2};
+    traits_.slack = 1e-14;
+    traits_.cost = 50;
+    traits_.largest_distance = kPi;
+    traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), size(), 3), 2};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    const T* here = this->rows_[from];
     for (std::size_t i = 0; i < count; ++i) {
-      const T* there = this->rows_[to[i]];
-      const double north = std::sin(std::abs(double{here[0]} - there[0]) / 2);
-      const double east = std::sin(std::abs(double{here[1]} - there[1]) / 2);
-      const double haversine = baseline::rounded(north * north) +
-                               baseline::rounded(cosines_[from] * cosines_[to[i]] * east * east);
+      const double north = std::sin(std::abs(value(from, 0) - target_.value(to[i], 0)) / 2);
+      const double east = std::sin(std::abs(value(from, 1) - target_.value(to[i], 1)) / 2);
+      const double haversine =
+          baseline::rounded(north * north) +
+          baseline::rounded(cosines_[from] * target_.cosines_[to[i]] * east * east);
       out[i] = 2 * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
     }
   }
@@ -43,6 +44,7 @@ class HaversineSpace final : public DenseSpace<T> {
   }
 
  private:
+  template <class T>
   static void check_radians(MatrixView<T> rows) {
     if (rows.columns != 2) {
       reject("haversine needs 2 columns, latitude then longitude; the data has ", rows.columns);
@@ -59,6 +61,7 @@ class HaversineSpace final : public DenseSpace<T> {
     }
   }
 
+  const HaversineSpace& target_;
   Buffer<double> cosines_;
   Buffer<double> points_;
 };

@@ -7,10 +7,42 @@ namespace nnclust::detail {
 
 class StoredSpace : public Space {
  protected:
-  explicit StoredSpace(std::size_t size) : Space(size) {
+  explicit StoredSpace(std::size_t size, const Space* target = nullptr) : Space(size, target) {
     traits_.has_triangle_inequality = false;
     traits_.is_stored = true;
   }
+};
+
+/// Rows known only by number: all that an index needs, if the queries bring their own distances.
+class NumberedSpace final : public StoredSpace {
+ public:
+  explicit NumberedSpace(std::size_t size) : StoredSpace(size) { check_shape(this, size, 1); }
+
+  void distances(Index /*from*/, const Index* /*to*/, std::size_t /*count*/,
+                 double* /*out*/) const override {
+    reject("the distances among these rows were not kept");
+  }
+};
+
+/// Row i holds the distances from query i to the rows of the target.
+template <class T>
+class CrossSpace final : public StoredSpace {
+ public:
+  CrossSpace(MatrixView<T> matrix, const Space& target, Run& run)
+      : StoredSpace(matrix.rows, &target), matrix_(matrix) {
+    if (matrix.columns != target.size()) {
+      reject("precomputed queries need a distance to each of the ", target.size(),
+             " rows, but have ", matrix.columns, " columns");
+    }
+    check_cells(matrix, [](T value) { return is_rounded_distance(value); }, kDistanceRule, run);
+  }
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    for (std::size_t i = 0; i < count; ++i) out[i] = std::max<double>(0, matrix_[from][to[i]]);
+  }
+
+ private:
+  MatrixView<T> matrix_;
 };
 
 /// Row i holds the distances from i. A row is at 0 from itself, whatever the diagonal says.

@@ -8,10 +8,12 @@
 
 namespace nnclust {
 
+using DenseRows = std::variant<MatrixView<float>, MatrixView<double>>;
+
 /// Points whose p-norm distances are the space's `length`s, within its `slack`. They let a search
 /// screen candidates in vector registers.
 struct Coordinates {
-  std::variant<MatrixView<float>, MatrixView<double>> points;
+  DenseRows points;
   double p = 2;
 
   std::size_t dimensions() const {
@@ -19,6 +21,8 @@ struct Coordinates {
   }
 };
 
+/// A space of queries is a space with a *target*: of the two rows that its methods take, the first
+/// is its own and the second the target's. Any other space is its own target.
 class Space {
  public:
   /// What a search or an algorithm may assume.
@@ -40,6 +44,7 @@ class Space {
 
   std::size_t size() const { return size_; }
   const Traits& traits() const { return traits_; }
+  const Space& target() const { return *target_; }
 
   const Coordinates& coordinates() const {
     if (!traits_.coordinates) detail::reject("this space has no coordinates");
@@ -59,29 +64,41 @@ class Space {
   /// An increasing function of distance, which makes a true metric of one that is not.
   virtual double length(double distance) const { return distance; }
 
-  /// False for strangers: rows at distance 1 that have nothing in common. An empty row is a
-  /// stranger even to itself.
+  /// False for strangers: rows at distance 1 that have nothing in common.
   virtual bool may_list(Index /*a*/, Index /*b*/) const { return true; }
+
+  /// An empty row is a stranger even to itself.
+  virtual bool is_empty(Index row) const { return target_ == this && !may_list(row, row); }
 
   /// For the algorithms that take a pair to have one distance.
   virtual void require_symmetry(detail::Run& /*run*/) const {}
 
   /// The lexicographic order of the rows' values; 0 for identical rows.
-  virtual int compare(Index a, Index b) const { return detail::three_way(a, b); }
+  /// Without values, the index decides, and a query comes last.
+  virtual int compare(Index a, Index b) const {
+    return target_ == this ? detail::three_way(a, b) : 1;
+  }
 
   /// Integers that agree with `compare`, level by level, and spare most calls to it.
   virtual std::uint64_t sort_key(Index /*row*/, std::size_t /*level*/) const { return 0; }
 
  protected:
-  explicit Space(std::size_t size) : size_(size) {}
+  explicit Space(std::size_t size, const Space* target = nullptr)
+      : size_(size), target_(target != nullptr ? target : this) {}
 
   Traits traits_;
 
  private:
   std::size_t size_;
+  const Space* target_;
 };
 
 namespace detail {
+
+inline void check_width(std::size_t of_queries, std::size_t of_data, const char* unit = "columns") {
+  if (of_queries != of_data)
+    reject("the queries have ", of_queries, ' ', unit, ", but the data has ", of_data);
+}
 
 /// The rows in lexicographic order; copies are adjacent, lowest index first.
 inline Buffer<Keyed> sort_rows(const Space& space, Run& run) {

@@ -1,108 +1,89 @@
-// Cosine, Euclidean and Tanimoto distances between sparse rows.
+// Sparse rows, under any of their metrics.
 #pragma once
 
 #include <algorithm>
-#include <nnclust/spaces/fingerprints.hpp>
-#include <nnclust/spaces/metric.hpp>
 #include <nnclust/spaces/space.hpp>
-#include <nnclust/spaces/sums.hpp>
+#include <nnclust/spaces/sparse_metrics.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
 class SparseSpace final : public Space {
  public:
-  struct Entry {
-    std::uint32_t term;  ///< The column, or its rank among those in use if there are very many.
-    std::uint32_t sum;   ///< The running sum it goes into, so that results equal the dense ones.
-    double value;
-  };
-
-  struct Row {
-    const Entry* first;
-    const Entry* last;
-    double scale;
-    double squares;  ///< Of the values times `scale`.
-
-    const Entry* begin() const { return first; }
-    const Entry* end() const { return last; }
-    std::size_t size() const { return last - first; }
-    double norm() const { return std::sqrt(squares) / scale; }
-  };
-
   template <class T>
-  SparseSpace(SparseView<T> matrix, Metric metric, Run& run)
-      : Space(matrix.rows), metric_(metric), rows_(matrix.rows) {
-    if (metric == Metric::tanimoto) {
-      check_cells(matrix, is_bit, kBitRule);
-    } else {
-      check_cells(matrix, is_usable, kUsableRule);
-    }
+  SparseSpace(SparseView<T> matrix, Metric metric, const SparseSpace* target, Run& run)
+      : Space(matrix.rows, target), metric_(metric), columns_(matrix.columns), rows_(matrix.rows) {
+    check_width(columns_, others().columns_);
+    with_sparse_metric(metric,
+                       [&](auto policy) { check_cells(matrix, policy.accepts, policy.kRule); });
+    if (target == nullptr) choose_terms(matrix);
     copy_rows(matrix, run);
-    std::size_t longest = 0;
-    for (const Row& row : rows_) longest = std::max(longest, row.size());
-    traits_.squares_lengths = metric == Metric::cosine;
-    traits_.has_strangers = metric != Metric::euclidean;
-    traits_.slack = metric == Metric::cosine ? cosine_slack(8 * longest)
-                                             : std::numeric_limits<double>::denorm_min();
+    for (const SparseRow& row : rows_) longest_ = std::max(longest_, row.size());
     const bool has_negatives = std::any_of(matrix.values, matrix.values + entries_.size(),
                                            [](T value) { return value < 0; });
-    if (metric != Metric::euclidean) traits_.largest_distance = has_negatives ? 2 : 1;
+    with_sparse_metric(metric, [&](auto policy) {
+      traits_.has_strangers = policy.kHasStrangers;
+      policy.describe(traits_, std::max(longest_, others().longest_),
+                      has_negatives || others().traits_.largest_distance == 2);
+    });
     traits_.key_levels = 1;
     traits_.cost = 10 + 4 * entries_.size() / size();
   }
 
   Metric metric() const { return metric_; }
-  std::size_t terms() const { return terms_; }
-  const Row& row(Index index) const { return rows_[index]; }
+  std::size_t terms() const { return others().terms_; }
+  const SparseRow& row(Index index) const { return rows_[index]; }
 
-  /// Calls `visit(term, weight)`. Two rows' weights multiply and sum to a *score*: their cosine, or
-  /// under Tanimoto their number of common columns. No weight is so small that a product is zero.
-  template <class Visit>
+  /// Calls `visit(term, weight)`; see sparse_metrics.hpp.
+  template <class Policy, class Visit>
   void for_each_weight(Index index, Visit visit) const {
-    const Row& own = rows_[index];
+    const SparseRow& own = rows_[index];
     const double shrink = 1 / std::sqrt(own.squares);
-    for (const Entry& entry : own) {
-      const auto weight = static_cast<float>(entry.value * own.scale * shrink);
-      visit(entry.term, metric_ == Metric::tanimoto ? 1
-                        : std::abs(weight) < 1e-18F ? 1e-18F
-                                                    : weight);
-    }
+    for (const SparseEntry& entry : own)
+      visit(entry.term, Policy::weight(static_cast<float>(entry.value * own.scale * shrink)));
   }
 
-  /// How far a cosine or Tanimoto distance from such a score can be off.
-  float score_error(Index index) const {
-    return static_cast<float>(rows_[index].size() + 8) * 0x1p-23F;
+  /// For sizes that are multiplied by `scale`.
+  ScoreError score_error(Index index, double scale) const {
+    return {static_cast<float>(rows_[index].size() + 8) * 0x1p-23F, traits_.slack * scale};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    const Row& own = rows_[from];
-    TermFilter filter{};
-    for (const Entry& entry : own) filter[entry.term / 64 % filter.size()] |= bit_of(entry.term);
-    for (std::size_t i = 0; i < count; ++i) prefetch(rows_[to[i]].first, 128);
-    for (std::size_t i = 0; i < count; ++i) out[i] = between(own, filter, rows_[to[i]]);
+    const FilteredRow own(rows_[from]);
+    const SparseRow* rows = others().rows_.data();
+    for (std::size_t i = 0; i < count; ++i) prefetch(rows[to[i]].first, 128);
+    with_sparse_metric(metric_, [&](auto policy) {
+      for (std::size_t i = 0; i < count; ++i)
+        out[i] = policy.distance(rows_[from], rows[to[i]], own.common_with(rows[to[i]]));
+    });
   }
 
   double length(double distance) const override {
-    return metric_ == Metric::cosine ? cosine_chord(distance) : distance;
+    return traits_.squares_lengths ? cosine_chord(distance) : distance;
+  }
+
+  bool is_empty(Index index) const override {
+    return traits_.has_strangers && rows_[index].size() == 0;
   }
 
   bool may_list(Index a, Index b) const override {
-    const Row& other = rows_[b];
-    return std::any_of(rows_[a].begin(), rows_[a].end(), [&](const Entry& entry) {
-      return std::binary_search(other.begin(), other.end(), entry,
-                                [](const Entry& x, const Entry& y) { return x.term < y.term; });
+    const SparseRow& other = others().rows_[b];
+    return std::any_of(rows_[a].begin(), rows_[a].end(), [&](const SparseEntry& entry) {
+      return std::binary_search(
+          other.begin(), other.end(), entry,
+          [](const SparseEntry& x, const SparseEntry& y) { return x.term < y.term; });
     });
   }
 
   int compare(Index a, Index b) const override {
-    const auto same = [](const Entry& x, const Entry& y) {
+    const auto same = [](const SparseEntry& x, const SparseEntry& y) {
       return x.term == y.term && x.value == y.value;
     };
-    const auto [x, y] =
-        std::mismatch(rows_[a].first, rows_[a].last, rows_[b].first, rows_[b].last, same);
-    const std::uint64_t term_a = x == rows_[a].last ? UINT64_MAX : x->term;
-    const std::uint64_t term_b = y == rows_[b].last ? UINT64_MAX : y->term;
+    const SparseRow& own = rows_[a];
+    const SparseRow& other = others().rows_[b];
+    const auto [x, y] = std::mismatch(own.first, own.last, other.first, other.last, same);
+    const std::uint64_t term_a = x == own.last ? UINT64_MAX : x->term;
+    const std::uint64_t term_b = y == other.last ? UINT64_MAX : y->term;
     if (term_a == term_b) return term_a == UINT64_MAX ? 0 : three_way(x->value, y->value);
     return term_a < term_b ? three_way(x->value, 0.0) : three_way(0.0, y->value);
   }
@@ -111,114 +92,57 @@ class SparseSpace final : public Space {
   std::uint64_t sort_key(Index index, std::size_t /*level*/) const override {
     constexpr std::uint64_t kEmpty = std::uint64_t{1} << 32;
     if (rows_[index].size() == 0) return kEmpty << 30;
-    const Entry& first = *rows_[index].first;
+    const SparseEntry& first = *rows_[index].first;
     return (first.value < 0 ? first.term : 2 * kEmpty - first.term) << 30 |
            ordered_bits(first.value) >> 34;
   }
 
-  /// The Euclidean distance of rows with no column in common. It depends on their norms alone,
-  /// which spares a search from trying them all.
-  static double apart(const Row& a, const Row& b) {
-    const double sum = a.squares / a.scale / a.scale + b.squares / b.scale / b.scale;
-    return is_safe_sum(sum) ? std::sqrt(sum) : std::hypot(a.norm(), b.norm());
-  }
-
  private:
-  /// A bit for each term of a row, modulo 1024: it rules out most terms without a search.
-  using TermFilter = std::array<std::uint64_t, 16>;
-  static std::uint64_t bit_of(std::uint32_t term) { return std::uint64_t{1} << term % 64; }
+  const SparseSpace& others() const { return static_cast<const SparseSpace&>(target()); }
 
-  struct Sums {
-    std::array<double, kRunningSums> running{};
-    std::array<double, kRunningSums> tail{};
-    std::size_t tail_size = 0;
-
-    void add(std::uint32_t sum, double product) {
-      (sum < kRunningSums ? running[sum] : tail[tail_size++]) += baseline::rounded(product);
+  /// Columns are renumbered if a table of them would outgrow the data.
+  template <class T>
+  void choose_terms(SparseView<T> matrix) {
+    const auto stored = static_cast<std::size_t>(matrix.starts[size()]);
+    is_renumbered_ = matrix.columns > stored;
+    if (is_renumbered_) {
+      in_use_.assign(matrix.indices, matrix.indices + stored);
+      std::sort(in_use_.begin(), in_use_.end());
+      in_use_.erase(std::unique(in_use_.begin(), in_use_.end()), in_use_.end());
     }
-    double total() const {
-      return std::accumulate(tail.data(), tail.data() + tail_size, total_of(running.data()));
-    }
-  };
-
-  template <class Visit>
-  static void for_each_in_either(const Row& a, const Row& b, Visit visit) {
-    for (const Entry *x = a.first, *y = b.first; x != a.last || y != b.last;) {
-      const bool in_a = y == b.last || (x != a.last && x->term <= y->term);
-      const bool in_b = x == a.last || (y != b.last && y->term <= x->term);
-      visit(in_a ? x->sum : y->sum, in_a ? x->value : 0.0, in_b ? y->value : 0.0);
-      x += in_a ? 1 : 0;
-      y += in_b ? 1 : 0;
-    }
+    terms_ = is_renumbered_ ? 2 * in_use_.size() + 1 : matrix.columns;
+    if (std::max(stored, terms_) > UINT32_MAX)
+      reject("the matrix stores ", stored,
+             " values; the limit is 2^32 - 1, or half that in as many columns");
   }
 
-  double between(const Row& a, const TermFilter& in_a, const Row& b) const {
-    Sums dot;
-    std::size_t both = 0;
-    const Entry* x = a.first;
-    for (const Entry& y : b) {
-      if ((in_a[y.term / 64 % in_a.size()] & bit_of(y.term)) == 0) continue;
-      while (x + 1 != a.last && x->term < y.term) ++x;
-      if (x->term != y.term) continue;
-      ++both;
-      dot.add(y.sum, (x->value * a.scale) * (y.value * b.scale));
-    }
-    if (metric_ == Metric::cosine) return cosine_distance(dot.total(), a.squares, b.squares);
-    if (metric_ == Metric::tanimoto) return tanimoto_distance(both, a.size(), b.size());
-    return both == 0 ? apart(a, b) : euclidean(a, b);
+  /// Columns in use get the odd numbers, which leaves the even ones between them for queries.
+  std::uint32_t term_of(std::int64_t column) const {
+    if (!is_renumbered_) return static_cast<std::uint32_t>(column);
+    const auto next = std::lower_bound(in_use_.begin(), in_use_.end(), column);
+    return static_cast<std::uint32_t>(2 * (next - in_use_.begin()) +
+                                      (next != in_use_.end() && *next == column ? 1 : 0));
   }
 
-  static double euclidean(const Row& a, const Row& b) {
-    double largest = 0;
-    const auto squares = [&](double scale) {
-      Sums sums;
-      for_each_in_either(a, b, [&](std::uint32_t sum, double in_a, double in_b) {
-        const double gap = (in_a - in_b) * scale;
-        largest = std::max(largest, std::abs(gap));
-        sums.add(sum, gap * gap);
-      });
-      return sums.total();
-    };
-    const double sum = squares(1);
-    if (is_safe_sum(sum)) return std::sqrt(sum);
-    const double scale = unit_scale(largest);
-    return std::sqrt(squares(scale)) / scale;
-  }
-
-  /// Drops stored zeros, and renumbers the columns if a table of them would outgrow the data.
+  /// Drops stored zeros.
   template <class T>
   void copy_rows(SparseView<T> matrix, Run& run) {
-    const auto stored = static_cast<std::size_t>(matrix.starts[size()]);
-    if (stored > UINT32_MAX) reject("the matrix stores ", stored, " values; the limit is 2^32 - 1");
-    std::vector<std::int64_t> in_use;
-    const bool renumber = matrix.columns > stored;
-    if (renumber) {
-      in_use.assign(matrix.indices, matrix.indices + stored);
-      std::sort(in_use.begin(), in_use.end());
-      in_use.erase(std::unique(in_use.begin(), in_use.end()), in_use.end());
-    }
-    terms_ = renumber ? in_use.size() : matrix.columns;
     const auto tail = static_cast<std::int64_t>(matrix.columns - matrix.columns % kRunningSums);
-
-    entries_.resize(stored);
-    run.for_each(size(), row_grain(4 * stored / size()), [&](std::size_t index) {
-      Entry* const first = entries_.data() + matrix.starts[index];
-      Entry* last = first;
+    entries_.resize(matrix.starts[size()]);
+    run.for_each(size(), row_grain(4 * entries_.size() / size()), [&](std::size_t index) {
+      SparseEntry* const first = entries_.data() + matrix.starts[index];
+      SparseEntry* last = first;
       double largest = 0;
       for (auto at = matrix.starts[index]; at < matrix.starts[index + 1]; ++at) {
         if (matrix.values[at] == 0) continue;
         const std::int64_t column = matrix.indices[at];
-        const std::int64_t term =
-            renumber ? std::lower_bound(in_use.begin(), in_use.end(), column) - in_use.begin()
-                     : column;
         const std::size_t sum = column < tail ? column % kRunningSums : kRunningSums;
-        *last++ = {static_cast<std::uint32_t>(term), static_cast<std::uint32_t>(sum),
-                   matrix.values[at]};
+        *last++ = {others().term_of(column), static_cast<std::uint32_t>(sum), matrix.values[at]};
         largest = std::max<double>(largest, std::abs(matrix.values[at]));
       }
-      Row& own = rows_[index] = {first, last, unit_scale(largest), 0};
-      Sums squares;
-      for (const Entry& entry : own) {
+      SparseRow& own = rows_[index] = {first, last, unit_scale(largest), 0};
+      SparseSums squares;
+      for (const SparseEntry& entry : own) {
         squares.add(entry.sum, (entry.value * own.scale) * (entry.value * own.scale));
       }
       own.squares = squares.total();
@@ -226,9 +150,13 @@ class SparseSpace final : public Space {
   }
 
   Metric metric_;
+  std::size_t columns_;
   std::size_t terms_ = 0;
-  Buffer<Entry> entries_;
-  Buffer<Row> rows_;
+  std::size_t longest_ = 0;
+  bool is_renumbered_ = false;
+  std::vector<std::int64_t> in_use_;
+  Buffer<SparseEntry> entries_;
+  Buffer<SparseRow> rows_;
 };
 
 }  // namespace nnclust::detail

@@ -30,8 +30,8 @@ struct ScaledProduct {
   }
 };
 
-template <class T, class Term>
-NNCLUST_INLINE double sum_terms(const T* a, const T* b, std::size_t columns, const Term& term) {
+template <class U, class T, class Term>
+NNCLUST_INLINE double sum_terms(const U* a, const T* b, std::size_t columns, const Term& term) {
   constexpr std::size_t kVectors = kRunningSums / kWideLanes;
   double total = 0;
   std::size_t column = 0;
@@ -52,8 +52,8 @@ NNCLUST_INLINE double sum_terms(const T* a, const T* b, std::size_t columns, con
   return total;
 }
 
-template <class T>
-double largest_gap(const T* a, const T* b, std::size_t columns) {
+template <class U, class T>
+double largest_gap(const U* a, const T* b, std::size_t columns) {
   Doubles lanes{};
   std::size_t column = 0;
   for (; column + kWideLanes <= columns; column += kWideLanes) {
@@ -72,8 +72,8 @@ double largest_gap(const T* a, const T* b, std::size_t columns) {
   return largest;
 }
 
-template <class T>
-NNCLUST_NOINLINE double rescaled_euclidean(const T* a, const T* b, std::size_t columns) {
+template <class U, class T>
+NNCLUST_NOINLINE double rescaled_euclidean(const U* a, const T* b, std::size_t columns) {
   struct ScaledSquaredGap {
     double scale;
     Doubles operator()(Doubles x, Doubles y) const {
@@ -87,8 +87,8 @@ NNCLUST_NOINLINE double rescaled_euclidean(const T* a, const T* b, std::size_t c
   return std::sqrt(sum_terms(a, b, columns, ScaledSquaredGap{scale})) / scale;
 }
 
-template <class T>
-double minkowski(const T* a, const T* b, std::size_t columns, double p) {
+template <class U, class T>
+double minkowski(const U* a, const T* b, std::size_t columns, double p) {
   double sum = 0;
   for (std::size_t c = 0; c < columns; ++c) sum += std::pow(abs(double{a[c]} - b[c]), p);
   if (is_safe_sum(sum)) return std::pow(sum, 1 / p);
@@ -100,21 +100,22 @@ double minkowski(const T* a, const T* b, std::size_t columns, double p) {
 }
 
 /// `kFixed` is the number of columns where it is worth knowing at compile time, otherwise 0.
-template <std::size_t kFixed, class T>
-void euclidean_distances(MatrixView<T> rows, const T* from, const Index* to, std::size_t count,
+template <std::size_t kFixed, class U, class T>
+void euclidean_distances(MatrixView<T> rows, const U* from, const Index* to, std::size_t count,
                          double* out) {
   const std::size_t columns = kFixed != 0 ? kFixed : rows.columns;
   for (std::size_t i = 0; i < count; ++i) {
     if (kFixed == 0 && i + 4 < count) prefetch(rows[to[i + 4]], columns * sizeof(T));
     const double sum = sum_terms(from, rows[to[i]], columns, SquaredGap{});
-    out[i] = is_safe_sum(sum)      ? std::sqrt(sum)
-             : rows[to[i]] == from ? 0
-                                   : rescaled_euclidean(from, rows[to[i]], columns);
+    out[i] = is_safe_sum(sum) ? std::sqrt(sum)
+             : static_cast<const void*>(rows[to[i]]) == from
+                 ? 0
+                 : rescaled_euclidean(from, rows[to[i]], columns);
   }
 }
 
-template <class T>
-void norm_distances(Path /*path*/, MatrixView<T> rows, double p, const T* from, const Index* to,
+template <class U, class T>
+void norm_distances(Path /*path*/, MatrixView<T> rows, double p, const U* from, const Index* to,
                     std::size_t count, double* out) {
   if (p == 2 && rows.columns == 2) return euclidean_distances<2>(rows, from, to, count, out);
   if (p == 2 && rows.columns == 3) return euclidean_distances<3>(rows, from, to, count, out);
@@ -126,8 +127,8 @@ void norm_distances(Path /*path*/, MatrixView<T> rows, double p, const T* from, 
   }
 }
 
-template <class T>
-void hamming_distances(Path /*path*/, MatrixView<T> rows, const T* from, const Index* to,
+template <class U, class T>
+void hamming_distances(Path /*path*/, MatrixView<T> rows, const U* from, const Index* to,
                        std::size_t count, double* out) {
   for (std::size_t i = 0; i < count; ++i) {
     out[i] =
@@ -135,8 +136,8 @@ void hamming_distances(Path /*path*/, MatrixView<T> rows, const T* from, const I
   }
 }
 
-template <class T>
-double scaled_dot(Path /*path*/, const T* a, const T* b, std::size_t columns, RowScaling of_a,
+template <class U, class T>
+double scaled_dot(Path /*path*/, const U* a, const T* b, std::size_t columns, RowScaling of_a,
                   RowScaling of_b) {
   return sum_terms(a, b, columns, ScaledProduct{of_a, of_b});
 }

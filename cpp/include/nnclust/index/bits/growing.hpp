@@ -1,16 +1,16 @@
-// A range index for fingerprints, for distances below 1.
+// A growing index for fingerprints, for distances below 1.
 #pragma once
 
+#include <nnclust/core/floats.hpp>
 #include <nnclust/index/bits/sliced_bits.hpp>
 #include <nnclust/index/growing.hpp>
-#include <nnclust/index/shortlists.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
-class FingerprintIndex final : public BatchedRangeIndex {
+class GrowingBits final : public BatchedGrowingIndex {
  public:
-  FingerprintIndex(const FingerprintSpace& space, double distance, Run& run)
+  GrowingBits(const FingerprintSpace& space, double distance, Run& run)
       : space_(space), distance_(distance), run_(run), sliced_(space, space.size()) {}
 
   void add(Index row) override {
@@ -19,13 +19,13 @@ class FingerprintIndex final : public BatchedRangeIndex {
     sliced_.put(member, row);
     ones_.push_back(static_cast<std::uint32_t>(space_.ones(row)));
     if (ones_.back() == 0) empty_member_ = static_cast<Index>(member);
-    RangeIndex::add(row);
+    GrowingIndex::add(row);
   }
 
  private:
   void screen(const Index* rows, std::size_t count) override {
     std::vector<Match> of_empty_rows;
-    batch_.assign(sliced_, rows, count);
+    batch_.assign(sliced_, space_, rows, count);
     for (std::size_t slot = 0; slot < count; ++slot) {
       if (batch_[slot].ones == 0 && empty_member_ != kNone)
         of_empty_rows.push_back({slot, empty_member_});

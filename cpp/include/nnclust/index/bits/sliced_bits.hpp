@@ -52,17 +52,20 @@ class SlicedBits {
   /// The block of `place` must have been cleared.
   void put(std::size_t place, Index row) {
     std::uint64_t* words = &words_[place / kBlockRows * block_size_ + place % kBlockRows / 64];
-    for_each_column(row,
+    for_each_column(space_, row,
                     [&](std::uint32_t column) { words[column] |= std::uint64_t{1} << place % 64; });
   }
 
-  std::size_t query_size(Index row) const { return round_up(space_.ones(row), 8); }
+  std::size_t query_size(const FingerprintSpace& from, Index row) const {
+    return round_up(from.ones(row), 8);
+  }
 
   /// `room` holds `query_size` offsets.
-  Query make_query(Index row, std::uint32_t* room) const {
+  Query make_query(const FingerprintSpace& from, Index row, std::uint32_t* room) const {
     std::uint32_t* next = room;
-    for_each_column(row, [&](std::uint32_t column) { *next++ = column; });
-    std::fill(next, room + query_size(row), static_cast<std::uint32_t>(block_size_ - kBlockWords));
+    for_each_column(from, row, [&](std::uint32_t column) { *next++ = column; });
+    std::fill(next, room + query_size(from, row),
+              static_cast<std::uint32_t>(block_size_ - kBlockWords));
     return {room, static_cast<std::uint32_t>(next - room)};
   }
 
@@ -84,8 +87,8 @@ class SlicedBits {
 
  private:
   template <class Visit>
-  void for_each_column(Index row, Visit visit) const {
-    const PackedBits& bits = space_.bits();
+  static void for_each_column(const FingerprintSpace& from, Index row, Visit visit) {
+    const PackedBits& bits = from.bits();
     for (std::size_t at = 0; at < bits.columns; at += 8) {
       std::uint64_t word = 0;
       if (at + 8 <= bits.columns) {
@@ -106,13 +109,14 @@ class SlicedBits {
 
 class QueryBatch {
  public:
-  void assign(const SlicedBits& sliced, const Index* rows, std::size_t count) {
+  void assign(const SlicedBits& sliced, const FingerprintSpace& from, const Index* rows,
+              std::size_t count) {
     std::size_t total = 0;
-    for (std::size_t i = 0; i < count; ++i) total += sliced.query_size(rows[i]);
+    for (std::size_t i = 0; i < count; ++i) total += sliced.query_size(from, rows[i]);
     columns_.resize(total);
     queries_.clear();
-    for (std::size_t i = 0, at = 0; i < count; at += sliced.query_size(rows[i++])) {
-      queries_.push_back(sliced.make_query(rows[i], columns_.data() + at));
+    for (std::size_t i = 0, at = 0; i < count; at += sliced.query_size(from, rows[i++])) {
+      queries_.push_back(sliced.make_query(from, rows[i], columns_.data() + at));
     }
   }
 

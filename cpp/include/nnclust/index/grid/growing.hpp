@@ -1,4 +1,4 @@
-// A range index for coordinates that a few axes tell apart: a hashed grid.
+// A growing index for coordinates that a few axes tell apart: a hashed grid.
 #pragma once
 
 #include <algorithm>
@@ -65,9 +65,9 @@ class GridAxes {
 
 /// Cells are twice the reach wide, so a query meets two along each axis. Every row has a place kept
 /// in its cell's bucket, so that a bucket's members lie together without ever being moved.
-class GridIndex final : public RangeIndex {
+class GrowingGrid final : public GrowingIndex {
  public:
-  GridIndex(GridAxes axes, std::size_t rows, double reach, Run& run)
+  GrowingGrid(GridAxes axes, std::size_t rows, double reach, Run& run)
       : axes_(std::move(axes)),
         reach_(reach),
         buckets_(std::size_t{2} << bit_width(rows / 2), Bucket{0, 0}),
@@ -94,7 +94,7 @@ class GridIndex final : public RangeIndex {
     const std::size_t place = buckets_[bucket_of_[row]].end++;
     members_[place] = static_cast<Index>(rows_.size());
     std::copy_n(axes_.point(row).data(), axes_.size(), &points_[place * axes_.size()]);
-    RangeIndex::add(row);
+    GrowingIndex::add(row);
   }
 
   void expect(const Index* queries, std::size_t count) override {

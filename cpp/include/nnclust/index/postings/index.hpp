@@ -1,4 +1,4 @@
-// The search for sparse rows: an inverted index meets only the rows that share a column.
+// The index for sparse rows: an inverted index meets only the rows that share a column.
 #pragma once
 
 #include <algorithm>
@@ -14,29 +14,45 @@ namespace nnclust::detail {
 /// Most of a query's work lies in its commonest term. Queries that have the same one go together,
 /// with its weights left in the scores as their base; rows that share nothing else are read off its
 /// top.
-class SparseSearch {
+template <class Policy>
+class PostingIndex final : public RowIndex {
  public:
-  SparseSearch(const SparseSpace& space, Job& job)
-      : space_(space), job_(job), starts_(space.terms() + 2) {
-    for (std::size_t point = 0; point < job.size(); ++point) {
-      for (const SparseSpace::Entry& entry : row(point)) ++starts_[entry.term];
+  PostingIndex(const SparseSpace& space, Points points, Run& run)
+      : RowIndex(std::move(points)), space_(space), starts_(space.terms() + 3) {
+    for (std::size_t point = 0; point < points_.size(); ++point) {
+      for (const SparseEntry& entry : row(point)) ++starts_[entry.term + 2];
     }
-    arrange_by_base_term();
-    index_terms();
-    if (space.metric() == Metric::euclidean) order_by_norm();
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    arrange_by_base_term(run);
+    index_terms(run);
+    measure_sizes(run);
   }
 
-  void search() {
+  void join(const Search& search) const override {
     const auto work = [&](Run::Ranges& ranges) {
-      const Buffer<float> unmet(job_.size(), kUnmet);
-      Worker worker{
-          Shortlists(1, job_.width()), Shortlists::Scratch(job_), unmet, unmet, {}, {}, {}};
+      const Buffer<float> unmet(points_.size(), kUnmet);
+      Worker worker{search,
+                    static_cast<const SparseSpace&>(search.from),
+                    Shortlists(1, search.width),
+                    Shortlists::Scratch(search),
+                    unmet,
+                    unmet,
+                    {},
+                    {},
+                    {}};
       while (const Range range = ranges.next()) {
-        for (std::size_t point = range.begin; point < range.end; ++point)
-          search_from(static_cast<Index>(point), worker);
+        for (std::size_t query = range.begin; query < range.end; ++query)
+          search_from(static_cast<Index>(query), worker);
       }
     };
-    job_.run.share(job_.size(), 128, work, kSearchStage);
+    search.run.share(search.queries, 128, work, kSearchStage);
+  }
+
+  void search(const Search& search) const override {
+    const auto& from = static_cast<const SparseSpace&>(search.from);
+    const Buffer<Index> rows =
+        search.rows_by_key([&](Index query) { return base_term(from.row(search.rows[query]), 0); });
+    join(search.in_order(rows));
   }
 
  private:
@@ -50,6 +66,8 @@ class SparseSearch {
   };
 
   struct Worker {
+    const Search& search;
+    const SparseSpace& from;
     Shortlists shortlist;
     Shortlists::Scratch scratch;
     Buffer<float> scores;  ///< Divided by the query's weight for its base term.
@@ -58,74 +76,82 @@ class SparseSearch {
     std::vector<Posting> heaviest;  ///< The base's postings, the first few of them in order.
     std::vector<Term> others;
 
+    std::size_t top_size() const { return 4 * search.width; }
     float limit() const { return shortlist.limit(0); }
     void offer(Candidate candidate) {
       if (!(candidate.lower > limit())) shortlist.offer(0, candidate, scratch);
     }
   };
 
-  const SparseSpace::Row& row(std::size_t point) const { return space_.row(job_.row(point)); }
+  const SparseRow& row(std::size_t point) const { return space_.row(points_.row(point)); }
   Term postings_of(std::size_t term, float weight) const {
     return {postings_.data() + starts_[term], postings_.data() + starts_[term + 1], weight};
   }
 
-  /// While `starts_` holds counts. A row with no positive value gets the empty term after the last.
-  void arrange_by_base_term() {
-    const auto base_term = [&](std::size_t point) {
-      std::size_t best = space_.terms();
-      for (const SparseSpace::Entry& entry : row(point)) {
-        if (entry.value > 0 && starts_[entry.term] > starts_[best]) best = entry.term;
-      }
-      return best;
-    };
-    Buffer<std::uint32_t> terms(job_.size());
-    job_.run.for_each(terms.size(), 4096, [&](std::size_t point) {
-      terms[point] = static_cast<std::uint32_t>(base_term(point));
-    });
-    Buffer<Index> order(job_.size());
-    base_terms_.resize(job_.size());
-    group_items(
-        order.size(), space_.terms() + 1, [&](std::size_t point) { return terms[point]; },
-        [&](std::size_t point, std::size_t place) {
-          order[place] = static_cast<Index>(point);
-          base_terms_[place] = terms[point];
-        },
-        job_.run);
-    job_.arrange(std::move(order));
+  /// A row with no positive value gets the empty term after the last. Until the postings are in
+  /// place, `starts_` is shifted by one.
+  std::size_t base_term(const SparseRow& own, std::size_t shift) const {
+    std::size_t best = space_.terms();
+    std::uint32_t most = 0;
+    for (const SparseEntry& entry : own) {
+      const std::uint32_t count = starts_[entry.term + shift + 1] - starts_[entry.term + shift];
+      if (entry.value <= 0 || count <= most) continue;
+      best = entry.term;
+      most = count;
+    }
+    return best;
   }
 
-  void index_terms() {
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  void arrange_by_base_term(Run& run) {
+    Buffer<std::uint32_t> terms(points_.size());
+    run.for_each(terms.size(), 4096, [&](std::size_t point) {
+      terms[point] = static_cast<std::uint32_t>(base_term(row(point), 1));
+    });
+    Buffer<Index> order(points_.size());
+    group_items(
+        order.size(), space_.terms() + 1, [&](std::size_t point) { return terms[point]; },
+        [&](std::size_t point, std::size_t place) { order[place] = static_cast<Index>(point); },
+        run);
+    points_.arrange(std::move(order), run);
+  }
+
+  void index_terms(Run& run) {
     postings_.resize(starts_.back());
-    for (std::size_t point = job_.size(); point-- > 0;) {
-      if (point % 1024 == 0) job_.run.poll();
-      space_.for_each_weight(job_.row(point), [&](std::uint32_t term, float weight) {
-        postings_[--starts_[term]] = {static_cast<Index>(point), weight};
+    for (std::size_t point = 0; point < points_.size(); ++point) {
+      if (point % 1024 == 0) run.poll();
+      space_.for_each_weight<Policy>(points_.row(point), [&](std::uint32_t term, float weight) {
+        postings_[starts_[term + 1]++] = {static_cast<Index>(point), weight};
       });
     }
   }
 
-  /// Equal norms go in the order that breaks ties.
-  void order_by_norm() {
-    Buffer<Index> points(job_.size());
-    for (std::size_t point = 0; point < points.size(); ++point)
-      points[job_.rank(point)] = static_cast<Index>(point);
+  void measure_sizes(Run& run) {
+    if constexpr (!Policy::kHasStrangers) order_by_size(run);
+    sizes_.resize(points_.size());
+    for (std::size_t point = 0; point < sizes_.size(); ++point)
+      sizes_[point] = Policy::size(row(point)) * scale_;
+  }
+
+  /// Equal sizes go in the order that breaks ties.
+  void order_by_size(Run& run) {
+    const std::size_t count = points_.size();
+    Buffer<Index> points(count);
+    for (std::size_t point = 0; point < count; ++point)
+      points[points_.ranks()[point]] = static_cast<Index>(point);
     const auto size_of = [&](Index rank) {
-      const SparseSpace::Row& own = row(points[rank]);
-      return std::tuple(own.norm(), own.scale, own.squares);
+      const SparseRow& own = row(points[rank]);
+      return std::tuple(Policy::size(own), own.scale, own.squares);
     };
-    by_norm_ = sort_items(
-        job_.size(), 1,
+    by_size_ = sort_items(
+        count, 1,
         [&](Index rank, std::size_t /*level*/) { return ordered_bits(std::get<0>(size_of(rank))); },
-        [&](Index a, Index b) { return three_way(size_of(a), size_of(b)); }, job_.run);
-    for (Keyed& entry : by_norm_) entry.item = points[entry.item];
-    scale_ = unit_scale(row(by_norm_[job_.size() / 2].item).norm());
-    norms_.resize(job_.size());
-    next_norm_.resize(job_.size());
-    for (std::size_t at = job_.size(), end = at; at-- > 0;) {
-      norms_[by_norm_[at].item] = row(by_norm_[at].item).norm() * scale_;
-      next_norm_[at] = static_cast<Index>(end);
-      if (!by_norm_[at].repeats) end = at;
+        [&](Index a, Index b) { return three_way(size_of(a), size_of(b)); }, run);
+    for (Keyed& entry : by_size_) entry.item = points[entry.item];
+    scale_ = unit_scale(Policy::size(row(by_size_[count / 2].item)));
+    next_size_.resize(count);
+    for (std::size_t at = count, end = at; at-- > 0;) {
+      next_size_[at] = static_cast<Index>(end);
+      if (!by_size_[at].repeats) end = at;
     }
   }
 
@@ -137,21 +163,20 @@ class SparseSearch {
         worker.scores[posting.point] = worker.bases[posting.point] = posting.weight;
       worker.heaviest.assign(base.first, base.last);
       const auto heavier = [](Posting a, Posting b) { return a.weight > b.weight; };
-      const auto top = worker.heaviest.begin() +
-                       static_cast<std::ptrdiff_t>(std::min(worker.heaviest.size(), top_size()));
+      const auto top = worker.heaviest.begin() + static_cast<std::ptrdiff_t>(std::min(
+                                                     worker.heaviest.size(), worker.top_size()));
       std::nth_element(worker.heaviest.begin(), top, worker.heaviest.end(), heavier);
       std::sort(worker.heaviest.begin(), top, heavier);
     }
     worker.base = base;
   }
-  std::size_t top_size() const { return 4 * job_.width(); }
 
-  void score_others(Index point, Worker& worker) const {
+  void score_others(Index own_row, Worker& worker) const {
     Term base;
     worker.others.clear();
-    space_.for_each_weight(job_.row(point), [&](std::uint32_t term, float weight) {
-      (term == base_terms_[point] ? base : worker.others.emplace_back()) =
-          postings_of(term, weight);
+    const std::size_t commonest = base_term(worker.from.row(own_row), 0);
+    worker.from.template for_each_weight<Policy>(own_row, [&](std::uint32_t term, float weight) {
+      (term == commonest ? base : worker.others.emplace_back()) = postings_of(term, weight);
     });
     set_base(base, worker);
     float* scores = worker.scores.data();
@@ -162,40 +187,19 @@ class SparseSearch {
     }
   }
 
-  void search_from(Index point, Worker& worker) {
-    score_others(point, worker);
-    worker.shortlist.open(0, point, kNoLimit);
-    const auto terms = static_cast<float>(row(point).size());
-    const float error = space_.score_error(job_.row(point));
-    if (space_.metric() == Metric::cosine) {
-      collect(
-          worker, [&](float limit) { return 1 - limit - 2 * error; },
-          [&](Index other, float cosine) {
-            return Candidate{1 - cosine - error, 1 - cosine + error, other};
-          });
-    } else if (space_.metric() == Metric::tanimoto) {
-      collect(
-          worker, [&](float limit) { return (1 - limit - 2 * error) * terms; },
-          [&](Index other, float both) {
-            const float distance =
-                1 - both / (terms + static_cast<float>(row(other).size()) - both);
-            return Candidate{distance - error, distance + error, other};
-          });
-    } else {
-      offer_unmet(point, worker);
-      const double own = norms_[point];
-      const double slack = space_.traits().slack * scale_;
-      collect(
-          worker, [](float /*limit*/) { return -kNoLimit; },
-          [&](Index other, float cosine) {
-            const double theirs = norms_[other];
-            const double squares = own * own + theirs * theirs;
-            if (!(squares < 1e300)) return Candidate{0, kNoLimit, other};
-            const double gap = squares - 2 * own * theirs * cosine;
-            const double margin = squares * error + 8 * slack * (own + theirs + slack);
-            return Candidate{float_below(gap - margin), float_above(gap + margin), other};
-          });
-    }
+  void search_from(Index query, Worker& worker) const {
+    const Index own_row = worker.search.rows[query];
+    score_others(own_row, worker);
+    worker.shortlist.open(0, query, kNoLimit);
+    const double size = Policy::size(worker.from.row(own_row)) * scale_;
+    const ScoreError error = worker.from.score_error(own_row, scale_);
+    if constexpr (!Policy::kHasStrangers) offer_unmet(worker.from.row(own_row), worker);
+    collect(
+        worker, [&](float limit) { return Policy::least_score(limit, size, error); },
+        [&](Index other, float score) {
+          const Interval bounds = Policy::bounds(score, size, sizes_[other], error);
+          return Candidate{bounds.lower, bounds.upper, other};
+        });
     worker.shortlist.finish(0, true, worker.scratch);
   }
 
@@ -216,10 +220,10 @@ class SparseSearch {
 
     for (std::size_t at = 0, offered = 0; at < worker.heaviest.size(); ++at) {
       const auto [other, weight] = worker.heaviest[at];
-      if (weight < least && at < top_size()) break;
+      if (weight < least && at < worker.top_size()) break;
       if (weight < least || !is_base(scores[other], weight)) continue;
       offer(other, weight);
-      if (++offered != job_.width()) continue;
+      if (++offered != worker.search.width) continue;
       worker.shortlist.tighten(0, worker.scratch);
       least = least_score(worker.limit()) / unit;
     }
@@ -235,36 +239,33 @@ class SparseSearch {
     }
   }
 
-  /// Under Euclidean distance, rows with no common column can be neighbours too: the shortest ones.
-  void offer_unmet(Index point, Worker& worker) const {
+  /// Without strangers, rows with no common column can be neighbours too: the smallest ones.
+  void offer_unmet(const SparseRow& own, Worker& worker) const {
     std::size_t taken = 0;
     double enough = kInfinity;
-    for (std::size_t first = 0; first < job_.size(); first = next_norm_[first]) {
-      const double distance = SparseSpace::apart(row(point), row(by_norm_[first].item));
+    for (std::size_t first = 0; first < points_.size(); first = next_size_[first]) {
+      const double distance = Policy::distance(own, row(by_size_[first].item), {});
       if (distance > enough) break;
-      const double scaled = distance * scale_;
-      const std::size_t full = taken + job_.width();
-      for (auto at = static_cast<Index>(first); at < next_norm_[first] && taken < full; ++at) {
-        if (!is_unmet(worker.scores[by_norm_[at].item])) continue;
-        worker.offer(
-            {float_below(scaled * scaled), float_above(scaled * scaled), by_norm_[at].item});
+      const double bound = Policy::in_bounds(distance * scale_);
+      const std::size_t full = taken + worker.search.width;
+      for (auto at = static_cast<Index>(first); at < next_size_[first] && taken < full; ++at) {
+        if (!is_unmet(worker.scores[by_size_[at].item])) continue;
+        worker.offer({float_below(bound), float_above(bound), by_size_[at].item});
         ++taken;
       }
-      if (taken >= job_.width()) enough = std::min(enough, distance * (1 + 1e-14));
+      if (taken >= worker.search.width) enough = std::min(enough, distance * (1 + 1e-14));
     }
     worker.shortlist.tighten(0, worker.scratch);
   }
 
   const SparseSpace& space_;
-  Job& job_;
   std::vector<std::uint32_t> starts_;  ///< By term, into `postings_`.
   Buffer<Posting> postings_;
-  Buffer<std::uint32_t> base_terms_;
 
   double scale_ = 1;
-  Buffer<double> norms_;
-  Buffer<Keyed> by_norm_;
-  Buffer<Index> next_norm_;  ///< For each place in `by_norm_`, where the next larger norm starts.
+  Buffer<double> sizes_;
+  Buffer<Keyed> by_size_;
+  Buffer<Index> next_size_;  ///< For each place in `by_size_`, where the next larger size starts.
 };
 
 }  // namespace nnclust::detail

@@ -140,14 +140,11 @@ class CellMaker {
     run_.share(count, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       scorer.set_centre(centre.data());
-      scorer.hold(rows_, chosen.data(), chosen.size());
-      while (const Range range = ranges.next()) {
-        for (std::size_t at = range.begin; at < range.end; at += TileScorer::kPassing) {
-          scorer.passing.count = 0;
-          scorer.admit(rows_, points + at, std::min(TileScorer::kPassing, range.end - at));
-          scorer.find_nearest(&nearest[at]);
-        }
-      }
+      const RowsOf source{coordinates_.points, rows_};
+      scorer.hold(source, chosen.data(), chosen.size());
+      while (const Range range = ranges.next())
+        scorer.pass(source, points, range,
+                    [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
     });
     return nearest;
   }

@@ -11,10 +11,10 @@ struct DotCode {
   static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : 5;
   static constexpr float kNorm = 32000;
 
-  explicit DotCode(const TileFrame& frame) : words(divide_up(frame.coordinates.dimensions(), 2)) {
+  explicit DotCode(const TileFrame& frame) : words(divide_up(frame.dimensions, 2)) {
     // Rounding moves a row by at most `moved` times its norm, and so 2 x.y by at most
     // (2 + moved) * moved * (x.x + y.y). The rest covers float rounding and the space's slack.
-    const auto dimensions = static_cast<double>(frame.coordinates.dimensions());
+    const auto dimensions = static_cast<double>(frame.dimensions);
     const double moved = 0.51 * std::sqrt(dimensions) / kNorm;
     share =
         static_cast<float>((2 + moved) * moved + (dimensions / kLanes + 64) * 0x1p-23 + 0x1p-16);
@@ -57,11 +57,10 @@ struct GapCode {
   using Sums = Floats;
   static constexpr std::size_t kTileRows = kLanes == 16 ? 6 : 4;
 
-  GapCode(const TileFrame& frame, Norm own_norm)
-      : norm(own_norm), words(frame.coordinates.dimensions()) {
+  GapCode(const TileFrame& frame, Norm own_norm) : norm(own_norm), words(frame.dimensions) {
     // For a length r and an error e: (r + e)^p <= (1 + h)^(p-1) r^p + (1 + 1/h)^(p-1) e^p.
     constexpr double h = 0x1p-13;
-    const double p = power_of(frame.coordinates.p);
+    const double p = power_of(frame.p);
     const double error =
         std::pow(1 + h, p - 1) * (1 + 4 * Norm::error + static_cast<double>(words) * 0x1p-23);
     shrink = static_cast<float>(1 / error);
@@ -90,7 +89,7 @@ struct GapCode {
 
 template <class Use>
 auto with_code(const TileFrame& frame, Use use) {
-  return with_norm(frame.coordinates.p, [&](auto norm) {
+  return with_norm(frame.p, [&](auto norm) {
     if constexpr (std::is_same_v<decltype(norm), Squares>) {
       return use(DotCode(frame));
     } else {
@@ -125,19 +124,24 @@ NNCLUST_INLINE void subtract(const T* row, const T* centre, T scale, std::size_t
 }
 
 template <class Code>
-void code_rows_as(const Code& code, TileFrame& frame, const Index* rows, const Index* points,
+void code_rows_as(const Code& code, TileFrame& frame, const RowsOf& source, const Index* points,
                   std::size_t count, const float* reach, CodedRows& out) {
-  const std::size_t dimensions = frame.coordinates.dimensions();
+  const std::size_t dimensions = frame.dimensions;
   const std::size_t stride = dimensions + 2 * kMaxLanes;
-  const auto* floats = std::get_if<MatrixView<float>>(&frame.coordinates.points);
-  const auto* doubles = std::get_if<MatrixView<double>>(&frame.coordinates.points);
+  const auto* floats = std::get_if<MatrixView<float>>(&source.values);
+  const auto* doubles = std::get_if<MatrixView<double>>(&source.values);
   for (std::size_t i = 0; i < count; ++i) {
     float* gaps = &frame.gaps[i * stride];
-    if (floats != nullptr) {
-      subtract((*floats)[rows[points[i]]], frame.float_centre.data(),
+    if (floats != nullptr && frame.float_centre.empty()) {
+      const float* row = (*floats)[source.rows[points[i]]];
+      for (std::size_t axis = 0; axis < dimensions; ++axis)
+        gaps[axis] = static_cast<float>((row[axis] - frame.centre[axis]) * frame.scale);
+    } else if (floats != nullptr) {
+      subtract((*floats)[source.rows[points[i]]], frame.float_centre.data(),
                static_cast<float>(frame.scale), dimensions, gaps);
     } else {
-      subtract((*doubles)[rows[points[i]]], frame.centre.data(), frame.scale, dimensions, gaps);
+      subtract((*doubles)[source.rows[points[i]]], frame.centre.data(), frame.scale, dimensions,
+               gaps);
     }
   }
 
@@ -169,8 +173,9 @@ void code_rows_as(const Code& code, TileFrame& frame, const Index* rows, const I
   }
 }
 
-inline void code_rows(Path /*path*/, TileFrame& frame, const Index* rows, const Index* points,
+inline void code_rows(Path /*path*/, TileFrame& frame, const RowsOf& source, const Index* points,
                       std::size_t count, const float* reach, CodedRows& out) {
-  with_code(frame,
-            [&](const auto& code) { code_rows_as(code, frame, rows, points, count, reach, out); });
+  with_code(frame, [&](const auto& code) {
+    code_rows_as(code, frame, source, points, count, reach, out);
+  });
 }

@@ -1,4 +1,4 @@
-// A range index for many dimensions: the members pass by each batch of queries, in tiles.
+// A growing index for many dimensions: the members pass by each batch of queries, in tiles.
 #pragma once
 
 #include <nnclust/index/growing.hpp>
@@ -8,9 +8,9 @@
 
 namespace nnclust::detail {
 
-class TileIndex final : public BatchedRangeIndex {
+class GrowingTiles final : public BatchedGrowingIndex {
  public:
-  TileIndex(const Space& space, double reach, Run& run)
+  GrowingTiles(const Space& space, double reach, Run& run)
       : space_(space),
         run_(run),
         numbers_(space.size()),
@@ -27,17 +27,16 @@ class TileIndex final : public BatchedRangeIndex {
     run_.share(rows_.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       scorer.set_centre(centre_.data());
-      scorer.hold(queries, numbers_.data(), count);
-      std::fill_n(scorer.held.limits.data(), count, limit_);
+      const DenseRows& values = space_.coordinates().points;
+      scorer.hold({values, queries}, numbers_.data(), count);
+      std::fill_n(scorer.held_limits.data(), count, limit_);
       std::vector<Match> matches;
       while (const Range range = ranges.next()) {
-        for (std::size_t at = range.begin; at < range.end; at += TileScorer::kPassing) {
-          scorer.passing.count = 0;
-          scorer.admit(rows_.data(), &numbers_[at], std::min(TileScorer::kPassing, range.end - at));
+        scorer.pass({values, rows_.data()}, numbers_.data(), range, [&](std::size_t /*first*/) {
           const auto [first, last] = scorer.find_hits();
           for (const TileHit* hit = first; hit != last; ++hit)
             matches.push_back({hit->held, scorer.passing.points[hit->passing]});
-        }
+        });
       }
       record(matches);
     });

@@ -1,200 +1,198 @@
-// The search for many dimensions: each pair of cells that is near enough is scored once, in tiles.
+// The index for many dimensions: cells of nearby rows, of which those near enough meet in tiles.
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/shortlists.hpp>
+#include <nnclust/index/scan.hpp>
 #include <nnclust/index/tiles/cells.hpp>
-#include <nnclust/index/tiles/scorer.hpp>
+#include <nnclust/index/tiles/meeting.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
-class TileSearch {
+class TileIndex final : public RowIndex {
  public:
-  explicit TileSearch(Job& job)
-      : job_(job),
-        dimensions_(job.space.coordinates().dimensions()),
-        p_(job.space.coordinates().p),
-        shortlists_(job.size(), job.width(), job.size() / 32 + 8 * job.width()),
-        points_(job.size()) {
-    std::iota(points_.begin(), points_.end(), 0);
-    make_cells();
-    shortlists_.open_all(job, [&](double reach) {
-      return float_above(std::pow(job.space.length(reach) * scale_, power_of(p_)) * (1 + 1e-9));
-    });
+  /// An index for queries `keeps_codes`, at half the size of single-precision rows: a lone query
+  /// would take far longer to code the cells than to meet them.
+  TileIndex(Points points, bool keeps_codes, Run& run)
+      : RowIndex(std::move(points)),
+        space_(points_.space()),
+        dimensions_(space_.coordinates().dimensions()),
+        numbers_(counting(points_.size())) {
+    make_cells(run);
+    if (keeps_codes) keep_codes(run);
   }
 
-  void search() {
-    // Each cell first meets itself, which gives its points limits for all that follows.
-    const auto for_each_cell = [&](void (TileSearch::*visit)(std::size_t, Worker&),
-                                   const char* stage) {
-      const auto work = [&](Run::Ranges& ranges) {
-        Worker worker{TileScorer(job_.space, scale_), Shortlists::Scratch(job_)};
-        while (const Range range = ranges.next()) (this->*visit)(range.begin, worker);
-      };
-      job_.run.share(cells_.size(), 1, work, stage);
-    };
-    for_each_cell(&TileSearch::meet_itself, nullptr);
-    for_each_cell(&TileSearch::meet_later_cells, kSearchStage);
-    shortlists_.finish_all(job_);
+  /// Each pair of cells meets once.
+  void join(const Search& search) const override {
+    TileSide side = own_side(&search, scale_);
+    for_each_cell(side, side, nullptr,
+                  [](TileMeeting& meeting, std::size_t cell) { meeting.meet_twin(cell); });
+    for_each_cell(side, side, kSearchStage, [](TileMeeting& meeting, std::size_t cell) {
+      meeting.meet_others(cell, [cell](std::size_t other) { return other > cell; });
+    });
+    side.lists().finish_all(search);
+  }
+
+  /// The queries form cells around the same centres.
+  void search(const Search& given) const override {
+    if (!given.from.traits().coordinates) return scan_rows(given);
+    const Buffer<Index> numbers = counting(given.queries);
+    const Buffer<Index> homes = nearest_cells(given, numbers);
+    const auto [rows, starts] =
+        given.rows_by_group(cells_.size(), [&](std::size_t query) { return homes[query]; });
+    const Search search = given.in_order(rows);
+    TileSide queries({search.from.coordinates().points, rows.data()}, numbers.data(), cells_.size(),
+                     &search, scale_);
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      queries.cells[cell].points = {starts[cell], starts[cell + 1]};
+      queries.cells[cell].centre = centre(cell);
+    }
+    TileSide own = own_side(nullptr, scale_);
+    measure_radii(own, scale_, search.run);
+    for_each_cell(own, queries, nullptr,
+                  [](TileMeeting& meeting, std::size_t cell) { meeting.meet_twin(cell); });
+    for_each_cell(own, queries, kSearchStage, [](TileMeeting& meeting, std::size_t cell) {
+      meeting.meet_others(cell, [cell](std::size_t other) { return other != cell; });
+    });
+    queries.lists().finish_all(search);
+  }
+
+  /// Each pair of rows is scored once, for both.
+  void exchange(const RowIndex& other, const Search& by_others,
+                const Search& by_own) const override {
+    const auto* tiles = dynamic_cast<const TileIndex*>(&other);
+    if (tiles == nullptr) return RowIndex::exchange(other, by_others, by_own);
+    TileSide own = own_side(&by_own, scale_);
+    TileSide theirs = tiles->own_side(&by_others, scale_);
+    measure_radii(own, scale_, by_own.run);
+    tiles->measure_radii(theirs, scale_, by_own.run);
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) own.refresh_limits(cell, nullptr);
+    for (std::size_t cell = 0; cell < theirs.cells.size(); ++cell)
+      theirs.refresh_limits(cell, nullptr);
+    for_each_cell(own, theirs, kSearchStage, [](TileMeeting& meeting, std::size_t cell) {
+      meeting.meet_others(cell, [](std::size_t /*other*/) { return true; });
+    });
+    own.lists().finish_all(by_own);
+    theirs.lists().finish_all(by_others);
   }
 
  private:
-  struct Cell {
-    Range points;
-    float radius = 0;
-    std::atomic<float> limit{kNoLimit};  ///< At least that of each of its points.
-  };
-
-  struct Worker {
-    TileScorer scorer;
-    Shortlists::Scratch scratch;
-  };
-
   const double* centre(std::size_t cell) const { return &centres_[cell * dimensions_]; }
+  RowsOf source() const { return {space_.coordinates().points, points_.rows()}; }
 
-  void make_cells() {
-    const CellMaker maker(job_.space, job_.rows(), job_.size(), job_.run);
+  void make_cells(Run& run) {
+    const CellMaker maker(space_, points_.rows(), points_.size(), run);
     scale_ = maker.scale();
-    Buffer<Index> order = points_;
-    std::vector<Range> ranges;
-    for (const Job::Part& part : job_.parts()) {
-      maker.divide(&order[part.queries.begin], part.queries.size(), part.queries.begin, ranges);
-    }
+    Buffer<Index> order = numbers_;
+    maker.divide(order.data(), order.size(), 0, cells_);
     // The earlier of two cells is held and the later passes, which costs less if it is the smaller.
-    std::stable_sort(ranges.begin(), ranges.end(),
+    std::stable_sort(cells_.begin(), cells_.end(),
                      [](Range a, Range b) { return a.size() > b.size(); });
-    cells_ = std::vector<Cell>(ranges.size());
-    centres_.resize(ranges.size() * dimensions_);
-    job_.run.for_each(ranges.size(), 1, [&](std::size_t cell) {
-      cells_[cell].points = ranges[cell];
-      maker.find_centre(&order[ranges[cell].begin], ranges[cell].size(),
+    centres_.resize(cells_.size() * dimensions_);
+    run.for_each(cells_.size(), 1, [&](std::size_t cell) {
+      maker.find_centre(&order[cells_[cell].begin], cells_[cell].size(),
                         &centres_[cell * dimensions_]);
     });
-    job_.arrange(std::move(order));
+    points_.arrange(std::move(order), run);
   }
 
-  void hold(std::size_t cell, TileScorer& scorer) const {
-    scorer.set_centre(centre(cell));
-    scorer.hold(job_.rows(), &points_[cells_[cell].points.begin], cells_[cell].points.size());
-    scorer.passing.count = 0;
-  }
-
-  /// Copies the held points' limits to the scorer, and returns the largest.
-  float refresh_limits(std::size_t cell, TileScorer& scorer) {
-    float largest = 0;
-    for (std::size_t i = 0; i < scorer.held.count; ++i) {
-      scorer.held.limits[i] = shortlists_.limit(cells_[cell].points.begin + i);
-      largest = std::max(largest, scorer.held.limits[i]);
-    }
-    cells_[cell].limit.store(largest, std::memory_order_relaxed);
-    return largest;
-  }
-
-  /// How far from a cell's centre a point can be, and still be within `limit` of one of its points.
-  float reach(float radius, float limit) const {
-    const float length = p_ == 2             ? std::sqrt(limit)
-                         : power_of(p_) == 1 ? limit
-                                             : std::pow(limit, 1 / static_cast<float>(p_));
-    const float rounding = 1.001F + static_cast<float>(dimensions_) * 0x1p-22F;
-    return (radius + length + static_cast<float>(job_.space.traits().slack * scale_)) * rounding +
-           1e-15F;
-  }
-
-  void meet_itself(std::size_t cell, Worker& worker) {
-    TileScorer& scorer = worker.scorer;
-    hold(cell, scorer);
-    const Range own = cells_[cell].points;
-    cells_[cell].radius =
-        *std::max_element(scorer.held.radii.data(), scorer.held.radii.data() + own.size());
-    std::fill_n(scorer.held.limits.data(), own.size(), -kNoLimit);
-    for (std::size_t at = own.begin; !job_.is_split() && at < own.end; at += TileScorer::kPassing) {
-      scorer.admit(job_.rows(), &points_[at], std::min(TileScorer::kPassing, own.end - at));
-      score<false>(worker);
-    }
-    for (std::size_t point = own.begin; point < own.end; ++point)
-      shortlists_.tighten(point, worker.scratch);
-    refresh_limits(cell, scorer);
-  }
-
-  void meet_later_cells(std::size_t cell, Worker& worker) {
-    const auto is_in_first_part = [first = job_.parts()[0].queries](const Cell& some) {
-      return some.points.begin < first.end;
-    };
-    const auto is_too_far = [&](std::size_t other, double gap) {
-      const float limit = std::max(cells_[cell].limit.load(std::memory_order_relaxed),
-                                   cells_[other].limit.load(std::memory_order_relaxed));
-      return gap > reach(cells_[cell].radius + cells_[other].radius, limit);
-    };
-    std::vector<std::pair<double, std::size_t>> others;
-    for (std::size_t other = cell + 1; other < cells_.size(); ++other) {
-      if (job_.is_split() && is_in_first_part(cells_[cell]) == is_in_first_part(cells_[other]))
-        continue;
-      const double gap = point_distance(centre(cell), centre(other), dimensions_, p_) * scale_;
-      if (!is_too_far(other, gap)) others.emplace_back(gap, other);
-    }
-    if (others.empty()) return;
-    std::sort(others.begin(), others.end());
-
-    TileScorer& scorer = worker.scorer;
-    hold(cell, scorer);
-    float own_limit = refresh_limits(cell, scorer);
-    for (const auto& [gap, other] : others) {
-      if (is_too_far(other, gap)) continue;
-      const Range theirs = cells_[other].points;
-      for (std::size_t at = theirs.begin; at < theirs.end;) {
-        const std::size_t count =
-            std::min(TileScorer::kPassing - scorer.passing.count, theirs.end - at);
-        float reaches[TileScorer::kPassing];
-        const float own_reach = reach(cells_[cell].radius, own_limit);
-        for (std::size_t i = 0; i < count; ++i) {
-          const float limit = shortlists_.limit(at + i);
-          reaches[i] = limit <= own_limit ? own_reach : reach(cells_[cell].radius, limit);
-        }
-        scorer.admit(job_.rows(), &points_[at], count, reaches);
-        at += count;
-        if (scorer.passing.count + 4 > TileScorer::kPassing) score<true>(worker);
+  /// Calls `use(scorer, cell)` while the cell is held.
+  template <class Use>
+  void code_each_cell(double scale, Run& run, Use use) const {
+    run.share(cells_.size(), 1, [&](Run::Ranges& ranges) {
+      TileScorer scorer(space_, scale);
+      while (const Range range = ranges.next()) {
+        scorer.set_centre(centre(range.begin));
+        scorer.hold(source(), &numbers_[cells_[range.begin].begin], cells_[range.begin].size());
+        use(scorer, range.begin);
       }
-      own_limit = refresh_limits(cell, scorer);
-    }
-    score<true>(worker);
+    });
   }
 
-  /// Offers each hit to its passing point and, if the points are of different cells, to its held
-  /// one.
-  template <bool kAcrossCells>
-  void score(Worker& worker) {
-    job_.run.poll();
-    CodedRows& held = worker.scorer.held;
-    CodedRows& passing = worker.scorer.passing;
-    for (std::size_t i = 0; i < passing.count; ++i)
-      passing.limits[i] = shortlists_.limit(passing.points[i]);
-    const auto [first, last] = worker.scorer.find_hits();
-    for (const TileHit* hit = first; hit != last; ++hit) {
-      const auto offer = [&](CodedRows& rows, std::size_t i, Index other) {
-        if (hit->lower > rows.limits[i]) return;
-        const Candidate candidate{hit->lower, worker.scorer.upper(*hit), other};
-        if constexpr (kAcrossCells) {
-          shortlists_.offer_shared(rows.points[i], candidate, worker.scratch);
-        } else {
-          shortlists_.offer(rows.points[i], candidate, worker.scratch);
-        }
-        rows.limits[i] = shortlists_.limit(rows.points[i]);
-      };
-      offer(passing, hit->passing, held.points[hit->held]);
-      if constexpr (kAcrossCells) offer(held, hit->held, passing.points[hit->passing]);
-    }
-    passing.count = 0;
+  static float radius_of(const HeldRows& rows) {
+    return *std::max_element(rows.radii.data(), rows.radii.data() + rows.count);
   }
 
-  Job& job_;
+  void keep_codes(Run& run) {
+    kept_.resize(cells_.size());
+    radii_.resize(cells_.size());
+    code_each_cell(scale_, run, [&](const TileScorer& scorer, std::size_t cell) {
+      radii_[cell] = radius_of(scorer.held());
+      kept_[cell] = scorer.keep_held();
+    });
+    TileScorer scorer(space_, scale_);
+    hold_centres(scorer);
+    kept_centres_ = scorer.keep_held();
+  }
+
+  void measure_radii(TileSide& side, double scale, Run& run) const {
+    if (side.kept != nullptr) return;
+    code_each_cell(scale, run, [&](const TileScorer& scorer, std::size_t cell) {
+      side.cells[cell].radius = radius_of(scorer.held());
+    });
+  }
+
+  TileSide own_side(const Search* search, double scale) const {
+    TileSide side(source(), numbers_.data(), cells_.size(), search, scale);
+    if (!kept_.empty() && scale == scale_) side.kept = kept_.data();
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      side.cells[cell].points = cells_[cell];
+      side.cells[cell].centre = centre(cell);
+      side.cells[cell].radius = side.kept != nullptr ? radii_[cell] : 0;
+    }
+    return side;
+  }
+
+  void hold_centres(TileScorer& scorer) const {
+    scorer.set_centre(centre(0));
+    if (kept_centres_.count != 0) return scorer.hold(kept_centres_);
+    const DenseRows centres = MatrixView<double>(centres_.data(), cells_.size(), dimensions_);
+    scorer.hold({centres, numbers_.data()}, numbers_.data(), cells_.size());
+  }
+
+  Buffer<Index> nearest_cells(const Search& search, const Buffer<Index>& numbers) const {
+    Buffer<Index> nearest(search.queries);
+    search.run.share(search.queries, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+      TileScorer scorer(space_, scale_);
+      hold_centres(scorer);
+      while (const Range range = ranges.next()) {
+        scorer.pass({search.from.coordinates().points, search.rows}, numbers.data(), range,
+                    [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
+      }
+    });
+    return nearest;
+  }
+
+  /// The twins' meeting, which has no `stage`, involves each query once and not once for each cell.
+  template <class Meet>
+  void for_each_cell(TileSide& held, TileSide& passing, const char* stage, Meet meet) const {
+    constexpr std::size_t kValuesWorthAThread = std::size_t{1} << 20;
+    const Search& search = *passing.search;
+    const std::size_t per_cell =
+        std::max<std::size_t>(1, search.queries / (stage == nullptr ? cells_.size() : 1));
+    const std::size_t cells_at_work =
+        stage == nullptr ? std::min(search.queries, cells_.size()) : cells_.size();
+    const std::size_t values = cells_at_work * per_cell * cells_[0].size() * dimensions_;
+    const auto worker = [&](Run::Ranges& ranges) {
+      TileMeeting meeting(space_, held, passing, scale_);
+      while (const Range range = ranges.next()) {
+        for (std::size_t cell = range.begin; cell < range.end; ++cell) meet(meeting, cell);
+      }
+    };
+    search.run.share(cells_.size(), values < kValuesWorthAThread ? cells_.size() : 1, worker,
+                     stage);
+  }
+
+  const Space& space_;
   std::size_t dimensions_;
-  double p_;
   double scale_ = 1;
-  Shortlists shortlists_;
-  Buffer<Index> points_;  ///< 0, 1, 2, ...
-  std::vector<Cell> cells_;
+  Buffer<Index> numbers_;  ///< 0, 1, 2, ...
+  std::vector<Range> cells_;
   Buffer<double> centres_;
+
+  std::vector<HeldRows> kept_;
+  std::vector<float> radii_;
+  HeldRows kept_centres_;
 };
 
 }  // namespace nnclust::detail

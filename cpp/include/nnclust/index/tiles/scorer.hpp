@@ -1,8 +1,10 @@
 // Bounds on the distances between two sets of rows, a register tile at a time.
 #pragma once
 
+#include <array>
+#include <cassert>
+#include <nnclust/core/floats.hpp>
 #include <nnclust/index/norms.hpp>
-#include <nnclust/index/shortlists.hpp>
 #include <nnclust/spaces/space.hpp>
 #include <vector>
 
@@ -17,17 +19,29 @@ struct CodedRows {
   Buffer<std::int32_t> words;
   Buffer<float> steps;  ///< What one unit of a 16-bit code is worth.
   Buffer<float> bases, spans;
-  Buffer<float> radii;    ///< About how far the row is from the centre; infinite if unknown.
-  Buffer<float> limits;   ///< Pairs with a lower bound above both rows' limits are not reported.
-  Buffer<float> weights;  ///< For totals: how often each row counts, then zeros to a whole panel.
+  Buffer<float> radii;  ///< About how far the row is from the centre; infinite if unknown.
   Buffer<Index> points;
 
   void reserve(std::size_t rows) {
     if (rows <= points.size()) return;
     words.resize(rows * stride, 0);
-    for (Buffer<float>* array : {&steps, &bases, &spans, &radii, &limits}) array->resize(rows, 0);
+    for (Buffer<float>* array : {&steps, &bases, &spans, &radii}) array->resize(rows, 0);
     points.resize(rows, 0);
   }
+};
+
+/// The rows of a panel: a multiple of every path's vector.
+inline constexpr std::size_t kPanelStride = kMaxLanes;
+
+/// Coded rows, with their words laid out by panel, then word, then row.
+struct HeldRows : CodedRows {
+  Buffer<std::int32_t> panels;
+};
+
+/// Point p is row `rows[p]` of the values.
+struct RowsOf {
+  const DenseRows& values;
+  const Index* rows;
 };
 
 struct TileHit {
@@ -36,19 +50,33 @@ struct TileHit {
   float lower;
 };
 
+/// Pairs with a lower bound above both rows' limits are not reported.
+struct HitReport {
+  const float* held_limits;
+  const float* passing_limits;
+  TileHit* hits;
+};
+
 struct RowTotal {
   double least_sum;
   float most;
   bool takes_roots;  ///< Whether these are of lengths, or of their powers.
 };
 
+struct TotalReport {
+  const float* weights;  ///< How often each held row counts, then zeros to a whole panel.
+  RowTotal* totals;
+};
+
 struct TileFrame {
-  const Coordinates& coordinates;
-  double scale;  ///< Brings typical gaps near 1.
+  std::size_t dimensions;
+  double p;
+  bool in_floats;  ///< Whether the held rows are, and so the centres.
+  double scale;    ///< Brings typical gaps near 1.
   double slack;
   Buffer<double> centre;
-  Buffer<float> float_centre;
-  Buffer<float> gaps;  ///< Room for a few rows, less the centre.
+  Buffer<float> float_centre;  ///< If `in_floats`.
+  Buffer<float> gaps;          ///< Room for a few rows, less the centre.
 };
 
 }  // namespace nnclust::detail
@@ -68,78 +96,129 @@ class TileScorer {
   /// How many rows pass at a time: a multiple of every path's tile height.
   static constexpr std::size_t kPassing = 60;
 
-  TileScorer(const Space& space, double scale)
-      : frame_{space.coordinates(), scale, space.traits().slack * scale, {}, {}, {}} {
-    const std::size_t dimensions = frame_.coordinates.dimensions();
-    words_ = frame_.coordinates.p == 2 ? divide_up(dimensions, 2) : dimensions;
-    held.stride = passing.stride = round_up(words_, kMaxLanes);
-    frame_.gaps.assign(kPassing * (dimensions + 2 * kMaxLanes), 0);
+  /// The held rows come from `space`. A space of queries may have more `slack`.
+  TileScorer(const Space& space, double scale, double slack = 0)
+      : frame_{space.coordinates().dimensions(),
+               space.coordinates().p,
+               space.coordinates().points.index() == 0,
+               scale,
+               std::max(slack, space.traits().slack) * scale,
+               {},
+               {},
+               {}} {
+    words_ = frame_.p == 2 ? divide_up(frame_.dimensions, 2) : frame_.dimensions;
+    own_held_.stride = passing.stride = round_up(words_, kMaxLanes);
+    frame_.gaps.assign(kPassing * (frame_.dimensions + 2 * kMaxLanes), 0);
     passing.reserve(2 * kPassing);
     growth_ = with_simd([&](auto path) { return bound_growth(path, frame_); });
   }
 
-  CodedRows held, passing;
+  CodedRows passing;
+  Buffer<float> held_limits;  ///< The caller's to set, as are the next.
+  std::array<float, 2 * kPassing> passing_limits{};
 
-  void set_centre(const double* centre) {
-    frame_.centre.assign(centre, centre + frame_.coordinates.dimensions());
-    if (frame_.coordinates.points.index() == 0)
-      frame_.float_centre.assign(frame_.centre.begin(), frame_.centre.end());
+  const HeldRows& held() const {
+    assert(held_ != nullptr);
+    return *held_;
   }
 
-  /// Holds `points`, which index `rows`. Their limits are the caller's to set.
-  void hold(const Index* rows, const Index* points, std::size_t count) {
-    held.count = 0;
-    held.reserve(round_up(count, 2 * kMaxLanes) + kPassing);
-    for (std::size_t at = 0; at < count; at += kPassing) {
-      code(rows, points + at, std::min(kPassing, count - at), nullptr, held);
-    }
-    with_simd([&](auto path) { transpose(path, held, words_, panels_); });
+  void set_centre(const double* centre) {
+    frame_.centre.assign(centre, centre + frame_.dimensions);
+    if (frame_.in_floats) frame_.float_centre.assign(frame_.centre.begin(), frame_.centre.end());
+    held_ = nullptr;
+    passing.count = 0;
+  }
+
+  /// After `set_centre`.
+  void hold(const RowsOf& source, const Index* points, std::size_t count) {
+    own_held_.count = 0;
+    own_held_.reserve(round_up(count, 2 * kMaxLanes) + kPassing);
+    for (std::size_t at = 0; at < count; at += kPassing)
+      code(source, points + at, std::min(kPassing, count - at), nullptr, own_held_);
+    transpose();
+    hold(own_held_);
+  }
+
+  /// Rows that `keep_held` gave, for the same centre.
+  void hold(const HeldRows& kept) {
+    held_ = &kept;
+    held_limits.assign(round_up(kept.count, 2 * kMaxLanes), -kNoLimit);
+  }
+
+  HeldRows keep_held() const {
+    const HeldRows& all = held();
+    return {{all.count, all.stride, {}, all.steps, all.bases, all.spans, {}, all.points},
+            all.panels};
   }
 
   /// Adds up to kPassing points to those passing, but none farther from the centre than its
   /// `reach`.
-  void admit(const Index* rows, const Index* points, std::size_t count,
+  void admit(const RowsOf& source, const Index* points, std::size_t count,
              const float* reach = nullptr) {
-    code(rows, points, count, reach, passing);
+    assert(passing.count + count <= kPassing);
+    code(source, points, count, reach, passing);
+  }
+
+  /// Lets the points pass in turn, and calls `score(first)` while those from `first` on do.
+  template <class Score>
+  void pass(const RowsOf& source, const Index* points, Range range, Score score) {
+    for (std::size_t first = range.begin; first < range.end; first += kPassing) {
+      admit(source, points + first, std::min(kPassing, range.end - first));
+      score(first);
+      passing.count = 0;
+    }
   }
 
   /// The pairs of held and passing rows that may lie within a limit, by passing row within a tile.
   std::pair<const TileHit*, const TileHit*> find_hits() {
-    if (hits_.size() < held.count * passing.count) hits_.resize(held.count * passing.count);
-    return {hits_.data(), with_simd([&](auto path) {
-              return score_tiles(path, frame_, held, panels_.data(), passing, words_, hits_.data());
-            })};
+    if (hits_.size() < held().count * passing.count) hits_.resize(held().count * passing.count);
+    return {hits_.data(),
+            score(HitReport{held_limits.data(), passing_limits.data(), hits_.data()})};
   }
 
   /// For each passing row, the held row that is about the nearest.
-  void find_nearest(Index* nearest) {
-    with_simd([&](auto path) {
-      score_tiles(path, frame_, held, panels_.data(), passing, words_, nearest);
-    });
-  }
+  void find_nearest(Index* nearest) { score(nearest); }
 
   /// Adds each passing row's bounds against the held rows to its total.
-  void add_totals(RowTotal* totals) {
-    with_simd([&](auto path) {
-      score_tiles(path, frame_, held, panels_.data(), passing, words_, totals);
-    });
-  }
+  void add_totals(const float* weights, RowTotal* totals) { score(TotalReport{weights, totals}); }
 
   float upper(const TileHit& hit) const {
-    const float bound = (hit.lower + held.spans[hit.held] + passing.spans[hit.passing]) * growth_;
+    const float bound = (hit.lower + held_->spans[hit.held] + passing.spans[hit.passing]) * growth_;
     return bound >= 0 ? bound : kNoLimit;
   }
 
  private:
-  void code(const Index* rows, const Index* points, std::size_t count, const float* reach,
+  void code(const RowsOf& source, const Index* points, std::size_t count, const float* reach,
             CodedRows& out) {
-    with_simd([&](auto path) { code_rows(path, frame_, rows, points, count, reach, out); });
+    assert(!frame_.centre.empty());
+    with_simd([&](auto path) { code_rows(path, frame_, source, points, count, reach, out); });
+  }
+
+  /// A panel is as wide on every path, so that kept rows serve them all.
+  void transpose() {
+    HeldRows& rows = own_held_;
+    rows.panels.resize(round_up(rows.count, 2 * kPanelStride) * words_);
+    for (std::size_t first = 0; first < round_up(rows.count, 2 * kPanelStride);
+         first += kPanelStride) {
+      for (std::size_t word = 0; word < words_; ++word) {
+        std::int32_t* to = &rows.panels[first * words_ + word * kPanelStride];
+        for (std::size_t i = 0; i < kPanelStride; ++i)
+          to[i] = rows.words[(first + i) * rows.stride + word];
+      }
+    }
+  }
+
+  template <class Report>
+  std::conditional_t<std::is_same_v<Report, HitReport>, TileHit*, void> score(Report report) {
+    return with_simd(
+        [&](auto path) { return score_tiles(path, frame_, held(), passing, words_, report); });
   }
 
   TileFrame frame_;
   std::size_t words_;
   float growth_;
-  Buffer<std::int32_t> panels_;
+  HeldRows own_held_;
+  const HeldRows* held_ = nullptr;
   Buffer<TileHit> hits_;
 };
 

@@ -1,37 +1,28 @@
-// A tile scores a panel of held rows against several passing ones, with every sum in a register.
+// A tile scores two vectors of held rows against several passing ones, with every sum in a
+// register.
 
 inline constexpr std::size_t kTileVectors = 2;
-inline constexpr std::size_t kPanelRows = kTileVectors * kLanes;
+inline constexpr std::size_t kTileColumns = kTileVectors * kLanes;
 
-/// Lays rows out by panel, then word, then row.
-inline void transpose(Path /*path*/, const CodedRows& rows, std::size_t words,
-                      Buffer<std::int32_t>& panels) {
-  panels.resize(round_up(rows.count, kPanelRows) * words);
-  for (std::size_t first = 0; first < rows.count; first += kPanelRows) {
-    for (std::size_t word = 0; word < words; ++word) {
-      std::int32_t* to = &panels[first * words + word * kPanelRows];
-      for (std::size_t i = 0; i < kPanelRows; ++i)
-        to[i] = rows.words[(first + i) * rows.stride + word];
-    }
-  }
-}
-
-/// Lower bounds for the panel of held rows from `first` against the passing rows from `top`.
+/// Lower bounds for the held rows from `first` against the passing rows from `top`.
 template <class Code>
-NNCLUST_INLINE void score_tile(const Code& code, const CodedRows& held, const std::int32_t* panel,
-                               std::size_t first, const CodedRows& passing, std::size_t top,
-                               std::size_t words, Floats (&lower)[Code::kTileRows][kTileVectors]) {
+NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size_t first,
+                               const CodedRows& passing, std::size_t top, std::size_t words,
+                               Floats (&lower)[Code::kTileRows][kTileVectors]) {
   typename Code::Sums sums[Code::kTileRows][kTileVectors] = {};
   const std::int32_t* row_words = &passing.words[top * passing.stride];
   const std::size_t stride = passing.stride;
+  const std::int32_t* panel =
+      &held.panels[first / kPanelStride * kPanelStride * words + first % kPanelStride];
+  const std::size_t next_vector = kLanes < kPanelStride ? kLanes : kPanelStride * words;
   for (const std::int32_t* end = row_words + words; row_words != end;
-       ++row_words, panel += kPanelRows) {
+       ++row_words, panel += kPanelStride) {
     NNCLUST_UNROLL
     for (std::size_t r = 0; r < Code::kTileRows; ++r) {
       const auto word = splat<Ints>(row_words[r * stride]);
       NNCLUST_UNROLL
       for (std::size_t v = 0; v < kTileVectors; ++v) {
-        sums[r][v] = code.add(sums[r][v], load<Ints>(panel + v * kLanes), word);
+        sums[r][v] = code.add(sums[r][v], load<Ints>(panel + v * next_vector), word);
       }
     }
   }
@@ -48,15 +39,16 @@ NNCLUST_INLINE void score_tile(const Code& code, const CodedRows& held, const st
 
 /// Reports the pairs within a limit, and returns the end of the report.
 template <class Code>
-TileHit* score_tiles_as(const Code& code, const CodedRows& held, const std::int32_t* panels,
-                        const CodedRows& passing, std::size_t words, TileHit* hits) {
+TileHit* score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& passing,
+                        std::size_t words, HitReport report) {
+  TileHit* hits = report.hits;
   for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
     const std::uint64_t real_rows =
         (std::uint64_t{1} << std::min(Code::kTileRows, passing.count - top)) - 1;
-    for (std::size_t first = 0; first < held.count; first += kPanelRows) {
+    for (std::size_t first = 0; first < held.count; first += kTileColumns) {
       Floats lower[Code::kTileRows][kTileVectors];
-      score_tile(code, held, panels + first * words, first, passing, top, words, lower);
-      float bounds[Code::kTileRows][kPanelRows];
+      score_tile(code, held, first, passing, top, words, lower);
+      float bounds[Code::kTileRows][kTileColumns];
       std::uint32_t masks[Code::kTileRows];
       std::uint64_t rows_hit = 0;
       NNCLUST_UNROLL
@@ -64,8 +56,8 @@ TileHit* score_tiles_as(const Code& code, const CodedRows& held, const std::int3
         std::uint32_t mask = 0;
         NNCLUST_UNROLL
         for (std::size_t v = 0; v < kTileVectors; ++v) {
-          const Floats limit = max(load<Floats>(&held.limits[first + v * kLanes]),
-                                   splat<Floats>(passing.limits[top + r]));
+          const Floats limit = max(load<Floats>(&report.held_limits[first + v * kLanes]),
+                                   splat<Floats>(report.passing_limits[top + r]));
           mask |= not_above(lower[r][v], limit) << (v * kLanes);
           store(&bounds[r][v * kLanes], lower[r][v]);
         }
@@ -73,7 +65,7 @@ TileHit* score_tiles_as(const Code& code, const CodedRows& held, const std::int3
         rows_hit |= static_cast<std::uint64_t>(mask != 0) << r;
       }
       const std::uint64_t real_lanes =
-          (std::uint64_t{1} << std::min(kPanelRows, held.count - first)) - 1;
+          (std::uint64_t{1} << std::min(kTileColumns, held.count - first)) - 1;
       for (rows_hit &= real_rows; rows_hit != 0; rows_hit &= rows_hit - 1) {
         const int r = lowest_one(rows_hit);
         for (std::uint64_t mask = masks[r] & real_lanes; mask != 0; mask &= mask - 1) {
@@ -89,18 +81,18 @@ TileHit* score_tiles_as(const Code& code, const CodedRows& held, const std::int3
 
 /// Finds each passing row's least bound. Its low bits carry the held row's number.
 template <class Code>
-Index* score_tiles_as(const Code& code, const CodedRows& held, const std::int32_t* panels,
-                      const CodedRows& passing, std::size_t words, Index* nearest) {
-  const std::int32_t number_mask = (1 << bit_width(round_up(held.count, kPanelRows))) - 1;
+void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& passing,
+                    std::size_t words, Index* nearest) {
+  const std::int32_t number_mask = (1 << bit_width(round_up(held.count, kTileColumns))) - 1;
   Ints lanes{};
   for (std::size_t lane = 0; lane < kLanes; ++lane) lanes[lane] = static_cast<std::int32_t>(lane);
   const auto count = splat<Ints>(static_cast<std::int32_t>(held.count));
   for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
     Ints least[Code::kTileRows];
     for (Ints& keys : least) keys = splat<Ints>(INT32_MAX & ~number_mask);
-    for (std::size_t first = 0; first < held.count; first += kPanelRows) {
+    for (std::size_t first = 0; first < held.count; first += kTileColumns) {
       Floats lower[Code::kTileRows][kTileVectors];
-      score_tile(code, held, panels + first * words, first, passing, top, words, lower);
+      score_tile(code, held, first, passing, top, words, lower);
       NNCLUST_UNROLL
       for (std::size_t r = 0; r < Code::kTileRows; ++r) {
         NNCLUST_UNROLL
@@ -120,23 +112,23 @@ Index* score_tiles_as(const Code& code, const CodedRows& held, const std::int32_
       *nearest++ = key & number_mask;
     }
   }
-  return nearest;
 }
 
 /// Sums each passing row's lower bounds, and keeps its largest upper bound.
 template <class Code>
-RowTotal* score_tiles_as(const Code& code, const CodedRows& held, const std::int32_t* panels,
-                         const CodedRows& passing, std::size_t words, RowTotal* totals) {
+void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& passing,
+                    std::size_t words, TotalReport report) {
+  RowTotal* totals = report.totals;
   const bool takes_roots = totals->takes_roots;
   for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
     Floats sums[Code::kTileRows] = {};
     Floats most[Code::kTileRows] = {};
-    for (std::size_t first = 0; first < held.count; first += kPanelRows) {
+    for (std::size_t first = 0; first < held.count; first += kTileColumns) {
       Floats lower[Code::kTileRows][kTileVectors];
-      score_tile(code, held, panels + first * words, first, passing, top, words, lower);
+      score_tile(code, held, first, passing, top, words, lower);
       for (std::size_t r = 0; r < Code::kTileRows; ++r) {
         for (std::size_t v = 0; v < kTileVectors; ++v) {
-          const auto weights = load<Floats>(&held.weights[first + v * kLanes]);
+          const auto weights = load<Floats>(&report.weights[first + v * kLanes]);
           const Floats least = max(lower[r][v], Floats{});
           sums[r] = sums[r] + weights * (takes_roots ? code.norm.root(least) : least);
           const Floats upper =
@@ -155,14 +147,11 @@ RowTotal* score_tiles_as(const Code& code, const CodedRows& held, const std::int
       }
     }
   }
-  return totals;
 }
 
-template <class Result>
-Result* score_tiles(Path /*path*/, const TileFrame& frame, const CodedRows& held,
-                    const std::int32_t* panels, const CodedRows& passing, std::size_t words,
-                    Result* out) {
-  return with_code(frame, [&](const auto& code) {
-    return score_tiles_as(code, held, panels, passing, words, out);
-  });
+template <class Report>
+auto score_tiles(Path /*path*/, const TileFrame& frame, const HeldRows& held,
+                 const CodedRows& passing, std::size_t words, Report report) {
+  return with_code(
+      frame, [&](const auto& code) { return score_tiles_as(code, held, passing, words, report); });
 }

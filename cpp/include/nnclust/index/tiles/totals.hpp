@@ -13,16 +13,10 @@ struct DistanceBounds {
   double farthest = kInfinity;  ///< At most.
 };
 
-/// Tiles score every pair, so they pay only where the triangle inequality would rule out few.
-inline bool tiles_bound_totals(const Space& space, std::size_t size) {
-  const std::optional<Coordinates>& coordinates = space.traits().coordinates;
-  if (!coordinates || !can_screen(coordinates->p) || size < 200) return false;
-  return space.traits().squares_lengths || coordinates->dimensions() > 4;
-}
-
 /// Row i counts `counts[i]` times in a total.
-inline std::vector<DistanceBounds> bound_totals(const Space& space, const Index* rows,
-                                                const Index* counts, std::size_t size, Run& run) {
+inline std::vector<DistanceBounds> totals_in_tiles(const Space& space, const Index* rows,
+                                                   const Index* counts, std::size_t size,
+                                                   Run& run) {
   constexpr std::size_t kHeld = 512;
   Buffer<Index> points(size);
   std::iota(points.begin(), points.end(), 0);
@@ -45,14 +39,13 @@ inline std::vector<DistanceBounds> bound_totals(const Space& space, const Index*
       for (std::size_t first = 0; first < size; first += kHeld) {
         run.poll();
         const std::size_t count = std::min(kHeld, size - first);
-        scorer.hold(rows, &points[first], count);
-        scorer.held.weights.assign(counts + first, counts + first + count);
-        scorer.held.weights.resize(kHeld, 0);
-        for (std::size_t at = range.begin; at < range.end; at += TileScorer::kPassing) {
-          scorer.passing.count = 0;
-          scorer.admit(rows, &points[at], std::min(TileScorer::kPassing, range.end - at));
-          scorer.add_totals(&totals[at - range.begin]);
-        }
+        const RowsOf source{space.coordinates().points, rows};
+        scorer.hold(source, &points[first], count);
+        std::array<float, kHeld> weights{};
+        std::copy_n(counts + first, count, weights.data());
+        scorer.pass(source, points.data(), range, [&](std::size_t at) {
+          scorer.add_totals(weights.data(), &totals[at - range.begin]);
+        });
       }
       for (std::size_t i = 0; i < range.size(); ++i) {
         const double total = totals[i].least_sum * unit / kRounding;

@@ -1,69 +1,66 @@
-// The search for few dimensions: packets of neighbouring queries walk a kd-tree together.
+// The index for few dimensions: a kd-tree.
 #pragma once
 
-#include <nnclust/index/norms.hpp>
-#include <nnclust/index/ranker.hpp>
-#include <nnclust/index/tree/kd_tree.hpp>
-#include <tuple>
-#include <vector>
+#include <nnclust/index/scan.hpp>
+#include <nnclust/index/tree/walk.hpp>
 
 namespace nnclust::detail {
 
-/// One query, in double precision throughout: for the few that single precision cannot resolve,
-/// such as a far outlier.
-inline void walk_exactly(const KdTree& tree, const Job& job, Index query, Ranker& ranker) {
-  std::vector<double> corner(tree.dimensions);
-  std::vector<Index> candidates;
-  std::vector<std::tuple<double, Index, std::size_t>> pending{{0, 0, 0}};
-  const double slack = 2 * job.space.traits().slack;
-  double bound = kInfinity;
-  Index last_rank = INT32_MAX;  // once the list is full of copies, only earlier rows can enter it
-  while (!pending.empty()) {
-    const auto [distance, first_rank, at] = pending.back();
-    pending.pop_back();
-    if (distance > bound || first_rank > last_rank) continue;
-    const TreeNode& node = tree.nodes[at];
-    if (node.right != 0) {
-      for (const std::size_t child : {at + 1, at + node.right}) {
-        const double gap = tree.distance_to(tree.point(query), child, corner.data());
-        pending.emplace_back(gap <= slack ? 0 : gap, tree.first_ranks[child], child);
-      }
-      if (pending.end()[-2] < pending.back()) std::swap(pending.end()[-2], pending.back());
-      continue;
-    }
-    for (Index point = node.begin; point < node.end; ++point) candidates.push_back(point);
-    if (candidates.size() < 3 * job.width()) continue;
-    const auto& best = ranker.rank(query, candidates.data(), candidates.size());
-    candidates.clear();
-    for (const Ranker::Scored& scored : best) candidates.push_back(scored.point);
-    const double worst = best.size() == job.width() ? best.back().distance : job.reach(query);
-    bound = job.space.length(worst) * (1 + 1e-12) + slack;
-    if (worst == 0 && best.size() == job.width()) last_rank = best.back().rank;
+class TreeIndex final : public RowIndex {
+ public:
+  /// A packet keeps its lists sorted by insertion, which takes time in the square of their length.
+  static constexpr std::size_t kLongestPacketList = 2048;
+
+  /// The tree is over the points as they come.
+  TreeIndex(Points points, KdTree tree, Run& run)
+      : RowIndex(std::move(points)), tree_(std::move(tree)) {
+    points_.arrange(std::move(tree_.order), run);
   }
-  ranker.finish(query, candidates.data(), candidates.size());
-  job.run.poll();
-}
 
-}  // namespace nnclust::detail
+  void join(const Search& search) const override { walk(search, tree_, kMaxLanes); }
 
-#define NNCLUST_KERNEL "nnclust/index/tree/packet_walk.inl"
-#include <nnclust/core/simd/each_path.inl>
+  /// A tree of the queries puts neighbours into one packet. Queries that are few for the points lie
+  /// far apart, and would only hinder each other.
+  void search(const Search& search) const override {
+    if (!search.from.traits().coordinates) return scan_rows(search);
+    constexpr std::size_t kPointsPerPacket = 512;
+    const KdTree queries(search.from.coordinates(), search.rows, search.queries, search.run);
+    Buffer<Index> rows(search.queries);
+    for (std::size_t query = 0; query < rows.size(); ++query)
+      rows[query] = search.rows[queries.order[query]];
+    walk(search.in_order(rows), queries,
+         std::clamp<std::size_t>(kPointsPerPacket * rows.size() / tree_.size, 1, kMaxLanes));
+  }
 
-namespace nnclust::detail {
+  /// How many points of `tree` a list of `width` meets on average, from a sample.
+  static double points_met(const KdTree& tree, const Points& points, std::size_t width, Run& run) {
+    struct Unused final : Collector {
+      void collect(Query /*query*/, const Index* /*points*/, const double* /*distances*/,
+                   std::size_t /*count*/) override {}
+    } unused;
+    const Search search{
+        points.space(), points.rows(), points.size(), points, width, {}, unused, run};
+    return with_simd([&](auto path) { return sample_walks(path, tree, search); });
+  }
 
-/// How many points a query meets on average, from a sample.
-inline double points_met(const KdTree& tree, Job& job) {
-  return with_simd([&](auto path) { return sample_walks(path, tree, job); });
-}
+ private:
+  void walk(const Search& search, const KdTree& queries, std::size_t lanes) const {
+    const std::size_t grain =
+        kMaxLanes * std::clamp<std::size_t>(4096 / (search.width * tree_.dimensions), 2, 64);
+    const auto worker = [&](Run::Ranges& ranges) {
+      if (search.width <= kLongestPacketList)
+        return with_simd(
+            [&](auto path) { walk_packets(path, tree_, queries, lanes, search, ranges); });
+      Ranker ranker(search);
+      while (const Range range = ranges.next()) {
+        for (std::size_t query = range.begin; query < range.end; ++query)
+          walk_exactly(tree_, search, queries.point(query), static_cast<Index>(query), ranker);
+      }
+    };
+    search.run.share(search.queries, grain, worker, kSearchStage);
+  }
 
-inline void search_tree(KdTree& tree, Job& job) {
-  job.arrange(std::move(tree.order));
-  const std::size_t grain =
-      kMaxLanes * std::clamp<std::size_t>(4096 / (job.width() * tree.dimensions), 2, 64);
-  const auto worker = [&](Run::Ranges& ranges) {
-    with_simd([&](auto path) { walk_packets(path, tree, job, ranges); });
-  };
-  job.run.share(job.size(), grain, worker, kSearchStage);
-}
+  KdTree tree_;
+};
 
 }  // namespace nnclust::detail

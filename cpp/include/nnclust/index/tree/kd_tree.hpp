@@ -22,8 +22,7 @@ class KdTree {
         p(coordinates.p),
         size(count),
         order(count),
-        points_(count * dimensions + kMaxLanes),
-        run_(run) {
+        points_(count * dimensions + kMaxLanes) {
     std::fill(points_.end() - kMaxLanes, points_.end(), 0);
     const auto gather = [&](const auto& matrix) {
       run.for_each(count, row_grain(dimensions), [&](std::size_t i) {
@@ -32,13 +31,13 @@ class KdTree {
       });
     };
     std::visit(gather, coordinates.points);
-    build(points_.data(), order.data(), {0, count}, nodes);
-    measure_boxes();
+    build(points_.data(), order.data(), {0, count}, nodes, run);
+    measure_boxes(run);
   }
 
-  const std::size_t dimensions;
-  const double p;
-  const std::size_t size;
+  std::size_t dimensions;
+  double p;
+  std::size_t size;
   Buffer<Index> order;  ///< For each point, its place among the given rows.
   std::vector<TreeNode> nodes;
   Buffer<Index> first_ranks;  ///< For each node, the lowest `order` of its points.
@@ -73,12 +72,13 @@ class KdTree {
   }
 
   /// Builds the subtree that fills `range`, from points that may lie there already.
-  void build(const double* source, const Index* names, Range range, std::vector<TreeNode>& out) {
+  void build(const double* source, const Index* names, Range range, std::vector<TreeNode>& out,
+             Run& run) {
     const MatrixView<double> points(source, range.size(), dimensions);
     if (points.rows <= kBucketSize) return build_bucket(points, names, range, out);
 
     const SampleCuts cuts(points, std::min(bit_width(points.rows / 600), 11));
-    Buffer<std::uint16_t> bucket_of = cuts.deal(points, run_);
+    Buffer<std::uint16_t> bucket_of = cuts.deal(points, run);
     const auto is_with_first = [&](std::uint16_t bucket) { return bucket == bucket_of[0]; };
     if (std::all_of(bucket_of.data(), bucket_of.data() + points.rows, is_with_first)) {
       // Distinct rows can share coordinates, as parallel ones do under cosine.
@@ -91,14 +91,14 @@ class KdTree {
       dealt_names[place] = names[i];
     };
     const auto starts = group_items(
-        points.rows, cuts.buckets(), [&](std::size_t i) { return bucket_of[i]; }, move, run_);
+        points.rows, cuts.buckets(), [&](std::size_t i) { return bucket_of[i]; }, move, run);
 
     std::vector<std::vector<TreeNode>> subtrees(cuts.buckets());
-    run_.for_each(subtrees.size(), 1, [&](std::size_t bucket) {
+    run.for_each(subtrees.size(), 1, [&](std::size_t bucket) {
       const Range own{range.begin + starts[bucket], range.begin + starts[bucket + 1]};
       if (own)
         build(&dealt[starts[bucket] * dimensions], &dealt_names[starts[bucket]], own,
-              subtrees[bucket]);
+              subtrees[bucket], run);
     });
     join(subtrees, starts, {0, subtrees.size()}, out);
   }
@@ -138,11 +138,11 @@ class KdTree {
     out[own] = {out[own + 1].begin, out[own + right].end, right};
   }
 
-  void measure_boxes() {
+  void measure_boxes(Run& run) {
     first_ranks.resize(nodes.size());
     boxes_.resize(nodes.size() * 2 * dimensions + kMaxLanes);
     std::fill(boxes_.end() - kMaxLanes, boxes_.end(), 0);
-    run_.for_each(nodes.size(), row_grain(kLeafSize * dimensions), [&](std::size_t node) {
+    run.for_each(nodes.size(), row_grain(kLeafSize * dimensions), [&](std::size_t node) {
       if (nodes[node].right != 0) return;
       first_ranks[node] =
           *std::min_element(&order[nodes[node].begin], order.data() + nodes[node].end);
@@ -172,7 +172,6 @@ class KdTree {
 
   Buffer<double> points_;
   Buffer<double> boxes_;
-  Run& run_;
 };
 
 }  // namespace nnclust::detail

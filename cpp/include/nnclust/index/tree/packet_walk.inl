@@ -6,23 +6,27 @@
 template <class Norm, std::size_t kFixed>
 class PacketWalk {
  public:
-  PacketWalk(const KdTree& tree, Job& job, Norm norm)
+  /// Of `places`, only the points are used: they are the queries.
+  PacketWalk(const KdTree& tree, const KdTree& places, const Search& search, Norm norm)
       : tree_(tree),
-        job_(job),
-        ranker_(job),
+        places_(places),
+        search_(search),
+        ranker_(search),
         norm_(norm),
-        width_(job.width()),
+        width_(search.width),
         fewest_bits_(std::min(bit_width(16 * width_ + 64), 20)),
         queries_(dimensions() * kLanes),
         origins_(KdTree::kLeafSize * dimensions() + kMaxLanes),
         framed_(origins_.size() + kAbreast * dimensions(), 0),
         best_((width_ + 1) * kLanes) {}
 
-  void search(Range queries) {
+  void search(Range queries, std::size_t lanes) {
     int bits = fewest_bits_;
-    for (std::size_t first = queries.begin; first < queries.end; first += kLanes) {
-      const std::size_t count = std::min(kLanes, queries.end - first);
-      for (std::size_t i = first; i < first + count; ++i) ranker_.expect(static_cast<Index>(i));
+    lanes = std::min(lanes, kLanes);
+    for (std::size_t first = queries.begin; first < queries.end; first += lanes) {
+      const std::size_t count = std::min(lanes, queries.end - first);
+      for (std::size_t i = first; i < first + count; ++i)
+        search_.collector.expect({static_cast<Index>(i), search_.rows[i]});
       bool fits = walk(first, count, bits);
       while (!fits && bits < fewest_bits_ + 3) fits = walk(first, count, ++bits);
       if (fits) {
@@ -30,8 +34,12 @@ class PacketWalk {
         continue;
       }
       bits = fewest_bits_;
+      if (count > 1 && !is_join()) {
+        search({first, first + count}, 1);
+        continue;
+      }
       for (std::size_t i = first; i < first + count; ++i)
-        walk_exactly(tree_, job_, static_cast<Index>(i), ranker_);
+        walk_exactly(tree_, search_, places_.point(i), static_cast<Index>(i), ranker_);
     }
   }
 
@@ -45,6 +53,8 @@ class PacketWalk {
   static constexpr std::size_t kAbreast = 4;
   static constexpr std::int32_t kInfiniteKey = 0x7F800000;
 
+  /// Then the way down to a packet's own leaf is known.
+  bool is_join() const { return &places_ == &tree_; }
   std::size_t dimensions() const { return kFixed != 0 ? kFixed : tree_.dimensions; }
   NNCLUST_INLINE Floats query(std::size_t axis) const {
     return load<Floats>(&queries_[axis * kLanes]);
@@ -60,11 +70,11 @@ class PacketWalk {
   /// Moves the queries into their frame. Returns how far rounding can shift the gap between two
   /// lengths, for each lane.
   NNCLUST_INLINE Floats set_frame(std::size_t first, std::size_t count) {
-    const double* origin = tree_.point(first + count / 2);
+    const double* origin = places_.point(first + count / 2);
     for (std::size_t at = 0; at + dimensions() <= origins_.size(); at += dimensions()) {
       for (std::size_t axis = 0; axis < dimensions(); ++axis) origins_[at + axis] = origin[axis];
     }
-    const double* values = tree_.point(first);
+    const double* values = places_.point(first);
     double extent = 0;
     for (std::size_t i = 0; i < count * dimensions(); ++i)
       extent = std::max(extent, std::abs(values[i] - origins_[i]));
@@ -80,7 +90,7 @@ class PacketWalk {
       }
       offset = norm_.add(offset, query(axis));
     }
-    const auto slack = static_cast<float>(std::min(job_.space.traits().slack * scale_, 1e30));
+    const auto slack = static_cast<float>(std::min(search_.from.traits().slack * scale_, 1e30));
     return (norm_.root(offset) * 0x1p-23F + floor + slack) * 2.1F;
   }
 
@@ -120,7 +130,7 @@ class PacketWalk {
     const auto middle = static_cast<Index>(first + count / 2);
     std::size_t top = 0;
     std::size_t at = 0;
-    while (nodes[at].right != 0) {
+    while (is_join() && nodes[at].right != 0) {
       const std::size_t right = at + nodes[at].right;
       const bool goes_left = middle < nodes[right].begin;
       const std::size_t other = goes_left ? right : at + 1;
@@ -239,7 +249,7 @@ class PacketWalk {
       const std::int32_t* keys = &best_[lane];
       const auto bound = bit_cast<std::int32_t>(limits_[lane]);
       if (bound >= kInfiniteKey - slot_mask) {
-        walk_exactly(tree_, job_, own, ranker_);
+        walk_exactly(tree_, search_, places_.point(own), own, ranker_);
         continue;
       }
       for (std::size_t place = 0; place < width_; ++place)
@@ -262,7 +272,8 @@ class PacketWalk {
   }
 
   const KdTree& tree_;
-  Job& job_;
+  const KdTree& places_;
+  const Search& search_;
   Ranker ranker_;
   Norm norm_;
   std::size_t width_;
@@ -287,21 +298,25 @@ class PacketWalk {
 };
 
 template <class Use>
-auto with_packet_walk(const KdTree& tree, Job& job, Use use) {
-  if (tree.p == 2 && tree.dimensions == 2) return use(PacketWalk<Squares, 2>(tree, job, {}));
-  if (tree.p == 2 && tree.dimensions == 3) return use(PacketWalk<Squares, 3>(tree, job, {}));
-  return with_norm(tree.p,
-                   [&](auto norm) { return use(PacketWalk<decltype(norm), 0>(tree, job, norm)); });
-}
-
-inline void walk_packets(Path /*path*/, const KdTree& tree, Job& job, Run::Ranges& ranges) {
-  with_packet_walk(tree, job, [&](auto&& walk) {
-    while (const Range range = ranges.next()) walk.search(range);
+auto with_packet_walk(const KdTree& tree, const KdTree& places, const Search& search, Use use) {
+  if (tree.p == 2 && tree.dimensions == 2)
+    return use(PacketWalk<Squares, 2>(tree, places, search, {}));
+  if (tree.p == 2 && tree.dimensions == 3)
+    return use(PacketWalk<Squares, 3>(tree, places, search, {}));
+  return with_norm(tree.p, [&](auto norm) {
+    return use(PacketWalk<decltype(norm), 0>(tree, places, search, norm));
   });
 }
 
-inline double sample_walks(Path /*path*/, const KdTree& tree, Job& job) {
-  return with_packet_walk(tree, job, [&](auto&& walk) {
+inline void walk_packets(Path /*path*/, const KdTree& tree, const KdTree& places, std::size_t lanes,
+                         const Search& search, Run::Ranges& ranges) {
+  with_packet_walk(tree, places, search, [&](auto&& walk) {
+    while (const Range range = ranges.next()) walk.search(range, lanes);
+  });
+}
+
+inline double sample_walks(Path /*path*/, const KdTree& tree, const Search& search) {
+  return with_packet_walk(tree, tree, search, [&](auto&& walk) {
     const std::size_t draws = std::clamp<std::size_t>(tree.size / 1024, 1, 16);
     std::size_t met = 0;
     for (std::size_t draw = 0; draw < draws; ++draw)

@@ -1,0 +1,28 @@
+// What the caller may say about the choice of an index.
+#pragma once
+
+#include <nnclust/core/names.hpp>
+
+namespace nnclust {
+
+/// Every method gives the same lists. `tree` and `tiles` apply to dense rows.
+enum class SearchMethod : std::uint8_t { automatic, tree, tiles, scan };
+
+inline SearchMethod parse_search_method(std::string_view name) {
+  return detail::look_up<SearchMethod>("method", name,
+                                       {{"auto", SearchMethod::automatic},
+                                        {"tree", SearchMethod::tree},
+                                        {"tiles", SearchMethod::tiles},
+                                        {"scan", SearchMethod::scan}});
+}
+
+namespace detail {
+
+struct IndexPlan {
+  SearchMethod method;
+  std::size_t width;  ///< Of the lists that are expected.
+  bool is_for_queries = false;
+};
+
+}  // namespace detail
+}  // namespace nnclust

@@ -1,0 +1,94 @@
+// The distinct rows, which are what an index holds: a stack of copies costs no more than one row.
+#pragma once
+
+#include <cassert>
+#include <nnclust/spaces/space.hpp>
+#include <numeric>
+
+namespace nnclust::detail {
+
+inline Buffer<Index> counting(std::size_t count) {
+  Buffer<Index> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+/// Points start in tie order. An index calls `arrange`, once, to put them in its own.
+class Points {
+ public:
+  /// From a stretch of `sort_rows`.
+  Points(const Space& space, const Keyed* order, std::size_t count, Run& run)
+      : space_(&space), rows_(count) {
+    std::atomic<bool> any_repeats{false};
+    run.for_each(count, 4 * kLightGrain, [&](std::size_t at) {
+      rows_[at] = order[at].item;
+      if (at > 0 && order[at].repeats && !any_repeats.load(std::memory_order_relaxed))
+        any_repeats = true;
+    });
+    if (!any_repeats) return;
+
+    sorted_ = rows_;
+    stack_starts_.resize(count + 1);
+    std::size_t distinct = 0;
+    for (std::size_t at = 0; at < count; ++at) {
+      rows_[distinct] = sorted_[at];
+      stack_starts_[distinct] = static_cast<Index>(at);
+      distinct += at > 0 && order[at].repeats ? 0 : 1;
+    }
+    rows_.resize(distinct);
+    stack_starts_.resize(distinct + 1);
+    stack_starts_[distinct] = static_cast<Index>(count);
+  }
+
+  Points(const Space& space, Run& run)
+      : Points(space, sort_rows(space, run).data(), space.size(), run) {}
+
+  /// Some rows, taken as distinct and in tie order.
+  Points(const Space& space, Buffer<Index> rows) : space_(&space), rows_(std::move(rows)) {}
+
+  const Space& space() const { return *space_; }
+  std::size_t size() const { return rows_.size(); }
+  bool has_copies() const { return !sorted_.empty(); }
+
+  /// The first of its copies.
+  Index row(std::size_t point) const { return rows_[point]; }
+  const Index* rows() const { return rows_.data(); }
+
+  /// Each point's place in tie order.
+  const Index* ranks() const {
+    assert(is_arranged());
+    return ranks_.data();
+  }
+
+  /// The places of a point's copies in the tie order of all the rows.
+  Range stack(std::size_t point) const {
+    const std::size_t rank = ranks()[point];
+    if (!has_copies()) return {rank, rank + 1};
+    return {static_cast<std::size_t>(stack_starts_[rank]),
+            static_cast<std::size_t>(stack_starts_[rank + 1])};
+  }
+  Index copy_at(std::size_t point, std::size_t place) const {
+    return has_copies() ? sorted_[place] : rows_[point];
+  }
+
+  bool is_arranged() const { return !ranks_.empty(); }
+
+  /// Point p becomes the point that was `order[p]`.
+  void arrange(Buffer<Index> order, Run& run) {
+    assert(!is_arranged() && order.size() == size());
+    Buffer<Index> rows(size());
+    run.for_each(size(), kLightGrain,
+                 [&](std::size_t point) { rows[point] = rows_[order[point]]; });
+    rows_ = std::move(rows);
+    ranks_ = std::move(order);
+  }
+
+ private:
+  const Space* space_;
+  Buffer<Index> rows_;
+  Buffer<Index> ranks_;
+  Buffer<Index> sorted_;        ///< Every row in tie order; empty if there are no copies.
+  Buffer<Index> stack_starts_;  ///< By rank, where a point's copies start in `sorted_`.
+};
+
+}  // namespace nnclust::detail
