@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import pickle
 
 import numpy as np
 import pytest
@@ -142,3 +143,13 @@ def test_the_steps_of_dask_check_what_they_index():
     ):
         with pytest.raises(ValueError, match="must"):
             step()
+
+
+def test_lists_that_were_unpickled_off_alignment(spirals):
+    lists = nnclust.knn(spirals, 8)
+    buffers = []
+    stream = pickle.dumps(lists, 5, buffer_callback=buffers.append)
+    shifted = [memoryview(b"x" + bytes(buffer))[1:] for buffer in buffers]
+    loaded = pickle.loads(stream, buffers=shifted)
+    assert not loaded.distances.flags.aligned
+    np.testing.assert_array_equal(nnclust.jarvis_patrick(loaded), nnclust.jarvis_patrick(lists))
