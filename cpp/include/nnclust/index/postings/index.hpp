@@ -20,6 +20,7 @@ class PostingIndex final : public RowIndex {
   PostingIndex(const SparseSpace& space, Points points, Run& run)
       : RowIndex(std::move(points)), space_(space), starts_(space.terms() + 3) {
     for (std::size_t point = 0; point < points_.size(); ++point) {
+      prefetch_after(point);
       for (const SparseEntry& entry : row(point)) ++starts_[entry.term + 2];
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -84,6 +85,11 @@ class PostingIndex final : public RowIndex {
   };
 
   const SparseRow& row(std::size_t point) const { return space_.row(points_.row(point)); }
+  void prefetch_after(std::size_t point) const {
+    if (point + 16 >= points_.size()) return;
+    prefetch(&row(point + 16));
+    prefetch(row(point + 8).first, 128);
+  }
   Term postings_of(std::size_t term, float weight) const {
     return {postings_.data() + starts_[term], postings_.data() + starts_[term + 1], weight};
   }
@@ -105,6 +111,7 @@ class PostingIndex final : public RowIndex {
   void arrange_by_base_term(Run& run) {
     Buffer<std::uint32_t> terms(points_.size());
     run.for_each(terms.size(), 4096, [&](std::size_t point) {
+      prefetch_after(point);
       terms[point] = static_cast<std::uint32_t>(base_term(row(point), 1));
     });
     Buffer<Index> order(points_.size());
@@ -119,6 +126,7 @@ class PostingIndex final : public RowIndex {
     postings_.resize(starts_.back());
     for (std::size_t point = 0; point < points_.size(); ++point) {
       if (point % 1024 == 0) run.poll();
+      prefetch_after(point);
       space_.for_each_weight<Policy>(points_.row(point), [&](std::uint32_t term, float weight) {
         postings_[starts_[term + 1]++] = {static_cast<Index>(point), weight};
       });
@@ -128,8 +136,8 @@ class PostingIndex final : public RowIndex {
   void measure_sizes(Run& run) {
     if constexpr (!Policy::kHasStrangers) order_by_size(run);
     sizes_.resize(points_.size());
-    for (std::size_t point = 0; point < sizes_.size(); ++point)
-      sizes_[point] = Policy::size(row(point)) * scale_;
+    run.for_each(sizes_.size(), kLightGrain,
+                 [&](std::size_t point) { sizes_[point] = Policy::size(row(point)) * scale_; });
   }
 
   /// Equal sizes go in the order that breaks ties.
