@@ -24,10 +24,10 @@ class BallForest {
       : space_(space), prunes_(space.traits().has_triangle_inequality) {}
 
   /// No row in the ball is farther, as a length, from a query that is `distance` from its centre.
-  double bound(const Ball& ball, double distance) const {
-    return prunes_
-               ? (space_.length(distance) + ball.radius) * (1 + 1e-12) + 3 * space_.traits().slack
-               : kInfinity;
+  double bound(const Ball& ball, const Space& from, double distance) const {
+    return prunes_ ? (space_.length(distance) + ball.radius) * (1 + 1e-12) +
+                         3 * std::max(space_.traits().slack, from.traits().slack)
+                   : kInfinity;
   }
 
   /// Adds a row that is `distance` from the centre.
@@ -47,15 +47,15 @@ class BallForest {
   }
 
   /// Measures what a ball holds directly, and calls `visit(inner_ball, distance)` for each ball
-  /// within. Returns the largest distance, or any above `enough`.
+  /// within. Returns the largest distance, or any above `enough`. The query is a row of `from`.
   template <class Visit>
-  double open(Ball& ball, Index query, double enough, Visit visit) {
+  double open(Ball& ball, const Space& from, Index query, double enough, Visit visit) {
     if (!ball.is_fork && prunes_ && lists_[ball.content].size() > kLongestList) split(ball);
     std::array<double, kLongestList> distances;
     double largest = 0;
     if (ball.is_fork) {
       Fork& fork = forks_[ball.content];
-      space_.distances(query, fork.centres.data(), fork.size, distances.data());
+      from.distances(query, fork.centres.data(), fork.size, distances.data());
       largest = *std::max_element(distances.data(), distances.data() + fork.size);
       for (std::size_t i = 0; i < fork.size && largest <= enough; ++i) {
         if (fork.balls[i].content != kNone) visit(fork.balls[i], distances[i]);
@@ -65,7 +65,7 @@ class BallForest {
     const std::vector<Index>& rows = lists_[ball.content];
     for (std::size_t at = 0; at < rows.size() && largest <= enough; at += kLongestList) {
       const std::size_t count = std::min(kLongestList, rows.size() - at);
-      space_.distances(query, &rows[at], count, distances.data());
+      from.distances(query, &rows[at], count, distances.data());
       for (std::size_t i = 0; i < count; ++i) largest = std::max(largest, distances[i]);
     }
     return largest;
