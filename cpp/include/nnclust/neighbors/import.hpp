@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <nnclust/core/matrix.hpp>
 #include <nnclust/neighbors/outside_lists.hpp>
 #include <vector>
@@ -27,15 +28,9 @@ bool has_symmetric_pattern(SparseView<T> graph) {
   return true;
 }
 
-}  // namespace detail
-
-/// Lists as faiss, pynndescent or cuML return them, with or without distances. A row may name
-/// itself in any column; if the rows do as a rule, the lists are one shorter than the arrays. Index
-/// -1 and infinite distances are padding.
-template <class Integer, class Real = double>
-Neighbors neighbors_from_arrays(MatrixView<Integer> indices, MatrixView<Real> distances = {},
-                                const RunOptions& options = {}) {
-  using namespace detail;
+template <class Integer, class Real>
+Neighbors import_arrays(MatrixView<Integer> indices, MatrixView<Real> distances,
+                        std::size_t targets, const RunOptions& options) {
   check_shape(indices.values, indices.rows, indices.columns);
   const bool has_distances = distances.values != nullptr;
   if (has_distances && (distances.rows != indices.rows || distances.columns != indices.columns)) {
@@ -49,8 +44,55 @@ Neighbors neighbors_from_arrays(MatrixView<Integer> indices, MatrixView<Real> di
     }
   };
   Run run(options);
-  const OutsideLists lists(indices.rows, has_distances, read, run);
+  const OutsideLists lists(indices.rows, targets, has_distances, read, run);
   return lists.nearest(indices.columns - (lists.count_own_rows() ? 1 : 0));
+}
+
+template <class T>
+auto import_sparse(SparseView<T> graph, std::size_t targets, Run& run) {
+  check_cells(graph, [](T value) { return !std::isnan(value); }, kDistanceRule);
+  const auto read = [graph](std::size_t row, std::vector<OutsideEntry>& list) {
+    for (auto at = graph.starts[row]; at < graph.starts[row + 1]; ++at)
+      list.push_back({graph.indices[at], graph.values[at]});
+  };
+  return OutsideLists(graph.rows, targets, true, read, run);
+}
+
+/// Whether some rows fall from first to last, and none rises.
+template <class Real>
+bool rows_fall(MatrixView<Real> values) {
+  bool any_falls = false;
+  for (std::size_t row = 0; row < values.rows && values.columns > 0; ++row) {
+    if (!std::is_sorted(values[row], values[row] + values.columns, std::greater<>())) return false;
+    any_falls = any_falls || values[row][0] > values[row][values.columns - 1];
+  }
+  return any_falls;
+}
+
+}  // namespace detail
+
+/// Lists as faiss, pynndescent or cuML return them, with or without distances. A row may name
+/// itself in any column; if the rows do as a rule, the lists are one shorter than the arrays. Index
+/// -1 and infinite distances are padding.
+template <class Integer, class Real = double>
+Neighbors neighbors_from_arrays(MatrixView<Integer> indices, MatrixView<Real> distances = {},
+                                const RunOptions& options = {}) {
+  return detail::import_arrays(indices, distances, 0, options);
+}
+
+/// Likewise for the lists of queries, which name the `targets` rows of other data.
+template <class Integer, class Real = double>
+Neighbors query_neighbors_from_arrays(std::size_t targets, MatrixView<Integer> indices,
+                                      MatrixView<Real> distances = {},
+                                      const RunOptions& options = {}) {
+  using namespace detail;
+  if (targets < 1 || targets > kMaxRows)
+    reject("the lists must name from 1 to ", kMaxRows, " rows");
+  if (distances.values != nullptr && rows_fall(distances))
+    reject(
+        "the values fall along every list, so they look like similarities; pass distances, such as "
+        "1 - similarity");
+  return import_arrays(indices, distances, targets, options);
 }
 
 /// Lists from a square sparse matrix of distances. A stored 0 is a copy, the diagonal is no
@@ -61,14 +103,9 @@ Neighbors neighbors_from_sparse(SparseView<T> graph, std::optional<Index> k = {}
   using namespace detail;
   if (graph.rows != graph.columns)
     reject("a graph of distances is square, but this one is ", graph.rows, " x ", graph.columns);
-  check_cells(graph, [](T value) { return !std::isnan(value); }, kDistanceRule);
-  if (k) check_k(*k, graph.rows);
-  const auto read = [&](std::size_t row, std::vector<OutsideEntry>& list) {
-    for (auto at = graph.starts[row]; at < graph.starts[row + 1]; ++at)
-      list.push_back({graph.indices[at], graph.values[at]});
-  };
   Run run(options);
-  const OutsideLists lists(graph.rows, true, read, run);
+  const auto lists = import_sparse(graph, 0, run);
+  if (k) check_k(*k, graph.rows);
 
   std::size_t longest = 0;
   bool are_all_alike = true;

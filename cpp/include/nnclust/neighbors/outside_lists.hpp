@@ -17,12 +17,17 @@ struct OutsideEntry {
 /// The distance at which a row lists itself shows what the library made of a true 0, by rounding or
 /// by quantising. A copy of the row comes at that same distance, or at one as tiny.
 ///
-/// `read(row, list)` appends a row's entries.
+/// `read(row, list)` appends a row's entries. `targets` is as in `Neighbors`.
 template <class Read>
 class OutsideLists {
  public:
-  OutsideLists(std::size_t rows, bool has_distances, Read read, Run& run)
-      : rows_(rows), has_distances_(has_distances), read_(read), run_(run), own_distances_(rows) {
+  OutsideLists(std::size_t rows, std::size_t targets, bool has_distances, Read read, Run& run)
+      : rows_(rows),
+        targets_(targets),
+        has_distances_(has_distances),
+        read_(read),
+        run_(run),
+        own_distances_(rows) {
     find_own_distances();
     judge_lists();
   }
@@ -35,6 +40,7 @@ class OutsideLists {
     require_memory(12.0 * static_cast<double>(rows_) * static_cast<double>(k), "give a smaller k",
                    rows_, " lists of ", k, " neighbours");
     Neighbors result{rows_, k, Buffer<Index>(rows_ * k), {}, {}, {}};
+    result.targets = targets_;
     if (has_distances_) result.distances.resize(rows_ * k);
     run_.share(rows_, row_grain(4 * k), [&](Run::Ranges& ranges) {
       List list;
@@ -63,6 +69,11 @@ class OutsideLists {
     return a.distance < b.distance;
   }
 
+  std::size_t named_rows() const { return targets_ != 0 ? targets_ : rows_; }
+  bool is_own(std::int64_t index, std::size_t row) const {
+    return targets_ == 0 && static_cast<std::size_t>(index) == row;
+  }
+
   /// Without the padding.
   void read_entries(std::size_t row, List& list) const {
     list.clear();
@@ -77,19 +88,19 @@ class OutsideLists {
   double own_distance(std::size_t row, const List& list, Buffer<Index>& last_lister) const {
     double own = std::nan("");
     for (const auto& [index, distance] : list) {
-      if (index < 0 || static_cast<std::size_t>(index) >= rows_)
-        reject("row ", row, " lists index ", index, ", but there are ", rows_,
+      if (index < 0 || static_cast<std::size_t>(index) >= named_rows())
+        reject("row ", row, " lists index ", index, ", but there are ", named_rows(),
                " rows; pad with -1");
       if (std::exchange(last_lister[index], static_cast<Index>(row)) == static_cast<Index>(row))
         reject("row ", row, " lists index ", index, " twice");
       if (std::isnan(distance)) reject("row ", row, " has distance NaN; ", kDistanceRule);
-      if (static_cast<std::size_t>(index) == row) own = distance;
+      if (is_own(index, row)) own = distance;
     }
     return own;
   }
 
   void find_own_distances() {
-    Buffer<Index> last_lister(rows_, kNone);
+    Buffer<Index> last_lister(named_rows(), kNone);
     std::vector<double> errors;
     std::size_t exact = 0;
     for_each_list([&](std::size_t row, const List& list) {
@@ -169,7 +180,7 @@ class OutsideLists {
     const double rounding = rounding_in(list);
     std::size_t kept = 0;
     for (const auto [index, distance] : list) {
-      if (static_cast<std::size_t>(index) == row) continue;
+      if (is_own(index, row)) continue;
       const bool is_copy =
           distance <= rounding ||
           (largest_error_ > 0 && (distance == own || distance == own_distances_[index]));
@@ -180,7 +191,7 @@ class OutsideLists {
       std::stable_sort(list.begin(), list.end(), nearer);
   }
 
-  std::size_t rows_;
+  std::size_t rows_, targets_;
   bool has_distances_;
   Read read_;
   Run& run_;

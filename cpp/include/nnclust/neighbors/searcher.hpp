@@ -10,6 +10,10 @@ namespace nnclust::detail {
 
 enum class Output : std::uint8_t { lists, lists_with_distances };
 
+template <class Input>
+inline constexpr bool kIsLists =
+    std::is_same_v<Input, Neighbors> || std::is_same_v<Input, NeighborsView>;
+
 /// Empty if the input was ready-made lists.
 struct Searcher {
   SpacePtr space;
@@ -83,24 +87,23 @@ struct Searcher {
   }
 };
 
+/// Whether the input is ready-made lists, and not data to search.
 template <class Input>
-Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run) {
-  return {make_space(input, options, run), build_index, options};
+bool holds_lists(const Input& /*input*/, const MetricOptions& /*options*/) {
+  return kIsLists<Input>;
 }
 
 template <class T>
-Searcher searcher_for(const SparseView<T>& input, const SearchOptions& options, Run& run) {
-  if (options.metric == Metric::precomputed) return {};
-  return {make_space(input, options, run), build_index, options};
+bool holds_lists(const SparseView<T>& /*input*/, const MetricOptions& options) {
+  return options.metric == Metric::precomputed;
 }
 
-inline Searcher searcher_for(const NeighborsView& /*view*/, const SearchOptions& /*options*/,
-                             Run& /*run*/) {
-  return {};
-}
-
-inline Searcher searcher_for(const Neighbors& /*lists*/, const SearchOptions& /*options*/,
-                             Run& /*run*/) {
+template <class Input>
+Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run) {
+  if constexpr (!kIsLists<Input>) {
+    if (!holds_lists(input, options))
+      return {make_space(input, options, run), build_index, options};
+  }
   return {};
 }
 

@@ -1,0 +1,166 @@
+// Searches for rows that are not in the data.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/neighbors/knn.hpp>
+
+namespace nnclust::detail {
+
+struct QueryLists {
+  Neighbors lists;
+  SpacePtr space{};  ///< Of the queries; null if they came as lists.
+};
+
+template <class Queries>
+bool has_no_rows(const Queries& /*queries*/) {
+  return false;
+}
+template <class T>
+bool has_no_rows(const MatrixView<T>& queries) {
+  return queries.rows == 0;
+}
+template <class T>
+bool has_no_rows(const SparseView<T>& queries) {
+  return queries.rows == 0;
+}
+inline bool has_no_rows(const PackedBits& queries) { return queries.rows == 0; }
+inline bool has_no_rows(const Neighbors& queries) { return queries.rows == 0; }
+inline bool has_no_rows(const NeighborsView& queries) { return queries.rows == 0; }
+
+template <class Queries>
+ReadyMade ready_queries(const Queries& queries, std::size_t /*k*/, Run& /*run*/) {
+  return ready_made(queries, std::optional<Index>(), {});
+}
+
+template <class T>
+ReadyMade ready_queries(const SparseView<T>& graph, std::size_t k, Run& run) {
+  Neighbors imported = import_sparse(graph, graph.columns, run).nearest(k);
+  const NeighborsView view = imported.view();
+  return {view, std::move(imported)};
+}
+
+/// An index over data that the caller keeps alive and unchanged. Of distances or lists, it keeps
+/// only the number of rows.
+class QuerySearcher {
+ public:
+  enum class Use : std::uint8_t { once, often };
+
+  template <class Input>
+  QuerySearcher(const Input& data, const SearchOptions& options, std::optional<Index> k, Use use,
+                Run& run)
+      : searcher_(numbered_if_stored(data, options, run)),
+        index_(searcher_.build(Points(space(), run),
+                               {options.method, resolve_k(k), use == Use::often}, run)),
+        copies_(index_->points(), options.duplicates, run) {
+    searcher_.options.progress = nullptr;
+    for (std::size_t row = 0; space().traits().has_strangers && row < size(); ++row) {
+      if (space().is_empty(static_cast<Index>(row))) empty_rows_.push_back(static_cast<Index>(row));
+    }
+    std::stable_sort(empty_rows_.begin(), empty_rows_.end(),
+                     [&](Index a, Index b) { return space().compare(a, b) < 0; });
+  }
+
+  const Searcher& searcher() const { return searcher_; }
+  const Space& space() const { return *searcher_.space; }
+  std::size_t size() const { return space().size(); }
+
+  std::size_t resolve_k(std::optional<Index> k) const {
+    if (k && (*k < 1 || static_cast<std::size_t>(*k) > size()))
+      reject("k=", *k, " does not fit ", size(), " rows; use k from 1 to ", size());
+    return k.value_or(default_k(size()));
+  }
+
+  /// Queries that come as lists give fewer than k columns if that is all they have.
+  template <class Queries>
+  QueryLists search(const Queries& queries, std::size_t k, double max_distance, Run& run) const {
+    const SearchOptions& options = searcher_.options;
+    const double reach = distance_limit("max_distance", max_distance, options.metric);
+    QueryLists found{empty_lists(0, k, options.metric)};
+    found.lists.targets = size();
+    if (has_no_rows(queries)) return found;
+    if constexpr (!kIsLists<Queries>) {
+      if (!holds_lists(queries, options)) {
+        if (space().traits().is_stored && options.metric != Metric::precomputed)
+          reject(
+              "the data came as Neighbors, so the queries must too; knn(X, k, queries=Q) gives "
+              "them");
+        found.space = make_space(queries, options, run, &space());
+        found.lists = lists_of(*found.space, k, reach, run);
+        return found;
+      }
+    }
+    return {trimmed(ready_queries(queries, k, run).view, k, reach, run)};
+  }
+
+  /// As `search`, but an empty query, which is a stranger to every row, lists one that it equals.
+  template <class Queries>
+  QueryLists search_for_labels(const Queries& queries, std::size_t k, double max_distance,
+                               Run& run) const {
+    QueryLists found = search(queries, k, max_distance, run);
+    if (found.space == nullptr || empty_rows_.empty()) return found;
+    const Space& from = *found.space;
+    for (Index query = 0; query < static_cast<Index>(from.size()); ++query) {
+      if (!from.is_empty(query)) continue;
+      const auto equal =
+          std::partition_point(empty_rows_.begin(), empty_rows_.end(),
+                               [&](Index row) { return from.compare(query, row) > 0; });
+      if (equal == empty_rows_.end() || from.compare(query, *equal) != 0) continue;
+      found.lists.indices[query * k] = *equal;
+      found.lists.distances[query * k] = 0;
+    }
+    return found;
+  }
+
+ private:
+  template <class Input>
+  static Searcher numbered_if_stored(const Input& data, const SearchOptions& options, Run& run) {
+    Searcher searcher = searcher_for(data, options, run);
+    if (searcher && !searcher.space->traits().is_stored) return searcher;
+    const std::size_t rows = searcher
+                                 ? searcher.space->size()
+                                 : ready_made(data, std::optional<Index>(1), options).view.rows;
+    const auto scan = [](Points points, const IndexPlan& /*plan*/,
+                         Run& own) -> std::unique_ptr<RowIndex> {
+      return std::make_unique<ScanIndex>(std::move(points), own);
+    };
+    return {std::make_shared<NumberedSpace>(rows), scan, options};
+  }
+
+  Neighbors lists_of(const Space& from, std::size_t k, double reach, Run& run) const {
+    Neighbors out = empty_lists(from.size(), k, searcher_.options.metric);
+    out.targets = size();
+    RowLists collector(out, copies_, false);
+    const Buffer<Index> rows = counting(from.size());
+    const Points& points = index_->points();
+    index_->search({from,
+                    rows.data(),
+                    rows.size(),
+                    points,
+                    std::min(k, points.size()),
+                    {reach},
+                    collector,
+                    run});
+    return out;
+  }
+
+  Neighbors trimmed(const NeighborsView& view, std::size_t k, double reach, Run& run) const {
+    if (view.targets == 0) {
+      reject(
+          "these Neighbors list each other, and not the data; the lists of queries come from "
+          "knn(X, k, queries=Q), or from Neighbors.from_arrays with n_targets");
+    }
+    if (view.targets != size())
+      reject("the queries' lists are among ", view.targets, " rows, but the data has ", size());
+    if (reach < kInfinity && view.distances == nullptr)
+      reject("max_distance needs distances, and these Neighbors have none");
+    check_lists(view, run);
+    return trim(view, std::min(k, view.k), reach, run);
+  }
+
+  Searcher searcher_;
+  std::unique_ptr<RowIndex> index_;
+  CopyNumbers copies_;
+  std::vector<Index> empty_rows_;  ///< In tie order.
+};
+
+}  // namespace nnclust::detail

@@ -1,0 +1,82 @@
+// The nearest rows of the data, for rows that are not in it.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <nnclust/neighbors/query_searcher.hpp>
+
+namespace nnclust {
+namespace detail {
+
+using Storage = std::shared_ptr<const void>;
+
+/// For the inputs whose spaces make their own copy, keep nothing, or are the caller's.
+template <class Input>
+const Input& lasting(const Input& input, const MetricOptions& /*options*/, Storage& /*storage*/) {
+  return input;
+}
+
+template <class T>
+MatrixView<T> lasting(const MatrixView<T>& rows, const MetricOptions& options, Storage& storage) {
+  if (options.metric == Metric::precomputed) return rows;
+  check_shape(rows.values, rows.rows, rows.columns);
+  const auto copy = std::make_shared<Buffer<T>>(rows.rows * rows.columns);
+  for (std::size_t row = 0; row < rows.rows; ++row)
+    std::copy_n(rows[row], rows.columns, copy->data() + row * rows.columns);
+  storage = copy;
+  return {copy->data(), rows.rows, rows.columns};
+}
+
+inline PackedBits lasting(const PackedBits& bits, const MetricOptions& options, Storage& storage) {
+  const MatrixView<std::uint8_t> copy = lasting<std::uint8_t>(bits, options, storage);
+  return {copy.values, copy.rows, copy.columns};
+}
+
+/// For the overloads that take queries where others take options.
+template <class Queries>
+using IfQueries = std::enable_if_t<!std::is_base_of_v<RunOptions, Queries>>;
+
+}  // namespace detail
+
+/// Built once, and then searched by any number of threads. It copies the data, except for a
+/// `Space`, which must outlive it. Copies of an index share everything.
+class SearchIndex {
+ public:
+  /// Of the options, `max_distance` is left to each search.
+  template <class Input>
+  explicit SearchIndex(const Input& data, const SearchOptions& options = {}) {
+    using namespace detail;
+    Run run(options);
+    searcher_ = std::make_shared<QuerySearcher>(lasting(data, options, storage_), options,
+                                                std::nullopt, QuerySearcher::Use::often, run);
+  }
+
+  std::size_t size() const { return searcher_->size(); }
+
+  /// For each query, the k nearest rows of the data. The queries are of the data's kind; for
+  /// precomputed distances, they hold a row of distances to the data each.
+  template <class Queries>
+  Neighbors knn(const Queries& queries, std::optional<Index> k = {},
+                double max_distance = kInfinity, const RunOptions& options = {}) const {
+    detail::Run run(options);
+    return searcher_->search(queries, searcher_->resolve_k(k), max_distance, run).lists;
+  }
+
+  const detail::QuerySearcher& searcher() const { return *searcher_; }
+
+ private:
+  detail::Storage storage_;
+  std::shared_ptr<const detail::QuerySearcher> searcher_;
+};
+
+/// `SearchIndex::knn` in one call, with no copy of the data.
+template <class Input, class Queries, class = detail::IfQueries<Queries>>
+Neighbors knn(const Input& data, std::optional<Index> k, const Queries& queries,
+              const SearchOptions& options = {}) {
+  using namespace detail;
+  Run run(options);
+  const QuerySearcher searcher(data, options, k, QuerySearcher::Use::once, run);
+  return searcher.search(queries, searcher.resolve_k(k), options.max_distance, run).lists;
+}
+
+}  // namespace nnclust
