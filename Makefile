@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -type f -not -name '*.pyc')
-CPP := $(shell find cpp tests examples -name '*.[hc]pp' -o -name '*.inl')
+CPP := $(shell find cpp tests examples bench -name '*.[hc]pp' -o -name '*.inl')
 
 .PHONY: demo test lint format test-cpp bench scores
 
