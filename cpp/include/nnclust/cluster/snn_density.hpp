@@ -16,6 +16,10 @@ struct SnnDensityOptions : SearchOptions {
 
 namespace detail {
 
+inline Index min_pts_for(std::optional<Index> min_pts, std::size_t k) {
+  return min_pts.value_or(static_cast<Index>(divide_up(k, 2)));
+}
+
 /// Copies form a stack that acts as one: it is core if any member is, and takes any member's best
 /// link.
 class DensityClustering {
@@ -131,8 +135,8 @@ Labels snn_density(const Input& input, std::optional<Index> k = {}, std::optiona
   require_at_least("min_pts", min_pts.value_or(1), 1);
   Run run(options);
   const Lists lists = lists_for(input, k, Output::lists, options, run);
-  const Index least = min_pts.value_or(static_cast<Index>(divide_up(lists.k, 2)));
-  return DensityClustering(lists, threshold_for("eps", eps, lists.k), least, run)
+  return DensityClustering(lists, threshold_for("eps", eps, lists.k), min_pts_for(min_pts, lists.k),
+                           run)
       .labels(options.border_points);
 }
 

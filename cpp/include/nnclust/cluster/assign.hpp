@@ -1,0 +1,74 @@
+// Labels for new rows, by a vote of the nearest labelled ones.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/core/labels.hpp>
+#include <nnclust/neighbors/search_index.hpp>
+#include <vector>
+
+namespace nnclust {
+namespace detail {
+
+/// Enough to outvote a stray label, and few enough for a small cluster to hold its own.
+inline constexpr Index kVoters = 10;
+
+inline void check_label_count(const Labels& labels, std::size_t rows) {
+  if (labels.size() != rows) reject("there are ", labels.size(), " labels for ", rows, " rows");
+}
+
+using Tally = std::vector<std::pair<Index, double>>;
+
+/// A vote weighs 1 / distance, so rows at distance 0 decide alone. The nearer label wins a tie.
+inline Index elected(const Lists& lists, std::size_t query, const Labels& labels, Tally& tally) {
+  tally.clear();
+  const double nearest = lists.distance(query, 0);
+  for (std::size_t at = 0, count = lists.count(query); at < count; ++at) {
+    const Index label = labels[lists[query][at]];
+    auto own = std::find_if(tally.begin(), tally.end(),
+                            [&](const auto& entry) { return entry.first == label; });
+    if (own == tally.end()) own = tally.insert(own, {label, 0});
+    const double distance = lists.distance(query, at);
+    own->second += distance == nearest ? 1 : nearest / distance;
+  }
+  const auto fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
+  return tally.empty() ? kNone : std::max_element(tally.begin(), tally.end(), fewer)->first;
+}
+
+template <class Queries>
+Labels assign_by(const QuerySearcher& searcher, const Labels& labels, const Queries& queries,
+                 std::optional<Index> k, double max_distance, Run& run) {
+  check_label_count(labels, searcher.size());
+  const std::size_t voters =
+      k ? searcher.resolve_k(k) : std::min<std::size_t>(kVoters, searcher.size());
+  const QueryLists found = searcher.search_for_labels(queries, voters, max_distance, run);
+  Lists lists;
+  lists.point_at(found.lists.view());
+  Labels result(lists.size);
+  run.share(lists.size, row_grain(4 * lists.k), [&](Run::Ranges& ranges) {
+    Tally tally;
+    while (const Range range = ranges.next()) {
+      for (std::size_t query = range.begin; query < range.end; ++query)
+        result[query] = elected(lists, query, labels, tally);
+    }
+  });
+  return result;
+}
+
+}  // namespace detail
+
+/// For each query, the label that its k nearest rows vote for, 10 by default; -1 if it has no
+/// neighbour. `data` is a `SearchIndex` or anything that makes one. Noise votes like any label.
+template <class Input, class Queries>
+Labels assign(const Input& data, const Labels& labels, const Queries& queries,
+              std::optional<Index> k = {}, const SearchOptions& options = {}) {
+  using namespace detail;
+  Run run(options);
+  if constexpr (std::is_same_v<Input, SearchIndex>) {
+    return assign_by(data.searcher(), labels, queries, k, options.max_distance, run);
+  } else {
+    const QuerySearcher searcher(data, options, k, QuerySearcher::Use::once, run);
+    return assign_by(searcher, labels, queries, k, options.max_distance, run);
+  }
+}
+
+}  // namespace nnclust

@@ -1,0 +1,118 @@
+// Labels for new rows, by the rules of Jarvis-Patrick and of SNN density.
+#pragma once
+
+#include <nnclust/cluster/assign.hpp>
+#include <nnclust/cluster/jarvis_patrick.hpp>
+#include <nnclust/cluster/snn_density.hpp>
+#include <nnclust/graph/query_links.hpp>
+
+namespace nnclust {
+namespace detail {
+
+/// A query takes the label of a row that it equals, or else of its strongest link to an anchor.
+class LinkPredictor {
+ public:
+  /// The queries are as for `SearchIndex::knn`, or are the lists that it gives. Thread-safe.
+  template <class Queries>
+  Labels predict(const Queries& queries, const RunOptions& options = {}) const {
+    Run run(options);
+    const std::size_t k = links_.fitted().k;
+    const QueryLists found = index_.searcher().search_for_labels(queries, k, max_distance_, run);
+    if (found.lists.k < k)
+      reject("the queries list ", found.lists.k,
+             " neighbours, but the clusters were made with k=", k);
+    Lists lists;
+    lists.point_at(found.lists.view());
+    Labels result(lists.size);
+    const auto worker = [&](Run::Ranges& ranges) {
+      QueryLinks::Scratch scratch;
+      while (const Range range = ranges.next()) {
+        for (std::size_t query = range.begin; query < range.end; ++query)
+          result[query] = label_of(lists, found.space.get(), static_cast<Index>(query), scratch);
+      }
+    };
+    run.share(lists.size, row_grain(k * k), worker, "linking");
+    return result;
+  }
+
+ protected:
+  template <class Input>
+  LinkPredictor(const Input& data, Labels labels, std::optional<Index> k, Pairs pairs,
+                const SearchOptions& options, Run&& run)
+      : index_(data, options),
+        max_distance_(options.max_distance),
+        links_(knn(data, k, options), pairs, max_distance_of(options), run),
+        labels_(std::move(labels)) {
+    check_label_count(labels_, index_.size());
+  }
+
+  const Neighbors& fitted() const { return links_.fitted(); }
+  const Labels& labels() const { return labels_; }
+
+  struct Rule {
+    Index least_strength = 1;
+    Index least_links = 1;
+    Labels anchors;   ///< The rows that can take a query are those not negative here.
+    Labels rescuers;  ///< Likewise for a query that has no link; empty if it stays out.
+  };
+  Rule rule_;
+
+ private:
+  Index label_of(const Lists& lists, const Space* from, Index query,
+                 QueryLinks::Scratch& scratch) const {
+    if (lists.copies(query) > 0) return labels_[lists[query][0]];
+    Index best = kNone, best_strength = 0, links = 0;
+    links_.for_each(lists, from, query, scratch, [&](Index row, Index strength) {
+      if (strength < rule_.least_strength) return;
+      ++links;
+      if (rule_.anchors[row] < 0 || strength <= best_strength) return;
+      best = row;
+      best_strength = strength;
+    });
+    if (best != kNone && links >= rule_.least_links) return labels_[best];
+    for (std::size_t at = 0; !rule_.rescuers.empty() && at < lists.count(query); ++at) {
+      if (rule_.rescuers[lists[query][at]] >= 0) return labels_[lists[query][at]];
+    }
+    return kNone;
+  }
+
+  SearchIndex index_;
+  double max_distance_;
+  QueryLinks links_;
+  Labels labels_;
+};
+
+}  // namespace detail
+
+/// From the arguments and the result of `jarvis_patrick`. A query joins its strongest link that is
+/// not noise. Without one it is noise, or with `rescue` joins its nearest neighbour in a cluster.
+class JarvisPatrickPredictor : public detail::LinkPredictor {
+ public:
+  template <class Input>
+  JarvisPatrickPredictor(const Input& data, Labels clusters, std::optional<Index> k = {},
+                         std::optional<Index> kt = {}, const JarvisPatrickOptions& options = {})
+      : LinkPredictor(data, std::move(clusters), k, options.pairs, options, detail::Run(options)) {
+    rule_.least_strength = detail::threshold_for("kt", kt, fitted().k);
+    rule_.anchors = labels();
+    if (options.rescue) rule_.rescuers = relabel(labels(), 2);
+  }
+};
+
+/// From the arguments and the result of `snn_density`. A query joins its strongest core link;
+/// without `border_points`, only if it has the links to be core itself.
+class SnnDensityPredictor : public detail::LinkPredictor {
+ public:
+  template <class Input>
+  SnnDensityPredictor(const Input& data, Labels clusters, std::optional<Index> k = {},
+                      std::optional<Index> eps = {}, std::optional<Index> min_pts = {},
+                      const SnnDensityOptions& options = {})
+      : LinkPredictor(data, std::move(clusters), k, Pairs::mutual, options, detail::Run(options)) {
+    SnnDensityOptions cores_only = options;
+    cores_only.border_points = false;
+    rule_.least_strength = detail::threshold_for("eps", eps, fitted().k);
+    rule_.anchors = snn_density(fitted(), {}, eps, min_pts, cores_only);
+    if (!options.border_points) rule_.least_links = detail::min_pts_for(min_pts, fitted().k) - 1;
+  }
+};
+
+}  // namespace nnclust
