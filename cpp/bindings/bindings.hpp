@@ -28,7 +28,10 @@ struct Source {
 };
 
 std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
-                                        detail::Run& run);
+                                        detail::Run& run, const Space* target = nullptr);
+bool holds_lists(const Source& source, const MetricOptions& options);
+bool has_no_rows(const Source& source);
+detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run& run);
 detail::Searcher searcher_for(const Source& source, const SearchOptions& options, detail::Run& run);
 detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
                              const SearchOptions& options);
@@ -60,11 +63,17 @@ py::array labels_from(Work work) {
   }));
 }
 
+inline Labels to_labels(const Array<Index>& names) {
+  const VectorView<Index> view = vector_view("labels", names);
+  return {view.begin(), view.end()};
+}
+
 /// Indices, distances, ranks and originals; the last three may be None.
 py::tuple to_tuple(Neighbors& neighbors);
 
 void bind_inputs(py::module_& module);
 void bind_neighbors(py::module_& module);
+void bind_queries(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_cluster(py::module_& module);
 void bind_chameleon(py::module_& module);

@@ -42,8 +42,7 @@ void bind_cluster(py::module_& module) {
   });
   module.def("summarize",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {
-               const VectorView<Index> view = vector_view("labels", names);
-               const Labels labels(view.begin(), view.end());
+               const Labels labels = to_labels(names);
                return to_array(without_gil([&] { return summarize(source, labels, options); }));
              });
 }

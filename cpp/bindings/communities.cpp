@@ -61,9 +61,8 @@ void bind_communities(py::module_& module) {
   });
   module.def("membership",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {
-               const VectorView<Index> labels = vector_view("labels", names);
-               return to_array(without_gil(
-                   [&] { return membership(source, {labels.begin(), labels.end()}, options); }));
+               const Labels labels = to_labels(names);
+               return to_array(without_gil([&] { return membership(source, labels, options); }));
              });
 }
 

@@ -1,5 +1,5 @@
 // Python's arrays and objects as the library's inputs.
-#include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/query_searcher.hpp>
 #include <vector>
 
 #include "bindings.hpp"
@@ -14,22 +14,34 @@ struct Item {
   bool operator<(const Item& other) const { return rank < other.rank; }
 };
 
-Source from_items(const py::list& objects, const Array<Index>& ranks, const py::function& metric) {
-  const auto distance = [metric = py::handle(metric)](const Item& a, const Item& b) {
+struct ItemDistance {
+  py::handle metric;
+
+  double operator()(const Item& a, const Item& b) const {
     return with_gil([&] {
       const double result = PyFloat_AsDouble(call(metric, a.object, b.object).ptr());
       if (PyErr_Occurred() != nullptr) throw py::error_already_set();
       return result;
     });
-  };
+  }
+};
+
+/// With a `target`, they are queries for those items.
+Source from_items(const py::list& objects, const Array<Index>& ranks, const py::function& metric,
+                  const Source* target) {
+  using ItemSpace = FunctionSpace<std::vector<Item>, ItemDistance>;
   struct Holder {
     std::vector<Item> items;
-    std::optional<FunctionSpace<std::vector<Item>, decltype(distance)>> space;
+    std::optional<ItemSpace> space;
   };
   const auto holder = std::make_shared<Holder>();
   for (const Index rank : vector_view("ranks", ranks, objects.size()))
     holder->items.push_back({objects[holder->items.size()], rank});
-  const Space& space = holder->space.emplace(holder->items, distance);
+  const Space& space =
+      target == nullptr
+          ? holder->space.emplace(holder->items, ItemDistance{metric})
+          : holder->space.emplace(holder->items, dynamic_cast<const ItemSpace&>(
+                                                     *std::get<detail::SpacePtr>(target->input)));
   return {std::shared_ptr<const Space>(holder, &space), py::make_tuple(objects, metric)};
 }
 
@@ -37,9 +49,11 @@ using ListArrays =
     std::tuple<Array<Index>, OptionalArray<double>, OptionalArray<Index>, OptionalArray<Index>>;
 
 Source from_lists(const ListArrays& arrays, bool are_squared,
-                  const std::optional<std::pair<ListArrays, Array<Index>>>& distinct) {
+                  const std::optional<std::pair<ListArrays, Array<Index>>>& distinct,
+                  std::size_t targets) {
   NeighborsView view = std::apply(neighbors_view, arrays);
   view.are_squared = are_squared;
+  view.targets = targets;
   if (distinct) {
     NeighborsView among_distinct = std::apply(neighbors_view, distinct->first);
     among_distinct.are_squared = are_squared;
@@ -65,7 +79,7 @@ void bind_real(py::class_<Source>& source) {
 }  // namespace
 
 std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
-                                        detail::Run& run) {
+                                        detail::Run& run, const Space* target) {
   return std::visit(
       [&](const auto& input) -> std::shared_ptr<const Space> {
         using Input = std::decay_t<decltype(input)>;
@@ -73,20 +87,32 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
           detail::reject(
               "this needs the distance of any pair, which Neighbors do not hold; pass the data");
         } else if constexpr (std::is_same_v<Input, std::shared_ptr<const Space>>) {
+          detail::make_space(*input, options, run, target);  // checks its target
           return input;
         } else {
-          return detail::make_space(input, options, run);
+          return detail::make_space(input, options, run, target);
         }
       },
       source.input);
 }
 
+bool holds_lists(const Source& source, const MetricOptions& options) {
+  return std::visit([&](const auto& input) { return detail::holds_lists(input, options); },
+                    source.input);
+}
+
+bool has_no_rows(const Source& source) {
+  return std::visit([](const auto& input) { return detail::has_no_rows(input); }, source.input);
+}
+
+detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run& run) {
+  return std::visit([&](const auto& input) { return detail::ready_queries(input, k, run); },
+                    source.input);
+}
+
 detail::Searcher searcher_for(const Source& source, const SearchOptions& options,
                               detail::Run& run) {
-  const bool holds_lists = std::holds_alternative<NeighborsView>(source.input) ||
-                           (std::holds_alternative<SparseView<double>>(source.input) &&
-                            options.metric == Metric::precomputed);
-  if (holds_lists) return {};
+  if (holds_lists(source, options)) return {};
   return {make_space(source, options, run), detail::build_index, options};
 }
 
@@ -110,6 +136,9 @@ void bind_inputs(py::module_& module) {
     const std::size_t rows = sparse_rows(starts, indices, values);
     return Source{SparseView<double>{starts.data(), indices.data(), values.data(), rows, columns},
                   py::make_tuple(starts, indices, values)};
+  });
+  source.def_static("numbered", [](std::size_t rows) {
+    return Source{std::make_shared<detail::NumberedSpace>(rows), py::none()};
   });
   source.def_static("items", &from_items);
   source.def_static("lists", &from_lists);

@@ -6,13 +6,16 @@
 namespace nnclust::python {
 
 py::tuple to_tuple(Neighbors& neighbors) {
-  const auto or_none = [](auto& values, std::size_t columns) -> py::object {
+  const auto or_none = [](Buffer<Index>& values) -> py::object {
     if (values.empty()) return py::none();
-    return to_array(std::move(values), columns);
+    return to_array(std::move(values));
   };
-  return py::make_tuple(or_none(neighbors.indices, neighbors.k),
-                        or_none(neighbors.distances, neighbors.k), or_none(neighbors.ranks, 0),
-                        or_none(neighbors.originals, 0));
+  const bool has_distances = neighbors.distances.size() == neighbors.indices.size();
+  return py::make_tuple(to_array(std::move(neighbors.indices), neighbors.k),
+                        has_distances
+                            ? py::object(to_array(std::move(neighbors.distances), neighbors.k))
+                            : py::none(),
+                        or_none(neighbors.ranks), or_none(neighbors.originals));
 }
 
 void bind_neighbors(py::module_& module) {
@@ -22,17 +25,21 @@ void bind_neighbors(py::module_& module) {
     if (found.distinct)
       distinct =
           py::make_tuple(to_tuple(*found.distinct), to_array(std::move(found.distinct_of_row)));
-    return py::make_tuple(to_tuple(found), found.are_squared, distinct);
+    return py::make_tuple(to_tuple(found), found.are_squared, distinct, found.targets);
   });
-  module.def("neighbors_from_arrays", [](const Array<std::int64_t>& indices,
-                                         const OptionalArray<double>& distances) {
-    const MatrixView<std::int64_t> lists = matrix_view("indices", indices);
-    const MatrixView<double> lengths =
-        distances ? matrix_view("distances", *distances, lists.rows, lists.columns)
-                  : MatrixView<double>();
-    Neighbors imported = without_gil([&] { return neighbors_from_arrays(lists, lengths); });
-    return to_tuple(imported);
-  });
+  module.def("neighbors_from_arrays",
+             [](const Array<std::int64_t>& indices, const OptionalArray<double>& distances,
+                std::optional<std::size_t> targets) {
+               const MatrixView<std::int64_t> lists = matrix_view("indices", indices);
+               const MatrixView<double> lengths =
+                   distances ? matrix_view("distances", *distances, lists.rows, lists.columns)
+                             : MatrixView<double>();
+               Neighbors imported = without_gil([&] {
+                 return targets ? query_neighbors_from_arrays(*targets, lists, lengths)
+                                : neighbors_from_arrays(lists, lengths);
+               });
+               return to_tuple(imported);
+             });
 }
 
 }  // namespace nnclust::python

@@ -3,11 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from ._assign import assign
 from ._auto import auto_cluster, auto_levels, membership
 from ._clustering import chameleon, fixed_diameter, jarvis_patrick, snn_density
 from ._graph import snn_graph
 from ._headers import get_cmake_dir, get_include
 from ._hierarchy import Hierarchy, snn_hierarchy
+from ._index import Index
 from ._knn import knn
 from ._leiden import leiden, leiden_graph
 from ._neighbors import Neighbors
@@ -29,8 +31,10 @@ __version__ = "0.1.0"
 # What needs an extra is left out, so that `from nnclust import *` works without it.
 __all__ = [
     "Hierarchy",
+    "Index",
     "Neighbors",
     "PackedBits",
+    "assign",
     "auto_cluster",
     "auto_levels",
     "chameleon",

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import items_source, to_source
+from ._inputs import to_source
+from ._items import Items
 from ._parameters import real, text, whole
 from ._progress import Report, reporter
 
@@ -30,18 +31,19 @@ def prepared(
     method: str = "auto",
 ) -> Iterator[tuple[_core.Source, _core.Options]]:
     """The input and the common options, in the core's types."""
-    threads = thread_count(n_jobs)
-    name = "euclidean" if callable(metric) else _core.metric_name(text("metric", metric))
-    if callable(metric):
-        source, threads = items_source(X, metric), min(abs(threads), 1)  # it holds the GIL
-    else:
-        source = to_source(X, name)
+    threads, name = thread_count(n_jobs, metric), metric_name(metric)
+    source = Items(X, metric).source if callable(metric) else to_source(X, name)
     with reporter(progress) as report:
         yield source, make_options(name, p, threads, max_distance, duplicates, method, report)
 
 
-def thread_count(n_jobs: int | None) -> int:
-    return 1 if n_jobs is None else whole("n_jobs", n_jobs)
+def metric_name(metric: Metric) -> str:
+    return "euclidean" if callable(metric) else _core.metric_name(text("metric", metric))
+
+
+def thread_count(n_jobs: int | None, metric: Metric | None = None) -> int:
+    threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
+    return min(abs(threads), 1) if callable(metric) else threads  # a function holds the GIL
 
 
 def make_options(

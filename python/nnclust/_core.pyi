@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ _Hierarchy: TypeAlias = tuple[_Floats, int, int, float, int]
 NeighborArrays: TypeAlias = tuple[_Indices, _Floats | None, _Indices | None, _Indices | None]
 # The lists among distinct rows, and each row's number there.
 DistinctLists: TypeAlias = tuple[NeighborArrays, _Indices]
+# The lists, whether their distances are squared, the distinct lists, and the number of targets.
+_Found: TypeAlias = tuple[NeighborArrays, bool, DistinctLists | None, int]
 
 class Options:
     def __init__(
@@ -40,21 +42,74 @@ class Source:
     def sparse(starts: _Array, indices: _Array, values: _Array, columns: int, /) -> Source: ...
     @staticmethod
     def items(
-        items: list[Any], ranks: _Indices, metric: Callable[[Any, Any], float], /
+        items: list[Any],
+        ranks: _Indices,
+        metric: Callable[[Any, Any], float],
+        target: Source | None,
+        /,
     ) -> Source: ...
     @staticmethod
+    def numbered(rows: int, /) -> Source: ...
+    @staticmethod
     def lists(
-        arrays: NeighborArrays, are_squared: bool, distinct: DistinctLists | None, /
+        arrays: NeighborArrays, are_squared: bool, distinct: DistinctLists | None, targets: int, /
     ) -> Source: ...
+
+class Index:
+    def __init__(self, data: Source, options: Options, /) -> None: ...
+    def __len__(self) -> int: ...
+    def knn(self, queries: Source, k: _Count, options: Options, /) -> _Found: ...
+    def assign(
+        self, labels: _Indices, queries: Source, k: _Count, options: Options, /
+    ) -> _Labels: ...
+
+@type_check_only
+class Predictor:
+    def predict(self, queries: Source, options: Options, /) -> _Labels: ...
+
+class JarvisPatrickPredictor(Predictor):
+    def __init__(
+        self,
+        data: Source,
+        labels: _Indices,
+        k: _Count,
+        kt: _Count,
+        pairs: str,
+        rescue: bool,
+        options: Options,
+        /,
+    ) -> None: ...
+
+class SnnDensityPredictor(Predictor):
+    def __init__(
+        self,
+        data: Source,
+        labels: _Indices,
+        k: _Count,
+        eps: _Count,
+        min_pts: _Count,
+        border_points: bool,
+        options: Options,
+        /,
+    ) -> None: ...
+
+class FixedDiameterPredictor(Predictor):
+    def __init__(
+        self, data: Source, labels: _Indices, diameter: float, options: Options, /
+    ) -> None: ...
 
 def metric_name(name: str, /) -> str: ...
 def is_squared(name: str, /) -> bool: ...
 def simd_path_count() -> int: ...
 def limit_simd(name: str, /) -> None: ...
-def knn(
-    source: Source, k: _Count, options: Options, /
-) -> tuple[NeighborArrays, bool, DistinctLists | None]: ...
-def neighbors_from_arrays(indices: _Array, distances: _Array | None, /) -> NeighborArrays: ...
+def knn(source: Source, k: _Count, options: Options, /) -> _Found: ...
+def knn_of_queries(data: Source, queries: Source, k: _Count, options: Options, /) -> _Found: ...
+def assign(
+    data: Source, labels: _Indices, queries: Source, k: _Count, options: Options, /
+) -> _Labels: ...
+def neighbors_from_arrays(
+    indices: _Array, distances: _Array | None, targets: _Count, /
+) -> NeighborArrays: ...
 def snn_graph(
     source: Source, k: _Count, weight: str, pairs: str, min_weight: float, options: Options, /
 ) -> tuple[_Floats, _Indices, NDArray[np.int64]]: ...

@@ -1,4 +1,4 @@
-"""scikit-learn estimators. Each validates, calls one function, and stores the labels."""
+"""scikit-learn estimators. Each validates, calls one function, and stores what it gives."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from ._extras import require
 from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
+from ._predictor import Predictor, lasting_input
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn", "an estimator")
 
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import validate_data
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 Estimator = TypeVar("Estimator", bound="_Clusterer")
 
@@ -31,15 +33,33 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _takes_lists: ClassVar[bool] = True
     metric: Metric
     p: float | None
+    n_jobs: int | None
+    progress: Progress
     labels_: Labels
 
     def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
         """Cluster the rows of X into ``labels_``. `y` is ignored."""
-        self._cluster(self._validate(X))
+        function = type(self)._function.__name__
+        X = self._validate(X)
+        parameters = self._parameters(X)
+        X = lasting_input(function, X, parameters)
+        self._cluster(X, parameters)
+        self._predictor = Predictor(function, X, self.labels_, parameters)
         return self
 
-    def _cluster(self, X: Any) -> None:
-        self.labels_ = type(self)._function(X, **self._parameters(X))
+    def predict(self, X: Any) -> Labels:
+        """Label new rows by the method's own rule for one more point; -1 where it leaves one out.
+
+        A row that equals a fitted row gets its label. After a fit on distances, X holds each new
+        row's distances to the fitted ones; after one on `Neighbors`, it is lists of queries.
+        """
+        check_is_fitted(self, "labels_")
+        if not hasattr(self, "_predictor"):
+            raise NotFittedError("this estimator was stored without its data; fit it again")
+        return self._predictor.predict(self._validate(X, is_fit=False), self.n_jobs, self.progress)
+
+    def _cluster(self, X: Any, parameters: dict[str, Any]) -> None:
+        self.labels_ = type(self)._function(X, **parameters)
 
     def _parameters(self, X: Any) -> dict[str, Any]:
         return dict(self.get_params(deep=False))
@@ -50,7 +70,9 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return _core.metric_name(self.metric)  # type: ignore[arg-type]
         return None
 
-    def _validate(self, X: Any) -> Any:
+    def _validate(self, X: Any, is_fit: bool = True) -> Any:
+        for name in ("n_features_in_", "feature_names_in_") if is_fit else ():
+            self.__dict__.pop(name, None)
         if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
             return X
         if self._metric_name() == "haversine":
@@ -62,7 +84,15 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             if cells.dtype.kind in "OSU":
                 as_floats(cells)  # scikit-learn would read text as numbers
         # The function names the row and column of a bad value, which scikit-learn does not.
-        return validate_data(self, X, accept_sparse=True, ensure_all_finite=False, dtype=None)
+        return validate_data(
+            self,
+            X,
+            reset=is_fit,
+            accept_sparse=True,
+            ensure_all_finite=False,
+            ensure_min_samples=int(is_fit),
+            dtype=None,
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -224,6 +254,8 @@ class AutoCluster(_Clusterer):
         Each row's `membership` of its cluster.
     """
 
+    _function = _auto.auto_cluster
+
     # For estimators that were pickled before these were parameters.
     noise = False
     min_cluster_size = 1
@@ -251,7 +283,7 @@ class AutoCluster(_Clusterer):
         self.n_jobs = n_jobs
         self.progress = progress
 
-    def _cluster(self, X: Any) -> None:
+    def _cluster(self, X: Any, parameters: dict[str, Any]) -> None:
         own = _auto.auto_arguments(self.n_clusters, self.noise, self.min_cluster_size)
         common = self.metric, self.p, self.n_jobs, self.progress, self.max_distance, self.duplicates
         with prepared(X, *common) as (source, options):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._call import Metric, Progress, prepared
-from ._neighbors import square_csr
+from ._neighbors import to_csr
 from ._parameters import real, text, whole_or_none
 
 if TYPE_CHECKING:
@@ -46,4 +46,4 @@ def snn_graph(
         0.0 if min_weight is None else real("min_weight", min_weight),
     )
     with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
-        return square_csr(*_core.snn_graph(source, *own, options))
+        return to_csr(*_core.snn_graph(source, *own, options))

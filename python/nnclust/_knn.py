@@ -6,6 +6,8 @@ from . import _core
 from ._call import Metric, Progress, prepared
 from ._neighbors import Neighbors
 from ._parameters import whole_or_none
+from ._progress import reporter
+from ._targets import Targets
 
 
 def knn(
@@ -14,6 +16,7 @@ def knn(
     metric: Metric = "euclidean",
     max_distance: float | None = None,
     *,
+    queries: Any = None,
     p: float | None = None,
     duplicates: str = "keep",
     method: str = "auto",
@@ -39,6 +42,8 @@ def knn(
         "haversine", "tanimoto", "precomputed", or a symmetric function of two items.
     max_distance
         Leave out neighbours farther than this.
+    queries
+        List the nearest rows of X for each of these, as `Index.knn` does.
     p
         The exponent for "minkowski"; 2 by default.
     duplicates
@@ -51,6 +56,12 @@ def knn(
         True shows a bar. A function is called with the stage and the share of it that is done.
     """
     k = whole_or_none("k", k)
+    if queries is not None:
+        targets = Targets(X, metric, p, duplicates, method)
+        sources = targets.source, targets.queries(queries)
+        with reporter(progress) as report:
+            options = targets.options(n_jobs, max_distance, report)
+            return Neighbors._wrap(*_core.knn_of_queries(*sources, k, options))
     with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, method) as call:
         source, options = call
         return Neighbors._wrap(*_core.knn(source, k, options))

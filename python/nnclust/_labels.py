@@ -9,28 +9,35 @@ from numpy.typing import ArrayLike, NDArray
 from ._arrays import as_array
 
 
-def number_labels(labels: ArrayLike) -> tuple[NDArray[np.int32], NDArray[Any]]:
+def number_labels(
+    labels: ArrayLike, keeps_negatives: bool = False
+) -> tuple[NDArray[np.int32], NDArray[Any]]:
     """Each row's place among the distinct labels, or -1 for noise; and those labels, sorted.
 
-    Noise is any negative number or missing value.
+    Noise is any missing value, and any negative number unless it `keeps_negatives`.
     """
     # NumPy would turn a list of numbers and text into text.
-    is_mixed = isinstance(labels, list | tuple) and len(set(map(type, labels))) > 1
-    values = np.fromiter(labels, object) if is_mixed else as_array(labels)  # type: ignore[arg-type]
+    values: NDArray[Any]
+    if isinstance(labels, list | tuple) and len(set(map(type, labels))) > 1:
+        values = np.fromiter(labels, object)
+    else:
+        values = as_array(labels)
     if values.ndim != 1:
         raise ValueError(f"labels must be 1-D, one for each row, but have shape {values.shape}")
     places = np.full(len(values), -1, np.int32)
     if values.dtype.kind != "O":
-        is_label = values >= 0 if values.dtype.kind in "if" else values == values
+        has_negatives = values.dtype.kind in "if" and not keeps_negatives
+        is_label = values >= 0 if has_negatives else values == values
         distinct, places[is_label] = np.unique(values[is_label], return_inverse=True)
         return places, distinct
-    found = sorted(filter(_is_label, set(values)), key=lambda label: (str(type(label)), label))
+    found = [label for label in set(values) if _is_label(label, keeps_negatives)]
+    found.sort(key=lambda label: (str(type(label)), label))
     place_of = {label: place for place, label in enumerate(found)}
     places[:] = [place_of.get(label, -1) for label in values]
     return places, np.fromiter(found, object)
 
 
-def _is_label(value: Any) -> bool:
+def _is_label(value: Any, keeps_negatives: bool) -> bool:
     if isinstance(value, numbers.Real):
-        return float(value) >= 0
+        return float(value) >= (-np.inf if keeps_negatives else 0)
     return value is not None and type(value).__name__ not in ("NAType", "NaTType")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import as_array, as_floats, is_sparse, require_2d, sparse_source
+from ._parameters import whole
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -18,13 +19,21 @@ class Neighbors:
     """Each row's k nearest others, nearest first. Pass it in place of the data to skip the search.
 
     `knn` makes one; so does ``Neighbors(indices, distances)``, which is `from_arrays`.
-    A short list ends in index -1 at distance inf.
+    A short list ends in index -1 at distance inf. The lists of queries name rows of other data,
+    and are for `assign` and ``predict``.
     """
 
     _are_squared = False  # the distances grow as squared lengths, as under cosine
     _distinct: _core.DistinctLists | None = None  # where copies crowd the lists
+    _n_targets = 0  # if not 0, the lists are of queries, and name this many rows of other data
 
-    def __init__(self, indices: ArrayLike, distances: ArrayLike | None = None) -> None:
+    def __init__(
+        self,
+        indices: ArrayLike,
+        distances: ArrayLike | None = None,
+        *,
+        n_targets: int | None = None,
+    ) -> None:
         lists = as_array(indices)
         require_2d(lists.shape, "indices")
         if lists.dtype.kind not in "iu":
@@ -37,18 +46,23 @@ class Neighbors:
         lengths = None if distances is None else as_floats(as_array(distances))
         if lengths is not None and lengths.shape != lists.shape:
             raise ValueError(f"indices have shape {lists.shape} but distances {lengths.shape}")
-        self._arrays = _core.neighbors_from_arrays(lists, lengths)
+        targets = None if n_targets is None else max(whole("n_targets", n_targets), 0)
+        self._arrays = _core.neighbors_from_arrays(lists, lengths, targets)
+        self._n_targets = targets or 0
 
     @classmethod
-    def from_arrays(cls, indices: ArrayLike, distances: ArrayLike | None = None) -> Neighbors:
+    def from_arrays(
+        cls, indices: ArrayLike, distances: ArrayLike | None = None, *, n_targets: int | None = None
+    ) -> Neighbors:
         """Lists from faiss, pynndescent, cuML, scikit-learn and the like.
 
         A row may name itself in any column; if most do, k is one less than the arrays' width.
         A neighbour at the same distance as the row itself is a copy.
         Index -1 is padding. Lists are sorted by distance, keeping the given order among equals;
         without distances they must already be nearest first.
+        For the lists of queries, `n_targets` is the number of rows that were searched.
         """
-        return cls(indices, distances)
+        return cls(indices, distances, n_targets=n_targets)
 
     @classmethod
     def from_sparse(cls, graph: Any) -> Neighbors:
@@ -67,13 +81,11 @@ class Neighbors:
         arrays: _core.NeighborArrays,
         are_squared: bool = False,
         distinct: _core.DistinctLists | None = None,
+        n_targets: int = 0,
     ) -> Neighbors:
         neighbors = cls.__new__(cls)
-        neighbors._arrays, neighbors._are_squared, neighbors._distinct = (
-            arrays,
-            are_squared,
-            distinct,
-        )
+        neighbors._arrays, neighbors._are_squared = arrays, are_squared
+        neighbors._distinct, neighbors._n_targets = distinct, n_targets
         return neighbors
 
     @property
@@ -97,20 +109,23 @@ class Neighbors:
         return f"Neighbors({len(self)} rows, k={self.k})"
 
     def to_sparse(self) -> csr_array:
-        """An n x n matrix of distances, each row nearest first, with copies as stored zeros.
+        """A column for each row searched. Distances come nearest first, and copies as stored 0s.
 
         Lists without distances store each neighbour's position, from 1.
         """
         listed = self.indices >= 0
         values = listed.cumsum(axis=1, dtype=float) if self.distances is None else self.distances
         starts = np.concatenate([[0], listed.sum(axis=1).cumsum()])
-        return square_csr(values[listed], self.indices[listed], starts)
+        return to_csr(values[listed], self.indices[listed], starts, self._n_targets)
 
 
-def square_csr(values: NDArray[Any], columns: NDArray[Any], starts: NDArray[Any]) -> csr_array:
+def to_csr(
+    values: NDArray[Any], columns: NDArray[Any], starts: NDArray[Any], width: int = 0
+) -> csr_array:
+    """Square, unless it is given a width."""
     from scipy.sparse import csr_array
 
     # Much of scikit-learn takes only 32-bit indices.
     if starts[-1] < 2**31:
         starts = starts.astype(np.int32)
-    return csr_array((values, columns, starts), shape=(len(starts) - 1,) * 2)
+    return csr_array((values, columns, starts), shape=(len(starts) - 1, width or len(starts) - 1))

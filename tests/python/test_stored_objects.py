@@ -33,6 +33,8 @@ def test_estimator(stored, spirals):
     estimator = stored["estimator"]
     np.testing.assert_array_equal(estimator.labels_, stored["labels"])
     assert estimator.get_params() == nnclust.JarvisPatrick(10, 6).get_params()
+    with pytest.raises(ValueError, match="fit it again"):
+        estimator.predict(spirals)
     np.testing.assert_array_equal(
         estimator.fit_predict(spirals), nnclust.jarvis_patrick(spirals, 10, 6)
     )

@@ -1,0 +1,83 @@
+// Searches and labels for new rows. The Python side holds the copy of the data.
+#include <nnclust/cluster/predict/by_diameter.hpp>
+#include <nnclust/cluster/predict/by_links.hpp>
+#include <string>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+namespace {
+
+template <class Predictor>
+py::class_<Predictor> bind_predictor(py::module_& module, const char* name) {
+  return py::class_<Predictor>(module, name)
+      .def("predict",
+           [](const Predictor& predictor, const Source& queries, const SearchOptions& options) {
+             return labels_from([&] { return predictor.predict(queries, options); });
+           });
+}
+
+template <class Built, class... Arguments>
+std::unique_ptr<Built> build(const Arguments&... arguments) {
+  return without_gil([&] { return std::make_unique<Built>(arguments...); });
+}
+
+template <class Work>
+py::tuple lists_from(Work work) {
+  Neighbors found = without_gil(work);
+  return py::make_tuple(to_tuple(found), found.are_squared, py::none(), found.targets);
+}
+
+template <class Data>
+py::array assign_labels(const Data& data, const Array<Index>& names, const Source& queries, Count k,
+                        const SearchOptions& options) {
+  const Labels labels = to_labels(names);
+  return labels_from([&] { return assign(data, labels, queries, k, options); });
+}
+
+}  // namespace
+
+void bind_queries(py::module_& module) {
+  const py::keep_alive<1, 2> keeps_data;
+  py::class_<SearchIndex>(module, "Index")
+      .def(py::init(&build<SearchIndex, Source, SearchOptions>), keeps_data)
+      .def(
+          "knn",
+          [](const SearchIndex& index, const Source& queries, Count k,
+             const SearchOptions& options) {
+            return lists_from([&] { return index.knn(queries, k, options.max_distance, options); });
+          })
+      .def("__len__", &SearchIndex::size)
+      .def("assign", &assign_labels<SearchIndex>);
+  module.def("assign", &assign_labels<Source>);
+  module.def("knn_of_queries",
+             [](const Source& data, const Source& queries, Count k, const SearchOptions& options) {
+               return lists_from([&] { return knn(data, k, queries, options); });
+             });
+
+  bind_predictor<JarvisPatrickPredictor>(module, "JarvisPatrickPredictor")
+      .def(py::init([](const Source& data, const Array<Index>& names, Count k, Count kt,
+                       const std::string& pairs, bool rescue, const SearchOptions& common) {
+             auto options = extend<JarvisPatrickOptions>(common);
+             options.pairs = parse_pairs(pairs);
+             options.rescue = rescue;
+             return build<JarvisPatrickPredictor>(data, to_labels(names), k, kt, options);
+           }),
+           keeps_data);
+  bind_predictor<SnnDensityPredictor>(module, "SnnDensityPredictor")
+      .def(py::init([](const Source& data, const Array<Index>& names, Count k, Count eps,
+                       Count min_pts, bool border_points, const SearchOptions& common) {
+             auto options = extend<SnnDensityOptions>(common);
+             options.border_points = border_points;
+             return build<SnnDensityPredictor>(data, to_labels(names), k, eps, min_pts, options);
+           }),
+           keeps_data);
+  bind_predictor<FixedDiameterPredictor>(module, "FixedDiameterPredictor")
+      .def(py::init([](const Source& data, const Array<Index>& names, double diameter,
+                       const SearchOptions& options) {
+             return build<FixedDiameterPredictor>(data, to_labels(names), diameter, options);
+           }),
+           keeps_data);
+}
+
+}  // namespace nnclust::python

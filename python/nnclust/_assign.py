@@ -1,0 +1,68 @@
+"""Labels for new rows, by a vote."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._call import Metric, Progress
+from ._index import Index
+from ._labels import number_labels
+from ._parameters import whole_or_none
+from ._progress import reporter
+from ._targets import Targets
+
+
+def assign(
+    X: Any,
+    labels: ArrayLike,
+    Q: Any,
+    k: int | None = None,
+    *,
+    metric: Metric = "euclidean",
+    p: float | None = None,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> NDArray[Any]:
+    """Give each row of Q the label that its nearest rows of X vote for.
+
+    A vote weighs 1 / distance, so a row that equals one of X gets its label. Noise and missing
+    labels vote too. A row with no neighbour, or for which missing labels win, gets -1, or None if
+    the labels are not numbers. See `knn` for the options from `metric` on.
+
+    Parameters
+    ----------
+    X
+        The data, or an `Index` of it, whose own metric is then used.
+    labels
+        One for each row of X, of any type.
+    Q
+        As for `Index.knn`, or the `Neighbors` that it gives.
+    k
+        How many rows vote; 10 by default.
+    """
+    numbers, names = number_labels(labels, keeps_negatives=True)
+    targets = X._targets if isinstance(X, Index) else Targets(X, metric, p, duplicates)
+    if isinstance(X, Index) and metric != "euclidean" and targets.metric != metric:
+        raise ValueError(f"metric={metric!r}, but the index was built with {targets.metric!r}")
+    own = numbers, targets.queries(Q), whole_or_none("k", k)
+    with reporter(progress) as report:
+        options = targets.options(n_jobs, max_distance, report)
+        if isinstance(X, Index):
+            return _named(X._built.assign(*own, options), names)
+        return _named(_core.assign(targets.source, *own, options), names)
+
+
+def _named(numbers: NDArray[np.int64], names: NDArray[Any]) -> NDArray[Any]:
+    if (numbers >= 0).all():
+        return names[numbers]
+    if names.dtype.kind in "if":
+        return np.append(names, np.array(-1, names.dtype))[numbers]
+    nothing = -1 if names.dtype.kind == "u" else None
+    with_nothing = np.fromiter([*names.tolist(), nothing], object)
+    if names.dtype.kind == "u" and names.max() < 2**63:
+        with_nothing = with_nothing.astype(np.int64)
+    return with_nothing[numbers]

@@ -1,0 +1,69 @@
+"""A reusable index."""
+
+from functools import cached_property
+from typing import Any
+
+from . import _core
+from ._call import Metric, Progress
+from ._neighbors import Neighbors
+from ._parameters import whole_or_none
+from ._progress import reporter
+from ._targets import Picklable, RowCount, Targets
+
+
+class Index(Picklable):
+    """Finds the nearest rows of X, exactly, for rows that come later.
+
+    It keeps its own copy of X, can be pickled, and is safe to share among threads.
+    See `nnclust.knn` for the parameters; `n_jobs` is for the build and for each search.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        metric: Metric = "euclidean",
+        *,
+        p: float | None = None,
+        duplicates: str = "keep",
+        method: str = "auto",
+        n_jobs: int | None = -1,
+    ) -> None:
+        self._n_jobs = n_jobs
+        self._targets = Targets(X, metric, p, duplicates, method, copies=True)
+        if self._targets.is_numbered:
+            rows = RowCount(len(_core.Index(self._targets.source, self._options)))
+            self._targets = Targets(rows, metric, p)
+        self._size = len(self._built)
+
+    @cached_property
+    def _options(self) -> _core.Options:
+        return self._targets.options(self._n_jobs)
+
+    @cached_property
+    def _built(self) -> _core.Index:
+        return _core.Index(self._targets.source, self._options)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __repr__(self) -> str:
+        return f"Index({len(self)} rows, metric={self._targets.metric!r})"
+
+    def knn(
+        self,
+        Q: Any,
+        k: int | None = None,
+        max_distance: float | None = None,
+        *,
+        progress: Progress = False,
+    ) -> Neighbors:
+        """For each row of Q, the k nearest rows of X; a row that equals it is among them.
+
+        Q is of the same kind as X. For "precomputed", it holds each query's distances to X.
+        """
+        own = self._targets.queries(Q), whole_or_none("k", k)
+        if max_distance is None and progress is False:  # one query takes only microseconds
+            return Neighbors._wrap(*self._built.knn(*own, self._options))
+        with reporter(progress) as report:
+            options = self._targets.options(self._n_jobs, max_distance, report)
+            return Neighbors._wrap(*self._built.knn(*own, options))

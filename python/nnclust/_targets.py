@@ -1,0 +1,144 @@
+"""The data that queries are measured against, and the queries in the data's terms."""
+
+import copy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import as_floats, as_numbers, is_sparse
+from ._call import Metric, make_options, metric_name, thread_count
+from ._inputs import require_latitude_first, to_source
+from ._items import Items, as_items
+from ._neighbors import Neighbors
+from ._packed_bits import PackedBits
+from ._progress import Report
+
+
+class RowCount(int):
+    """Stands for data of which nothing more is needed, as the queries bring their distances."""
+
+
+class Picklable:
+    """Leaves its cached properties, which hold the core's objects, to be made again."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
+
+
+def comes_as_distances(X: Any, metric: Metric) -> bool:
+    return isinstance(X, Neighbors) or metric_name(metric) == "precomputed"
+
+
+def _column_names(X: Any) -> list[str] | None:
+    names = getattr(X, "column_names", getattr(X, "columns", None))
+    return list(names) if names is not None and all(isinstance(n, str) for n in names) else None
+
+
+def _copy_of(X: Any, metric: Metric) -> Any:
+    if callable(metric):
+        containers = list, set, dict, bytearray, np.ndarray
+        return [copy.deepcopy(x) if isinstance(x, containers) else x for x in as_items(X)]
+    if isinstance(X, PackedBits):
+        return PackedBits(np.array(X.rows))
+    return X.copy() if is_sparse(X) else np.array(X, order="C")
+
+
+class Targets(Picklable):
+    def __init__(
+        self,
+        X: Any,
+        metric: Metric,
+        p: float | None,
+        duplicates: str = "keep",
+        method: str = "auto",
+        copies: bool = False,
+    ) -> None:
+        self.metric, self.name = metric, metric_name(metric)
+        self.p, self.duplicates, self.method = p, duplicates, method
+        self.columns = None
+        self.is_numbered = isinstance(X, RowCount) or comes_as_distances(X, metric)
+        if not (self.is_numbered or callable(metric) or isinstance(X, PackedBits) or is_sparse(X)):
+            self.columns = _column_names(X)
+            if self.name == "haversine":
+                require_latitude_first(self.columns or [])
+            X = as_numbers(X)
+        self.rows = _copy_of(X, metric) if copies and not self.is_numbered else X
+
+    @cached_property
+    def _items(self) -> Items | None:
+        return Items(self.rows, self.metric) if callable(self.metric) else None
+
+    @cached_property
+    def source(self) -> _core.Source:
+        if isinstance(self.rows, RowCount):
+            return _core.Source.numbered(self.rows)
+        return self._items.source if self._items else to_source(self.rows, self.name)
+
+    def options(
+        self, n_jobs: int | None, max_distance: float | None = None, report: Report | None = None
+    ) -> _core.Options:
+        threads = thread_count(n_jobs, self.metric)
+        return make_options(
+            self.name, self.p, threads, max_distance, self.duplicates, self.method, report
+        )
+
+    @cached_property
+    def _plain_shape(self) -> tuple[int, ...] | None:
+        """Of a row, if an array of such rows needs no more checks than the core's."""
+        is_plain = isinstance(self.rows, np.ndarray) and self.name != "tanimoto"
+        return self.rows.shape[1:] if is_plain and not (self.is_numbered or self._items) else None
+
+    def queries(self, Q: Any) -> _core.Source:
+        if type(Q) is np.ndarray and Q.shape[1:] == self._plain_shape:
+            return _core.Source.dense(as_floats(Q))
+        if isinstance(Q, Neighbors):
+            return to_source(Q, self.name)
+        if self._items:
+            return self._items.queries(Q)
+        if not self.is_numbered:
+            self._require_same_form(Q)
+        if not isinstance(Q, PackedBits):
+            Q = self._as_the_data(Q)
+        return to_source(Q, self.name)
+
+    def _require_same_form(self, Q: Any) -> None:
+        if isinstance(Q, PackedBits) != isinstance(self.rows, PackedBits):
+            raise TypeError(
+                "the data and the queries must both be PackedBits, or neither, "
+                "since the order of packed bits is not known"
+            )
+        names = _column_names(Q)
+        if self.name == "haversine":
+            require_latitude_first(names or [])
+        if names and self.columns and names != self.columns:
+            raise ValueError(
+                f"the queries have the columns {names[:20]}, but the data has {self.columns[:20]}"
+            )
+
+    def _as_the_data(self, Q: Any) -> Any:
+        """Sparse or dense, as the data is."""
+        Q = Q if is_sparse(Q) else as_numbers(Q)
+        if Q.ndim != 2:
+            raise ValueError(
+                f"the queries must be 2-D, a row for each, but have shape {Q.shape}; "
+                "for a single query use Q.reshape(1, -1)"
+            )
+        if self.is_numbered:
+            return Q
+        if Q.shape[1] != self.rows.shape[1]:
+            raise ValueError(
+                f"the queries have {Q.shape[1]} columns, but the data has {self.rows.shape[1]}"
+            )
+        if is_sparse(Q) == is_sparse(self.rows):
+            return Q
+        if is_sparse(Q):
+            return Q.toarray()
+        from scipy.sparse import csr_array
+
+        return csr_array(as_floats(Q))
