@@ -347,3 +347,29 @@ def test_standard_streams_that_fail(tmp_path, unbuffered, script, status, lines)
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr.count("\n")) == (status, lines)
     assert done.stderr.count("standard output") == lines
+
+
+@pytest.mark.parametrize(
+    ("command", "estimator"),
+    [
+        (JP, nnclust.JarvisPatrick(6, 4)),
+        (["density"], nnclust.SNNDensity()),
+        (["diameter", "-d", "3"], nnclust.FixedDiameter(3)),
+        (["auto"], nnclust.AutoCluster()),
+    ],
+)
+def test_a_second_file_is_labelled_by_column_name(run, tmp_path, command, estimator):
+    Q = make("blobs", 9, 2, seed=1) * [1, 0.9]
+    new = tmp_path / "new.csv"
+    new.write_text("Y;extra;x\n" + "".join(f"{y};7.5;{x}\n" for x, y in Q.tolist()))
+    assert labels_of(run(CLEAN, *command, "--predict", new)) == estimator.fit(X).predict(Q).tolist()
+
+
+def test_a_second_file_is_checked_and_kept(run, tmp_path):
+    new = tmp_path / "new.csv"
+    for content, message in [("x,z\n1,2\n", "no column 'y'"), ("x,y\n1,2\n3,\n", "line 3")]:
+        new.write_text(content)
+        assert message in run(CLEAN, *JP, "--predict", new)[1]
+    assert "would be lost" in run(CLEAN, *JP, "--predict", new, "-o", new)[1]
+    new.write_text("1.5,2,3\n4,5.5,6\n")
+    assert "shape (3,)" in run(BODY, *JP, "--predict", new)[1]

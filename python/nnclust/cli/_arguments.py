@@ -69,6 +69,14 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
             )
         option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
         _add_file_options(own)
+        own.set_defaults(predict=None)
+        if function != "sweep":
+            own.add_argument(
+                "--predict",
+                type=Path,
+                metavar="FILE",
+                help="label this file's rows by the clusters of the first, and write those labels",
+            )
         return option
 
     k_help = "neighbours of each row; 2 ln n + 2 by default"

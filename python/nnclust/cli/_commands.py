@@ -3,6 +3,8 @@
 import argparse
 import importlib.util
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,9 @@ from numpy.typing import NDArray
 import nnclust
 
 from .. import _core
+from .._predictor import Predictor, lasting_input
 from ._dataset import Dataset
-from ._input import read_file
+from ._input import read_file, read_queries
 from ._output import check_destination, labels_csv, replacing, table_csv, write_text
 
 
@@ -21,6 +24,7 @@ def run(options: argparse.Namespace) -> None:
     # Whatever can be refused is refused before the long part.
     for path in filter(None, (options.output, options.plot)):
         check_destination(path, options.file)
+        check_destination(path, options.predict or options.file)
     if options.plot and options.output and options.plot.resolve() == options.output.resolve():
         raise ValueError("--plot and --output name the same file")
     if options.output and options.output.suffix.lower() in (".parquet", ".npy", ".xlsx"):
@@ -28,6 +32,7 @@ def run(options: argparse.Namespace) -> None:
     figure = _new_figure(options.plot) if options.plot else None
     metric = _core.metric_name(options.parameters.get("metric", "euclidean"))
     data = read_file(options, metric)
+    queries = read_queries(options, metric, data) if options.predict else None
 
     parameters = options.parameters
     if isinstance(data.X, nnclust.PackedBits):
@@ -35,11 +40,15 @@ def run(options: argparse.Namespace) -> None:
     shows_bar = options.progress
     if shows_bar is None:
         shows_bar = sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None
-    X = np.radians(data.X) if options.degrees else data.X
-    try:
-        result = getattr(nnclust, options.function)(X, progress=shows_bar, **parameters)
-    except ValueError as error:
-        raise ValueError(data.in_file_terms(str(error), options.degrees)) from None
+    parameters["progress"] = shows_bar
+    with _rows_of(data, options.degrees) as X:
+        X = lasting_input(options.function, X, parameters) if queries else X
+        result = getattr(nnclust, options.function)(X, **parameters)
+    if queries:
+        print(*data.notes, f"{options.file}: {_summary(result)}", sep="\n", file=sys.stderr)
+        predictor = Predictor(options.function, X, result, parameters)
+        with _rows_of(queries, options.degrees, f"{options.predict}: ") as Q:
+            data, result = queries, predictor.predict(Q, parameters.get("n_jobs", -1), shows_bar)
 
     is_sweep = options.command == "sweep"
     write_text(options.output, table_csv(result) if is_sweep else labels_csv(result, data))
@@ -51,11 +60,21 @@ def run(options: argparse.Namespace) -> None:
     print(*data.notes, summary, sep="\n", file=sys.stderr)
 
 
+@contextmanager
+def _rows_of(data: Dataset, in_degrees: bool, prefix: str = "") -> Iterator[Any]:
+    """The rows as the library takes them, and its errors in the file's terms."""
+    try:
+        yield np.radians(data.X) if in_degrees else data.X
+    except ValueError as error:
+        raise ValueError(prefix + data.in_file_terms(str(error), in_degrees)) from None
+
+
 def _summary(labels: NDArray[np.int64]) -> str:
     counts = np.bincount(labels + 1, minlength=2)
     return (
-        f"{len(labels):,} rows; clusters: {labels.max() + 1:,} (largest {counts[1:].max():,}, "
-        f"singletons {np.count_nonzero(counts[1:] == 1):,}); noise: {counts[0]:,}"
+        f"{len(labels):,} rows; clusters: {np.count_nonzero(counts[1:]):,} "
+        f"(largest {counts[1:].max():,}, singletons {np.count_nonzero(counts[1:] == 1):,}); "
+        f"noise: {counts[0]:,}"
     )
 
 

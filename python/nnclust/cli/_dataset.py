@@ -11,6 +11,7 @@ class Dataset:
     X: Any
     notes: list[str]
     columns: list[str] = field(default_factory=list)
+    feature_names: list[str] | None = None  # `columns`, if a header gave them all
     id_name: str | None = None
     ids: Sequence[str] = ()
     place_of: Callable[[int], str] | None = None  # such as "line 7", for a row of X

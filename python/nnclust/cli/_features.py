@@ -67,6 +67,9 @@ def select_features(
     if table.empty_rows:
         notes.append(f"left out, with no line in the output: {table.empty_rows:,} empty rows")
     data = Dataset(X, notes, used, place_of=table.place_of)
+    has_header = table.names != [str(i + 1) for i in range(len(names))]
+    if has_header and all(table.names[i] for i in chosen):
+        data.feature_names = used
     if id_column is not None:
         is_taken = table.names[id_column].lower() in ("", "cluster")
         data.id_name = "id" if is_taken else table.names[id_column]

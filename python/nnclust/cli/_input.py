@@ -12,11 +12,15 @@ from ._dataset import Dataset
 from ._fps import read_fps
 
 
+def _kind_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def read_file(options: argparse.Namespace, metric: str) -> Dataset:
     path: Path = options.file
     if not path.is_file():
         raise FileNotFoundError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    kind = _kind_of(path)
     if kind in (".xlsx", ".xls", ".ods", ".npz", ".zip", ".json", ".sdf", ".smi"):
         raise ValueError(f"{path}: cannot read {kind}; save it as CSV, TSV, Parquet, .npy or FPS")
     if kind in (".npy", ".fps") and (options.columns or options.id):
@@ -38,6 +42,21 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
         ) from None
     except (ValueError, NotImplementedError, EOFError, OSError, zlib.error) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dataset:
+    """The file to label, with the data's features: by name, if the data's have names."""
+    own = argparse.Namespace(**vars(options))
+    own.file = options.predict
+    if data.feature_names and metric != "precomputed" and _kind_of(own.file) != ".npy":
+        own.columns = data.feature_names
+    queries = read_file(own, metric)
+    widths = [getattr(one.X, "rows", one.X).shape[1:] for one in (data, queries)]
+    if metric != "precomputed" and widths[0] != widths[1]:
+        raise ValueError(
+            f"{options.predict} has rows of shape {widths[1]}, but {options.file} has {widths[0]}"
+        )
+    return queries
 
 
 def _read_table(options: argparse.Namespace, is_parquet: bool, metric: str) -> Dataset:

@@ -33,7 +33,7 @@ def _text_cells(texts: Sequence[str]) -> Sequence[str]:
 
 
 def labels_csv(labels: NDArray[np.int64], data: Dataset) -> str:
-    numerals = np.array([*map(str, range(labels.max() + 1)), "-1"], dtype=object)
+    numerals = np.array([*map(str, range(labels.max(initial=0) + 1)), "-1"], dtype=object)
     lines = ["cluster", *numerals[labels].tolist()]
     if data.id_name is not None:
         lines = list(map(",".join, zip(_text_cells([data.id_name, *data.ids]), lines, strict=True)))
