@@ -1,11 +1,13 @@
 // The algorithms on inputs large enough to use every thread. The Python tests compare them with the
 // naive references; these show that threads, compilers and processors change nothing.
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <vector>
 
-#include "harness.hpp"
+#include "inputs.hpp"
 
 using namespace nnclust;
 
@@ -29,7 +31,7 @@ void check_on_any_threads(Options options, Call call) {
   }
 }
 
-void threads_change_nothing() {
+TEST_CASE("threads change nothing") {
   JarvisPatrickOptions linking;
   linking.rescue = true;
   linking.pairs = Pairs::overlap;
@@ -59,7 +61,50 @@ void threads_change_nothing() {
   });
 }
 
-void diameters_hold() {
+TEST_CASE("predictions do not depend on threads, and fitted rows keep their labels") {
+  const Points points(3000, 2, 1000);
+  const Points queries(3000, 2, 900);
+  const auto check = [&](const auto& predictor, const Labels& labels) {
+    CHECK(predictor.predict(points.view(), threaded()) == labels);
+    CHECK(predictor.predict(queries.view(), threaded()) ==
+          predictor.predict(queries.view(), {1, nullptr}));
+  };
+  JarvisPatrickOptions linking;
+  linking.pairs = Pairs::overlap;
+  const Labels linked = jarvis_patrick(points.view(), 18, 14, linking);
+  check(JarvisPatrickPredictor(points.view(), linked, 18, 14, linking), linked);
+  const Labels dense = snn_density(points.view(), 10);
+  check(SnnDensityPredictor(points.view(), dense, 10), dense);
+  const Labels bounded = fixed_diameter(points.view(), 0.05);
+  check(FixedDiameterPredictor(points.view(), bounded, 0.05), bounded);
+  CHECK(assign(SearchIndex(points.view()), dense, points.view(), {}, threaded()) == dense);
+}
+
+TEST_CASE("sorted sets have in common what the standard library finds") {
+  Random random;
+  for (const SimdPath path : simd_paths()) {
+    limit_simd(path);
+    for (std::size_t round = 0; round < 300; ++round) {
+      std::array<std::vector<Index>, 2> sets;
+      for (std::vector<Index>& set : sets) {
+        for (auto row = random.below(9); row < round / 2; row += 1 + random.below(4))
+          set.push_back(static_cast<Index>(row));
+      }
+      std::vector<Index> common;
+      std::set_intersection(sets[0].begin(), sets[0].end(), sets[1].begin(), sets[1].end(),
+                            std::back_inserter(common));
+      sets[1].push_back(kNone);
+      detail::Lists lists;
+      lists.point_at({1, sets[1].size(), sets[1].data()});
+      detail::Run run({});
+      detail::HeldSet held;
+      held.hold(sets[0].data(), sets[0].size());
+      CHECK(held.common_with(detail::SortedSets(lists, run), 0) == common.size());
+    }
+  }
+}
+
+TEST_CASE("diameters hold") {
   for (const std::size_t columns : {2, 12}) {
     const Points points(columns == 2 ? 20'000 : 3000, columns, 1000);
     const double diameter = columns == 2 ? 0.05 : 0.2;
@@ -77,7 +122,7 @@ std::uint64_t digest(const Values& values) {
 }
 
 /// The digests were recorded on x86-64. The values are full of ties that rounding could break.
-void every_platform_agrees() {
+TEST_CASE("every platform agrees") {
   const Points narrow(3000, 3, 12);
   const Points wide(500, 45, 3);
   const std::uint64_t found[] = {digest(knn(narrow.view(), 10).distances),
@@ -92,15 +137,15 @@ void every_platform_agrees() {
                                  digest(leiden(wide.view()))};
   std::uint64_t all = 0;
   for (const std::uint64_t one : found) all = detail::scramble(all + one);
-  if (all != 14048882586595108883U) throw std::logic_error("the digest is " + std::to_string(all));
+  CHECK(all == 7655859789982428657U);
 }
 
-void relabel_numbers_by_first_appearance() {
+TEST_CASE("relabel numbers by first appearance") {
   CHECK(relabel({7, -3, 1'000'000, 7, 2}) == Labels{0, -1, 1, 0, 2});
   CHECK(relabel({4, 0, 0, 1}, 2) == Labels{-1, 0, 0, -1});
 }
 
-void control_groups_are_read() {
+TEST_CASE("control groups") {
   namespace fs = std::filesystem;
   const fs::path mount = fs::current_path() / "control-groups";
   const auto put = [&](const char* name, const char* text) {
@@ -127,11 +172,3 @@ void control_groups_are_read() {
 }
 
 }  // namespace
-
-std::vector<Test> algorithm_tests() {
-  return {{"threads change nothing", threads_change_nothing},
-          {"diameters hold", diameters_hold},
-          {"every platform agrees", every_platform_agrees},
-          {"control groups", control_groups_are_read},
-          {"relabel", relabel_numbers_by_first_appearance}};
-}

@@ -1,29 +1,10 @@
-// Just enough of a test framework, and seeded inputs that are the same on every platform.
+// Seeded inputs that are the same on every platform.
 #pragma once
 
+#include <doctest/doctest.h>
+
 #include <nnclust/nnclust.hpp>
-#include <stdexcept>
-#include <string>
-#include <utility>
 #include <vector>
-
-using Test = std::pair<const char*, void (*)()>;
-std::vector<Test> search_tests();
-std::vector<Test> algorithm_tests();
-
-#define CHECK(...)    \
-  if (!(__VA_ARGS__)) \
-  throw std::logic_error(__FILE__ ":" + std::to_string(__LINE__) + ": " #__VA_ARGS__)
-
-template <class Error, class Call>
-bool throws(Call call) {
-  try {
-    call();
-  } catch (const Error&) {
-    return true;
-  }
-  return false;
-}
 
 class Random {
  public:

@@ -7,7 +7,7 @@
 #include <valarray>
 #include <vector>
 
-#include "harness.hpp"
+#include "inputs.hpp"
 
 using namespace nnclust;
 
@@ -16,23 +16,30 @@ namespace {
 template <class Input>
 void check_against_a_scan(const Input& input, Metric metric, Index k,
                           std::initializer_list<SearchMethod> methods) {
+  CAPTURE(metric);
   auto options = threaded<JarvisPatrickOptions>();
   options.metric = metric;
   options.p = 3;
   options.method = SearchMethod::scan;
   const Neighbors expected = knn(input, k, options);
+  const Neighbors expected_of_queries = knn(input, k, input, options);
   for (const SimdPath path : simd_paths()) {
     limit_simd(path);
     for (const SearchMethod method : methods) {
       options.method = method;
       const Neighbors found = knn(input, k, options);
-      CHECK(found.indices == expected.indices && found.distances == expected.distances);
+      CAPTURE(path);
+      CAPTURE(method);
+      CHECK(found.indices == expected.indices);
+      CHECK(found.distances == expected.distances);
+      CHECK(SearchIndex(input, options).knn(input, k, kInfinity, options).indices ==
+            expected_of_queries.indices);
       CHECK(jarvis_patrick(input, k, {}, options) == jarvis_patrick(expected));
     }
   }
 }
 
-void dense_rows() {
+TEST_CASE("dense rows") {
   const auto methods = {SearchMethod::tree, SearchMethod::tiles};
   for (const std::size_t levels : {5, 100'000}) {
     for (const std::size_t columns : {1, 2, 3, 37}) {
@@ -47,7 +54,7 @@ void dense_rows() {
   }
 }
 
-void extreme_values() {
+TEST_CASE("extreme values") {
   Points points(300, 3, 1000);
   points.values[0] = 1e300;
   points.values[4] = -1e39;
@@ -59,7 +66,7 @@ void extreme_values() {
 }
 
 /// More of them than a leaf of the tree holds, and away from the origin on either side.
-void coincident_coordinates() {
+TEST_CASE("coincident coordinates") {
   for (const double sign : {-1.0, 1.0}) {
     std::vector<double> ray, subnormal;
     for (int i = 1; i <= 300; ++i) {
@@ -75,7 +82,7 @@ void coincident_coordinates() {
   }
 }
 
-void fingerprints() {
+TEST_CASE("fingerprints") {
   Random random;
   std::vector<std::uint8_t> bytes(std::size_t{1100} * 19);
   for (std::uint8_t& byte : bytes)
@@ -84,7 +91,7 @@ void fingerprints() {
                        {SearchMethod::automatic});
 }
 
-void sparse_rows() {
+TEST_CASE("sparse rows") {
   Random random;
   std::vector<std::int64_t> starts{0};
   std::vector<std::int64_t> columns;
@@ -100,15 +107,17 @@ void sparse_rows() {
   }
 }
 
-void any_functor() {
+TEST_CASE("any functor") {
   const std::vector<std::string> words{"aaaa", "b", "ccc", "dd", "eeeee"};
   const FunctionSpace space(words, [](const std::string& a, const std::string& b) {
     return std::max(a.size(), b.size()) - std::min(a.size(), b.size());
   });
   CHECK(knn(space, 1, threaded()).indices == Buffer<Index>{2, 3, 0, 1, 0});
+  const std::vector<std::string> queries{"zzzzzzz", "dd"};
+  CHECK(SearchIndex(space).knn(FunctionSpace(queries, space), 1).indices == Buffer<Index>{4, 3});
 }
 
-void items_with_no_order() {
+TEST_CASE("items with no order") {
   using Signal = std::vector<std::complex<double>>;
   static_assert(detail::is_ordered<std::vector<std::pair<int, std::string>>>());
   static_assert(!detail::is_ordered<std::map<int, Signal>>());
@@ -120,37 +129,46 @@ void items_with_no_order() {
   CHECK(knn(space, 1).indices == Buffer<Index>{2, 3, 0, 1});
 }
 
-void bad_input() {
-  Points points(10, 2, 100);
-  CHECK(throws<std::invalid_argument>([&] { knn(points.view(), 10); }));
-  CHECK(throws<std::invalid_argument>([&] { jarvis_patrick(points.view(), 3, 4); }));
-  CHECK(throws<std::invalid_argument>([&] { knn(MatrixView<float>(nullptr, 5, 2), 1); }));
-  CHECK(throws<std::invalid_argument>([&] { jarvis_patrick(Neighbors{}); }));
-  CHECK(
-      throws<std::invalid_argument>([&] { jarvis_patrick(Neighbors{5, 2, {1, 0}, {}, {}, {}}); }));
-  points.values[7] = std::nan("");
-  CHECK(throws<std::invalid_argument>([&] { knn(points.view(), 3); }));
+TEST_CASE("an index keeps its own copy") {
+  Points points(300, 40, 1000);
+  const Points queries(20, 40, 900);
+  const SearchIndex index(points.view());
+  const Neighbors expected = knn(points.view(), 5, queries.view());
+  points.values = std::vector<double>();
+  CHECK(index.knn(queries.view(), 5).indices == expected.indices);
+  CHECK(index.knn(MatrixView<float>(nullptr, 0, 40), 5).rows == 0);
+  CHECK_THROWS_AS(index.knn(Points(2, 39, 10).view()), std::invalid_argument);
 }
 
-void offsets_pass_32_bits() {
+TEST_CASE("bad input") {
+  Points points(10, 2, 100);
+  CHECK_THROWS_AS((knn(points.view(), 10)), std::invalid_argument);
+  CHECK_THROWS_AS((jarvis_patrick(points.view(), 3, 4)), std::invalid_argument);
+  CHECK_THROWS_AS((knn(MatrixView<float>(nullptr, 5, 2), 1)), std::invalid_argument);
+  CHECK_THROWS_AS((jarvis_patrick(Neighbors{})), std::invalid_argument);
+  CHECK_THROWS_AS((jarvis_patrick(Neighbors{5, 2, {1, 0}, {}, {}, {}})), std::invalid_argument);
+  points.values[7] = std::nan("");
+  CHECK_THROWS_AS((knn(points.view(), 3)), std::invalid_argument);
+}
+
+TEST_CASE("offsets pass 32 bits") {
   detail::Lists lists;
   lists.stride = 1000;
   CHECK(lists.offset(5'000'000) == 5'000'000'000);
   const double zero = 0;
-  CHECK(
-      throws<std::bad_alloc>([&] { knn(MatrixView<double>(&zero, 3'000'000, 1, 0), 2'000'000); }));
+  CHECK_THROWS_AS((knn(MatrixView<double>(&zero, 3'000'000, 1, 0), 2'000'000)), std::bad_alloc);
 }
 
-void a_callback_cancels() {
+TEST_CASE("a callback cancels") {
   auto options = threaded();
   int calls = 0;
   options.progress = [&](const char* /*stage*/, double /*done*/) { return ++calls < 2; };
-  CHECK(throws<Cancelled>([&] { knn(Points(20'000, 2, 1000).view(), 5, options); }));
+  CHECK_THROWS_AS((knn(Points(20'000, 2, 1000).view(), 5, options)), Cancelled);
   CHECK(calls == 2);
 }
 
 /// Random lists, mostly nearly valid, must be refused or give lists that every algorithm takes.
-void fuzzed_outside_lists() {
+TEST_CASE("fuzzed outside lists") {
   Random random;
   const double odd[] = {0, -1, -1e-9, kInfinity, -kInfinity, std::nan(""), 1e308, 1e-320};
   int accepted = 0;
@@ -170,34 +188,23 @@ void fuzzed_outside_lists() {
     Neighbors lists;
     const MatrixView<double> lengths =
         round % 3 == 0 ? MatrixView<double>() : MatrixView<double>(distances.data(), n, k);
-    if (throws<std::invalid_argument>([&] {
-          lists = neighbors_from_arrays(MatrixView<std::int64_t>(indices.data(), n, k), lengths);
-        }))
+    try {
+      lists = neighbors_from_arrays(MatrixView<std::int64_t>(indices.data(), n, k), lengths);
+    } catch (const std::invalid_argument&) {
       continue;
+    }
     ++accepted;
     SnnGraphOptions options;
     options.pairs = static_cast<Pairs>(round % 3);
     options.weight = static_cast<Weight>(round / 3 % 6);
     CHECK(snn_graph(lists, {}, options).size() == n);
     CHECK(snn_hierarchy(lists).cut_at_weight(1) == jarvis_patrick(lists, {}, 1));
-    CHECK(snn_density(lists).size() == n && auto_cluster(lists).size() == n);
+    CHECK(snn_density(lists).size() == n);
+    CHECK(auto_cluster(lists).size() == n);
     CHECK(auto_cluster(lists, 1) == Labels(n, 0));
   }
-  CHECK(accepted > 500 && accepted < 2500);
+  CHECK(accepted > 500);
+  CHECK(accepted < 2500);
 }
 
 }  // namespace
-
-std::vector<Test> search_tests() {
-  return {{"dense rows", dense_rows},
-          {"extreme values", extreme_values},
-          {"coincident coordinates", coincident_coordinates},
-          {"fingerprints", fingerprints},
-          {"sparse rows", sparse_rows},
-          {"any functor", any_functor},
-          {"items with no order", items_with_no_order},
-          {"bad input", bad_input},
-          {"offsets pass 32 bits", offsets_pass_32_bits},
-          {"a callback cancels", a_callback_cancels},
-          {"fuzzed outside lists", fuzzed_outside_lists}};
-}
