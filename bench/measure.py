@@ -9,6 +9,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import query_contenders  # noqa: F401
 import workloads
 from contenders import CONTENDERS, Measured, ours
 

@@ -54,12 +54,24 @@ SHAPES = [
 ]
 TANIMOTO = {"metric": "tanimoto"}
 COSINE = {"metric": "cosine"}
+QUERIES = "our knn of queries"
 SCIPY = ["SciPy", "scikit-learn"]
 
 GROUPS = {
     "headline": [Race(*row) for row in HEADLINE]
     + [Race("spirals", ["R jpclust"], 10, parameters={"k": 10})],
     "knn": [Race(name, peers, 2, "knn") for name, peers, _ in HEADLINE],
+    "queries": [
+        *(Race(name, ["quitefastmst, queries"], 2, QUERIES) for name in ("plane", "cloud")),
+        *(
+            Race(name, [f"{peer}, queries" for peer in WIDE], 2.5, QUERIES)
+            for name in ("embeddings", "pca50")
+        ),
+        Race("molecules", ["faiss, queries"], 15, QUERIES, TANIMOTO),
+        Race("glosses", ["sparse_dot_topn, queries"], 2, QUERIES, COSINE),
+        Race("plane", ["SciPy, one query"], 1, "our Index, one query"),
+        Race("embeddings", ["faiss, one query"], 2, "our Index, one query"),
+    ],
     "avx2": [Race(name, peers, 1, avx2=True) for name, peers, _ in HEADLINE],
     "shapes": [Race(name, peers, 2, parameters={"k": k}) for name, peers, k in SHAPES],
     "metrics": [
