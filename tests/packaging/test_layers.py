@@ -30,7 +30,8 @@ def knows_a_search_method(source):
     code = re.sub(r"//.*", "", source)
     return bool(
         re.search(
-            r"nnclust/index/\w+/|(?i:tile|kd_?tree|posting|sliced|grid|scan)|SearchMethod", code
+            r"nnclust/index/\w+/|(?i:(?<!quan)tile|kd_?tree|posting|sliced|grid|scan)|SearchMethod",
+            code,
         )
     )
 
