@@ -4,11 +4,19 @@
 /// Sums beyond this may overflow, so such a row gets infinite bounds and the exact route.
 inline constexpr float kLargestSum = 1e30F;
 
-/// Euclidean rows as 16-bit integers, two to a word. Their dot product is exact and twice as fast
-/// as in floats, and scaling each row to a fixed norm keeps it within 32 bits.
-struct DotCode {
+/// Dot products of 16-bit integers.
+struct PairProducts {
   using Sums = Ints;
   static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : 5;
+
+  NNCLUST_INLINE Ints add(Ints sums, Ints held, Ints passing) const {
+    return add_pair_products(sums, held, passing);
+  }
+};
+
+/// Euclidean rows as 16-bit integers, two to a word. Their dot product is exact and twice as fast
+/// as in floats, and scaling each row to a fixed norm keeps it within 32 bits.
+struct DotCode : PairProducts {
   static constexpr float kNorm = 32000;
 
   explicit DotCode(const TileFrame& frame) : words(divide_up(frame.dimensions, 2)) {
@@ -38,9 +46,6 @@ struct DotCode {
     }
   }
 
-  NNCLUST_INLINE Ints add(Ints sums, Ints held, Ints passing) const {
-    return add_pair_products(sums, held, passing);
-  }
   NNCLUST_INLINE Floats score(Ints sums, Floats held_steps, float passing_step) const {
     return convert<Floats>(sums) * held_steps * (-2 * passing_step);
   }

@@ -38,6 +38,19 @@ struct HeldRows : CodedRows {
   Buffer<std::int32_t> panels;
 };
 
+/// From rows that can be read up to a whole tile's width. A panel is as wide on every path, so that
+/// kept rows serve them all.
+inline void lay_out_panels(const std::int32_t* rows, std::size_t stride, std::size_t count,
+                           std::size_t words, Buffer<std::int32_t>& panels) {
+  panels.resize(round_up(count, 2 * kPanelStride) * words);
+  for (std::size_t first = 0; first < round_up(count, 2 * kPanelStride); first += kPanelStride) {
+    for (std::size_t word = 0; word < words; ++word) {
+      std::int32_t* to = &panels[first * words + word * kPanelStride];
+      for (std::size_t i = 0; i < kPanelStride; ++i) to[i] = rows[(first + i) * stride + word];
+    }
+  }
+}
+
 /// Point p is row `rows[p]` of the values.
 struct RowsOf {
   const DenseRows& values;
@@ -135,7 +148,8 @@ class TileScorer {
     own_held_.reserve(round_up(count, 2 * kMaxLanes) + kPassing);
     for (std::size_t at = 0; at < count; at += kPassing)
       code(source, points + at, std::min(kPassing, count - at), nullptr, own_held_);
-    transpose();
+    lay_out_panels(own_held_.words.data(), own_held_.stride, own_held_.count, words_,
+                   own_held_.panels);
     hold(own_held_);
   }
 
@@ -192,20 +206,6 @@ class TileScorer {
             CodedRows& out) {
     assert(!frame_.centre.empty());
     with_simd([&](auto path) { code_rows(path, frame_, source, points, count, reach, out); });
-  }
-
-  /// A panel is as wide on every path, so that kept rows serve them all.
-  void transpose() {
-    HeldRows& rows = own_held_;
-    rows.panels.resize(round_up(rows.count, 2 * kPanelStride) * words_);
-    for (std::size_t first = 0; first < round_up(rows.count, 2 * kPanelStride);
-         first += kPanelStride) {
-      for (std::size_t word = 0; word < words_; ++word) {
-        std::int32_t* to = &rows.panels[first * words_ + word * kPanelStride];
-        for (std::size_t i = 0; i < kPanelStride; ++i)
-          to[i] = rows.words[(first + i) * rows.stride + word];
-      }
-    }
   }
 
   template <class Report>

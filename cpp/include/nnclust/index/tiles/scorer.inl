@@ -4,16 +4,13 @@
 inline constexpr std::size_t kTileVectors = 2;
 inline constexpr std::size_t kTileColumns = kTileVectors * kLanes;
 
-/// Lower bounds for the held rows from `first` against the passing rows from `top`.
+/// The sums of the held rows from `first` with a tile's height of passing rows, `stride` apart.
 template <class Code>
-NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size_t first,
-                               const CodedRows& passing, std::size_t top, std::size_t words,
-                               Floats (&lower)[Code::kTileRows][kTileVectors]) {
-  typename Code::Sums sums[Code::kTileRows][kTileVectors] = {};
-  const std::int32_t* row_words = &passing.words[top * passing.stride];
-  const std::size_t stride = passing.stride;
+NNCLUST_INLINE void sum_tile(const Code& code, const std::int32_t* panels, std::size_t first,
+                             const std::int32_t* row_words, std::size_t stride, std::size_t words,
+                             typename Code::Sums (&sums)[Code::kTileRows][kTileVectors]) {
   const std::int32_t* panel =
-      &held.panels[first / kPanelStride * kPanelStride * words + first % kPanelStride];
+      &panels[first / kPanelStride * kPanelStride * words + first % kPanelStride];
   const std::size_t next_vector = kLanes < kPanelStride ? kLanes : kPanelStride * words;
   for (const std::int32_t* end = row_words + words; row_words != end;
        ++row_words, panel += kPanelStride) {
@@ -26,6 +23,16 @@ NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size
       }
     }
   }
+}
+
+/// Lower bounds for the held rows from `first` against the passing rows from `top`.
+template <class Code>
+NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size_t first,
+                               const CodedRows& passing, std::size_t top, std::size_t words,
+                               Floats (&lower)[Code::kTileRows][kTileVectors]) {
+  typename Code::Sums sums[Code::kTileRows][kTileVectors] = {};
+  sum_tile(code, held.panels.data(), first, &passing.words[top * passing.stride], passing.stride,
+           words, sums);
   NNCLUST_UNROLL
   for (std::size_t r = 0; r < Code::kTileRows; ++r) {
     NNCLUST_UNROLL
