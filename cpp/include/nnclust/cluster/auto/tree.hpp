@@ -76,6 +76,8 @@ class TreeBuilder {
   /// Past this, the map equation keeps apart only what has a neck anyway.
   static constexpr double kLongestTime = 100;
   static constexpr double kSeedRows = 16;
+  /// In wide data a seed touches a large share of the others, so their graph grows fast.
+  static constexpr double kMostSeeds = 16384;
 
   /// The Markov time below which the map equation would cut up even data of this size and
   /// dimension. On Gaussian and uniform data from 3 to 384 columns it follows this law.
@@ -92,8 +94,14 @@ class TreeBuilder {
   }
 
   Grouping small_communities() const {
-    const MoveRules rules{static_cast<double>(lists_.size) / (2 * kSeedRows)};
-    return LocalMoves<std::uint32_t>(tree_.graph, singletons(lists_.size), rules, run_).settle(3);
+    const MoveRules rules{std::min(static_cast<double>(lists_.size) / kSeedRows, kMostSeeds) / 2};
+    Grouping seeds =
+        LocalMoves<std::uint32_t>(tree_.graph, singletons(lists_.size), rules, run_).settle(3);
+    if (static_cast<double>(lists_.size) <= kSeedRows * kMostSeeds) return seeds;
+    const CoarseGraph coarse = coarsen(tree_.graph, seeds, run_);
+    return compose(
+        std::move(seeds),
+        LocalMoves<std::int64_t>(coarse, singletons(coarse.size()), rules, run_).settle(3));
   }
 
   /// Equal ratings go to the lowest numbers, which must therefore not depend on the vertices'
