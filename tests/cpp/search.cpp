@@ -3,6 +3,7 @@
 #include <cmath>
 #include <complex>
 #include <map>
+#include <numeric>
 #include <string>
 #include <valarray>
 #include <vector>
@@ -138,6 +139,23 @@ TEST_CASE("an index keeps its own copy") {
   CHECK(index.knn(queries.view(), 5).indices == expected.indices);
   CHECK(index.knn(MatrixView<float>(nullptr, 0, 40), 5).rows == 0);
   CHECK_THROWS_AS(index.knn(Points(2, 39, 10).view()), std::invalid_argument);
+}
+
+TEST_CASE("approximate lists are the same on every platform") {
+  constexpr std::size_t kRows = 24'000;
+  Random random;
+  std::vector<float> values(kRows * 9);
+  for (float& value : values) value = static_cast<float>(random.below(100'000));
+  auto options = threaded();
+  options.method = SearchMethod::tiles;
+  options.recall = 0.9;
+  for (const SimdPath path : {SimdPath::baseline, SimdPath::avx512}) {
+    limit_simd(path);
+    const Neighbors found = knn(MatrixView<float>(values.data(), kRows, 9), 10, options);
+    CHECK(found.recall < 1);
+    CHECK(std::accumulate(found.indices.begin(), found.indices.end(), std::int64_t{0}) ==
+          2881898942);
+  }
 }
 
 TEST_CASE("bad input") {

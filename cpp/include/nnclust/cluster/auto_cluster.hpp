@@ -27,7 +27,7 @@ class AutoClustering {
       : n_clusters_(checked(n_clusters, options)),
         options_(options),
         run_(options),
-        searcher_(searcher_for(input, options, run_)),
+        searcher_(searcher_for(input, approximate_by_default(options), run_)),
         lists_(distinct_lists(input, searcher_, ListLength(affinity_k), options, run_)) {
     check_count(n_clusters.value_or(1), lists_.size);
     tree_ = TreeBuilder(lists_, run_).build(n_clusters.value_or(1));

@@ -18,14 +18,14 @@ inline void check_resolution(double resolution) {
 }  // namespace detail
 
 /// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything
-/// that `knn` takes. By default k is 20, or less for under 500 rows.
+/// that `knn` takes. By default k is 20, or less for under 500 rows, and the recall automatic.
 template <class Input>
 Labels leiden(const Input& input, std::optional<Index> k = {}, double resolution = 0.5,
               const SearchOptions& options = {}) {
   using namespace detail;
   check_resolution(resolution);
   Run run(options);
-  Searcher searcher = searcher_for(input, options, run);
+  Searcher searcher = searcher_for(input, approximate_by_default(options), run);
   Lists lists =
       distinct_lists(input, searcher, k ? ListLength(k) : ListLength(affinity_k), options, run);
   const FineGraph graph = Affinities(lists, nullptr, run).take_graph();

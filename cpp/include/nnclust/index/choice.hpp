@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <nnclust/core/names.hpp>
+#include <nnclust/index/approximate/index.hpp>
 #include <nnclust/index/bits/growing.hpp>
 #include <nnclust/index/bits/index.hpp>
 #include <nnclust/index/grid/growing.hpp>
@@ -51,6 +52,10 @@ inline std::unique_ptr<RowIndex> index_coordinates(Points points, const IndexPla
     if (wants_tree || tree.dimensions <= kFewDimensions ||
         tree_is_cheaper(tree, points, width, run))
       return std::make_unique<TreeIndex>(std::move(points), std::move(tree), run);
+  }
+  if (plan.recall < 1) {
+    if (std::optional<ProbePlan> probes = plan_probes(points, plan, run))
+      return std::make_unique<ApproximateIndex>(std::move(points), std::move(*probes), run);
   }
   return std::make_unique<TileIndex>(std::move(points), plan.is_for_queries, run);
 }

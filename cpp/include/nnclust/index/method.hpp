@@ -22,6 +22,8 @@ struct IndexPlan {
   SearchMethod method;
   std::size_t width;  ///< Of the lists that are expected.
   bool is_for_queries = false;
+  double recall = 1;      ///< Below 1, the index is for one self-join, which may be approximate.
+  double least_gain = 1;  ///< How many times faster that must promise to be.
 };
 
 }  // namespace detail

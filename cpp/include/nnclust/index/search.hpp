@@ -95,6 +95,9 @@ class RowIndex {
 
   const Points& points() const { return points_; }
 
+  /// An estimate of the share of the true nearest that `join` finds.
+  virtual double recall() const { return 1; }
+
   /// For any queries.
   virtual void search(const Search& search) const = 0;
 

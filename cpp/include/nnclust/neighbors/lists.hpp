@@ -127,6 +127,7 @@ inline void keep_originals(const NeighborsView& view, Lists& lists) {
 inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_distance, Run& run) {
   Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}, view.are_squared};
   result.targets = view.targets;
+  result.recall = view.recall;
   if (view.distances != nullptr) result.distances.resize(view.rows * k);
   if (view.ranks != nullptr) result.ranks.assign(view.ranks, view.ranks + view.rows);
   if (view.originals != nullptr)
@@ -151,6 +152,7 @@ inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_dista
 inline std::size_t usable_k(const NeighborsView& view, ListLength length,
                             const SearchOptions& options) {
   const std::optional<Index> k = length.k;
+  check_recall(options);
   if (view.rows == 0 || view.k == 0) reject("the Neighbors are empty");
   if (k && (*k < 1 || static_cast<std::size_t>(*k) > view.k)) {
     reject("k=", *k, " does not fit lists of ", view.k, " neighbours; use k from 1 to ", view.k,

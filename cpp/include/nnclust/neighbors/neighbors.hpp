@@ -25,6 +25,7 @@ struct NeighborsView {
   std::shared_ptr<const NeighborsView> distinct{};
   const Index* distinct_of_row = nullptr;
   std::size_t targets = 0;
+  double recall = 1;
 };
 
 /// Each row's k nearest others, nearest first. Short lists end in index -1 at distance infinity.
@@ -41,6 +42,7 @@ struct Neighbors {
   Buffer<Index> distinct_of_row{};
   /// If not 0, these are lists of queries, and name this many rows of other data.
   std::size_t targets = 0;
+  double recall = 1;  ///< The search's estimate; 1 if it was exact, or was not ours.
 
   NeighborsView view() const {
     const auto fits = [](const auto& array, std::size_t size) {
@@ -60,7 +62,8 @@ struct Neighbors {
             are_squared,
             distinct ? std::make_shared<NeighborsView>(distinct->view()) : nullptr,
             or_null(distinct_of_row),
-            targets};
+            targets,
+            recall};
   }
 };
 
@@ -74,10 +77,16 @@ inline Duplicates parse_duplicates(std::string_view name) {
 /// For the algorithms that measure pairs directly, with no neighbour lists.
 struct DistanceOptions : MetricOptions, RunOptions {};
 
+/// Approximate where the data's size and shape say that it is several times faster.
+inline constexpr double kAutomaticRecall = -kInfinity;
+
 struct SearchOptions : DistanceOptions {
   double max_distance = kInfinity;           ///< Inclusive; trims the lists.
   Duplicates duplicates = Duplicates::keep;  ///< `merge` counts each distinct row once.
   SearchMethod method = SearchMethod::automatic;
+  /// The share of the true neighbours to find, on average: 1 is exact search, and so is leaving it
+  /// unset, except where an algorithm says otherwise. Or `kAutomaticRecall`.
+  std::optional<double> recall{};
 };
 
 /// 2 ln n + 2, rounded, and below n: a connected kNN graph needs k to grow as ln n.
@@ -95,6 +104,18 @@ inline void check_k(std::int64_t k, std::size_t rows) {
   if (k < 1 || static_cast<std::size_t>(k) >= rows) {
     reject("k=", k, " does not fit ", rows, " rows; use k from 1 to ", rows - 1);
   }
+}
+
+/// For the algorithms that have no textbook answer to match.
+inline SearchOptions approximate_by_default(SearchOptions options) {
+  options.recall = options.recall.value_or(kAutomaticRecall);
+  return options;
+}
+
+inline void check_recall(const SearchOptions& options) {
+  const double recall = options.recall.value_or(1);
+  if (recall != kAutomaticRecall && !(recall > 0 && recall <= 1))
+    reject("recall=", recall, " is not a share; use a number above 0 and at most 1, such as 0.98");
 }
 
 inline double max_distance_of(const SearchOptions& options) {

@@ -52,6 +52,7 @@ class QuerySearcher {
         index_(searcher_.build(Points(space(), run),
                                {options.method, resolve_k(k), use == Use::often}, run)),
         copies_(index_->points(), options.duplicates, run) {
+    check_recall(options);
     searcher_.options.progress = nullptr;
     for (std::size_t row = 0; space().traits().has_strangers && row < size(); ++row) {
       if (space().is_empty(static_cast<Index>(row))) empty_rows_.push_back(static_cast<Index>(row));

@@ -38,7 +38,8 @@ struct Searcher {
   /// In row order.
   Neighbors neighbors(std::size_t k, Run& run) const {
     Neighbors out = empty_lists(space->size(), k, options.metric);
-    const auto index = build(Points(*space, run), {options.method, k + 1}, run);
+    const auto index = build(Points(*space, run), plan_for(k), run);
+    out.recall = index->recall();
     const Points& points = index->points();
     const bool merges = options.duplicates == Duplicates::merge;
     const CopyNumbers copies(points, options.duplicates, run);
@@ -75,12 +76,24 @@ struct Searcher {
     return 4 * distinct < 3 * rows;
   }
 
+  IndexPlan plan_for(std::size_t k) const {
+    check_recall(options);
+    const bool may_miss = options.metric == Metric::cosine ||
+                          options.metric == Metric::correlation ||
+                          options.metric == Metric::euclidean ||
+                          (options.metric == Metric::minkowski && options.p == 2);
+    const double recall = may_miss ? options.recall.value_or(1) : 1;
+    // Graphs this complete give the same clusters, and several times faster is worth the doubt.
+    if (recall == kAutomaticRecall) return {options.method, k + 1, false, 0.95, 3};
+    return {options.method, k + 1, false, recall, 1.25};
+  }
+
   void join(const RowIndex& index, std::size_t k, Collector& collector, Run& run) const {
     index.join(index.search_by(index, k + 1, {max_distance_of(options)}, collector, run));
   }
 
   Lists vertex_lists(Points points, std::size_t k, bool has_distances, Run& run) const {
-    const auto index = build(std::move(points), {options.method, k + 1}, run);
+    const auto index = build(std::move(points), plan_for(k), run);
     VertexLists lists(index->points(), k, has_distances, options.duplicates, run);
     join(*index, k, lists, run);
     return lists.take(is_squared(options.metric));

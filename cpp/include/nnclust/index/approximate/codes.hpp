@@ -1,0 +1,130 @@
+// Rows as 16-bit integers in one frame. All that follows is exact integer arithmetic, which is why
+// an approximate search gives one answer on every processor and in any order of work.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/index/norms.hpp>
+#include <nnclust/index/points.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+class Codes {
+ public:
+  /// No code is longer, so that a squared distance fits in 31 bits.
+  static constexpr double kLongest = 23'000;
+
+  Codes(std::size_t count, std::size_t dimensions)
+      : words_(divide_up(dimensions, 2)), values_(count * 2 * words_), squares_(count) {}
+
+  /// Copies of some of `all`.
+  Codes(const Codes& all, const Buffer<Index>& chosen) : Codes(chosen.size(), all.dimensions()) {
+    for (std::size_t i = 0; i < size(); ++i) {
+      std::copy_n(all[chosen[i]], dimensions(), &values_[i * dimensions()]);
+      squares_[i] = all.squares_[chosen[i]];
+    }
+  }
+
+  std::size_t size() const { return squares_.size(); }
+  std::size_t words() const { return words_; }
+  std::size_t dimensions() const { return 2 * words_; }
+  const std::int16_t* operator[](std::size_t i) const { return &values_[i * dimensions()]; }
+  const std::int32_t& squares(std::size_t i) const { return squares_[i]; }
+
+  /// From `value(axis)` for the axes below `count`. Returns false if it had to be shortened.
+  template <class Value>
+  bool set(std::size_t i, std::size_t count, Value value) {
+    std::int16_t* code = &values_[i * dimensions()];
+    code[dimensions() - 1] = 0;
+    for (std::size_t axis = 0; axis < count; ++axis) {
+      // Adding it leaves the nearest integer in the low bits; past 16 of them, the value saturates.
+      constexpr float kRounder = 0x1.8p23F;
+      const auto shifted = bit_cast<std::int32_t>(static_cast<float>(value(axis)) + kRounder);
+      const auto zero = bit_cast<std::int32_t>(kRounder);
+      code[axis] =
+          static_cast<std::int16_t>(std::clamp(shifted, zero - INT16_MAX, zero + INT16_MAX) - zero);
+    }
+    const double squares = sum_of_squares(code);
+    const double length = std::sqrt(squares);
+    const bool fits = length <= kLongest;
+    for (std::size_t axis = 0; !fits && axis < count; ++axis)
+      code[axis] = static_cast<std::int16_t>(code[axis] * kLongest / length);
+    squares_[i] = static_cast<std::int32_t>(fits ? squares : sum_of_squares(code));
+    return fits;
+  }
+
+ private:
+  double sum_of_squares(const std::int16_t* code) const {
+    std::uint64_t sum = 0;
+    for (std::size_t axis = 0; axis < dimensions(); ++axis)
+      sum += static_cast<std::uint32_t>(code[axis] * code[axis]);
+    return static_cast<double>(sum);
+  }
+
+  std::size_t words_;
+  Buffer<std::int16_t> values_;
+  Buffer<std::int32_t> squares_;
+};
+
+/// `draws` numbers below `count`, ascending, with no repeats.
+inline Buffer<Index> draw_points(std::size_t draws, std::size_t count) {
+  Buffer<Index> drawn(std::min(draws, count));
+  for (std::size_t draw = 0; draw < drawn.size(); ++draw)
+    drawn[draw] = static_cast<Index>(spread_sample(draw, drawn.size(), count));
+  return drawn;
+}
+
+/// The centre and scale that put nearly all rows well within the longest code.
+class CodeFrame {
+ public:
+  explicit CodeFrame(const Points& points)
+      : coordinates_(points.space().coordinates()), centre_(coordinates_.dimensions()) {
+    std::visit([&](const auto& matrix) { measure(matrix, points); }, coordinates_.points);
+  }
+
+  /// Marks in `is_clipped` the rows that lie too far out.
+  Codes encode(const Points& points, const Buffer<Index>& chosen, Buffer<std::uint8_t>& is_clipped,
+               Run& run) const {
+    Codes codes(chosen.size(), centre_.size());
+    is_clipped.resize(chosen.size());
+    const auto encode_all = [&](const auto& matrix) {
+      run.for_each(chosen.size(), row_grain(centre_.size()), [&](std::size_t i) {
+        if (i + 2 < chosen.size())
+          prefetch(matrix[points.row(chosen[i + 2])], matrix.columns * sizeof(*matrix.values));
+        const auto value = [row = matrix[points.row(chosen[i])], centre = centre_.data(),
+                            scale = scale_](std::size_t axis) {
+          return (row[axis] - centre[axis]) * scale;
+        };
+        is_clipped[i] = codes.set(i, centre_.size(), value) ? 0 : 1;
+      });
+    };
+    std::visit(encode_all, coordinates_.points);
+    return codes;
+  }
+
+ private:
+  /// By medians and a high quantile, which outliers do not move.
+  template <class T>
+  void measure(MatrixView<T> matrix, const Points& points) {
+    constexpr std::size_t kForCentre = 31, kForRadius = 512;
+    const Buffer<Index> few = draw_points(kForCentre, points.size());
+    std::vector<double> values(few.size()), radii;
+    for (std::size_t axis = 0; axis < centre_.size(); ++axis) {
+      for (std::size_t i = 0; i < few.size(); ++i) values[i] = matrix[points.row(few[i])][axis];
+      std::nth_element(values.data(), &values[few.size() / 2], values.data() + few.size());
+      centre_[axis] = values[few.size() / 2];
+    }
+    for (const Index point : draw_points(kForRadius, points.size())) {
+      values.assign(matrix[points.row(point)], matrix[points.row(point)] + centre_.size());
+      radii.push_back(point_distance(values.data(), centre_.data(), centre_.size(), 2));
+    }
+    std::sort(radii.begin(), radii.end());
+    scale_ = Codes::kLongest / 2 / std::max(radii[radii.size() * 995 / 1000], 1e-300);
+  }
+
+  const Coordinates& coordinates_;
+  std::vector<double> centre_;
+  double scale_ = 1;
+};
+
+}  // namespace nnclust::detail
