@@ -19,13 +19,14 @@ Progress poll_python(py::handle report) {
 
 SearchOptions make_options(const std::string& metric, double p, double max_distance,
                            const std::string& duplicates, const std::string& method, int n_jobs,
-                           py::handle report) {
+                           py::handle report, std::optional<double> recall) {
   SearchOptions options;
   options.metric = parse_metric(metric);
   options.p = p;
   options.max_distance = max_distance;
   options.duplicates = parse_duplicates(duplicates);
   options.method = parse_search_method(method);
+  options.recall = recall.value_or(kAutomaticRecall);
   options.n_jobs = n_jobs;
   options.progress = poll_python(report);
   return options;

@@ -25,7 +25,8 @@ void bind_neighbors(py::module_& module) {
     if (found.distinct)
       distinct =
           py::make_tuple(to_tuple(*found.distinct), to_array(std::move(found.distinct_of_row)));
-    return py::make_tuple(to_tuple(found), found.are_squared, distinct, found.targets);
+    return py::make_tuple(to_tuple(found), found.are_squared, distinct, found.targets,
+                          found.recall);
   });
   module.def("neighbors_from_arrays",
              [](const Array<std::int64_t>& indices, const OptionalArray<double>& distances,

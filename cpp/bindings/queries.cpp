@@ -25,7 +25,8 @@ std::unique_ptr<Built> build(const Arguments&... arguments) {
 template <class Work>
 py::tuple lists_from(Work work) {
   Neighbors found = without_gil(work);
-  return py::make_tuple(to_tuple(found), found.are_squared, py::none(), found.targets);
+  return py::make_tuple(to_tuple(found), found.are_squared, py::none(), found.targets,
+                        found.recall);
 }
 
 template <class Data>

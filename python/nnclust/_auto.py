@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import Labels, Metric, Progress, prepared
+from ._call import Labels, Metric, Progress, Recall, prepared
 from ._labels import number_labels
 from ._parameters import flag, whole, whole_or_none
 
@@ -21,6 +21,7 @@ def auto_cluster(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = "auto",
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -37,7 +38,10 @@ def auto_cluster(
         Smaller clusters join a neighbour or, with `noise` and no count, become noise.
     """
     own = auto_arguments(n_clusters, noise, min_cluster_size)
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
+        source,
+        options,
+    ):
         return _core.auto_cluster(source, *own, options)
 
 
@@ -57,6 +61,7 @@ def auto_levels(
     metric: Metric = "euclidean",
     p: float | None = None,
     max_distance: float | None = None,
+    recall: Recall = "auto",
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -65,7 +70,7 @@ def auto_levels(
     Each level splits the clusters of the one before it, and ``auto_cluster(X)`` is one of them.
     See `knn` for the parameters.
     """
-    with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, recall=recall) as (source, options):
         return _core.auto_levels(source, options)
 
 
@@ -76,6 +81,7 @@ def membership(
     metric: Metric = "euclidean",
     p: float | None = None,
     max_distance: float | None = None,
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> NDArray[np.float64]:
@@ -86,5 +92,5 @@ def membership(
     See `knn` for the other parameters.
     """
     numbers, _ = number_labels(labels)
-    with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, recall=recall) as (source, options):
         return _core.membership(source, numbers, options)

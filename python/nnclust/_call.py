@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from . import _core
 from ._inputs import to_source
 from ._items import Items
-from ._parameters import real, text, whole
+from ._parameters import real, share_or_auto, text, whole
 from ._progress import Report, reporter
 
 Labels = NDArray[np.int64]
 Metric = str | Callable[[Any, Any], float]
 Progress = bool | Report
+Recall = float | str | None
 
 
 @contextmanager
@@ -29,12 +30,17 @@ def prepared(
     max_distance: float | None = None,
     duplicates: str = "keep",
     method: str = "auto",
+    *,
+    recall: Recall = None,
 ) -> Iterator[tuple[_core.Source, _core.Options]]:
     """The input and the common options, in the core's types."""
     threads, name = thread_count(n_jobs, metric), metric_name(metric)
     source = Items(X, metric).source if callable(metric) else to_source(X, name)
     with reporter(progress) as report:
-        yield source, make_options(name, p, threads, max_distance, duplicates, method, report)
+        yield (
+            source,
+            make_options(name, p, threads, max_distance, duplicates, method, report, recall),
+        )
 
 
 def metric_name(metric: Metric) -> str:
@@ -54,6 +60,7 @@ def make_options(
     duplicates: str = "keep",
     method: str = "auto",
     report: Report | None = None,
+    recall: Recall = None,
 ) -> _core.Options:
     if p is not None and metric != "minkowski":
         raise ValueError(f"p={p} applies only to metric='minkowski'")
@@ -65,4 +72,5 @@ def make_options(
         text("method", method),
         threads,
         report,
+        share_or_auto("recall", recall),
     )

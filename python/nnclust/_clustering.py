@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._call import Labels, Metric, Progress, prepared
+from ._call import Labels, Metric, Progress, Recall, prepared
 from ._metis import metis_bisector
 from ._parameters import flag, real, seed_or_none, text, whole, whole_or_none
 
@@ -24,6 +24,7 @@ def jarvis_patrick(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -52,7 +53,10 @@ def jarvis_patrick(
         whole("min_cluster_size", min_cluster_size),
         flag("rescue", rescue),
     )
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
+        source,
+        options,
+    ):
         return _core.jarvis_patrick(source, *own, options)
 
 
@@ -67,6 +71,7 @@ def snn_density(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -89,7 +94,10 @@ def snn_density(
         whole_or_none("min_pts", min_pts),
         flag("border_points", border_points),
     )
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
+        source,
+        options,
+    ):
         return _core.snn_density(source, *own, options)
 
 
@@ -127,6 +135,7 @@ def chameleon(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -154,6 +163,9 @@ def chameleon(
     )
     with (
         metis_bisector() as bisector,
-        prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options),
+        prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
+            source,
+            options,
+        ),
     ):
         return _core.chameleon(source, *own, bisector, options)

@@ -15,8 +15,8 @@ _Hierarchy: TypeAlias = tuple[_Floats, int, int, float, int]
 NeighborArrays: TypeAlias = tuple[_Indices, _Floats | None, _Indices | None, _Indices | None]
 # The lists among distinct rows, and each row's number there.
 DistinctLists: TypeAlias = tuple[NeighborArrays, _Indices]
-# The lists, whether their distances are squared, the distinct lists, and the number of targets.
-_Found: TypeAlias = tuple[NeighborArrays, bool, DistinctLists | None, int]
+# The lists, whether their distances are squared, the distinct lists, targets, and recall.
+_Found: TypeAlias = tuple[NeighborArrays, bool, DistinctLists | None, int, float]
 
 class Options:
     def __init__(
@@ -28,6 +28,7 @@ class Options:
         method: str,
         n_jobs: int,
         report: Callable[[str, float], object] | None,
+        recall: float | None,  # None is automatic
         /,
     ) -> None: ...
 

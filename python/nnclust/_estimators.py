@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _auto, _clustering, _core, _leiden
 from ._arrays import as_floats, as_numbers, is_sparse
-from ._call import Labels, Metric, Progress, prepared
+from ._call import Labels, Metric, Progress, Recall, prepared
 from ._extras import require
 from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
@@ -33,6 +33,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _takes_lists: ClassVar[bool] = True
     metric: Metric
     p: float | None
+    recall: Recall = None  # for estimators that were pickled before it was a parameter
     n_jobs: int | None
     progress: Progress
     labels_: Labels
@@ -124,6 +125,7 @@ class JarvisPatrick(_Clusterer):
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
+        recall: Recall = None,
         n_jobs: int | None = -1,
         progress: Progress = False,
     ) -> None:
@@ -136,6 +138,7 @@ class JarvisPatrick(_Clusterer):
         self.p = p
         self.max_distance = max_distance
         self.duplicates = duplicates
+        self.recall = recall
         self.n_jobs = n_jobs
         self.progress = progress
 
@@ -156,6 +159,7 @@ class SNNDensity(_Clusterer):
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
+        recall: Recall = None,
         n_jobs: int | None = -1,
         progress: Progress = False,
     ) -> None:
@@ -167,6 +171,7 @@ class SNNDensity(_Clusterer):
         self.p = p
         self.max_distance = max_distance
         self.duplicates = duplicates
+        self.recall = recall
         self.n_jobs = n_jobs
         self.progress = progress
 
@@ -212,6 +217,7 @@ class Chameleon(_Clusterer):
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
+        recall: Recall = None,
         n_jobs: int | None = -1,
         progress: Progress = False,
     ) -> None:
@@ -224,6 +230,7 @@ class Chameleon(_Clusterer):
         self.p = p
         self.max_distance = max_distance
         self.duplicates = duplicates
+        self.recall = recall
         self.n_jobs = n_jobs
         self.progress = progress
 
@@ -270,6 +277,7 @@ class AutoCluster(_Clusterer):
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
+        recall: Recall = "auto",
         n_jobs: int | None = -1,
         progress: Progress = False,
     ) -> None:
@@ -280,13 +288,14 @@ class AutoCluster(_Clusterer):
         self.p = p
         self.max_distance = max_distance
         self.duplicates = duplicates
+        self.recall = recall
         self.n_jobs = n_jobs
         self.progress = progress
 
     def _cluster(self, X: Any, parameters: dict[str, Any]) -> None:
         own = _auto.auto_arguments(self.n_clusters, self.noise, self.min_cluster_size)
         common = self.metric, self.p, self.n_jobs, self.progress, self.max_distance, self.duplicates
-        with prepared(X, *common) as (source, options):
+        with prepared(X, *common, recall=self.recall) as (source, options):
             self.labels_, self.levels_, self.probabilities_ = _core.auto_fit(source, *own, options)
 
 
@@ -303,6 +312,7 @@ class Leiden(_Clusterer):
         metric: Metric = "euclidean",
         p: float | None = None,
         max_distance: float | None = None,
+        recall: Recall = "auto",
         n_jobs: int | None = -1,
         progress: Progress = False,
     ) -> None:
@@ -311,5 +321,6 @@ class Leiden(_Clusterer):
         self.metric = metric
         self.p = p
         self.max_distance = max_distance
+        self.recall = recall
         self.n_jobs = n_jobs
         self.progress = progress

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._call import Metric, Progress, prepared
+from ._call import Metric, Progress, Recall, prepared
 from ._neighbors import to_csr
 from ._parameters import real, text, whole_or_none
 
@@ -23,6 +23,7 @@ def snn_graph(
     metric: Metric = "euclidean",
     p: float | None = None,
     max_distance: float | None = None,
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> csr_array:
@@ -45,5 +46,5 @@ def snn_graph(
         text("pairs", pairs),
         0.0 if min_weight is None else real("min_weight", min_weight),
     )
-    with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, recall=recall) as (source, options):
         return to_csr(*_core.snn_graph(source, *own, options))

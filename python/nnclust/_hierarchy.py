@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._call import Labels, Metric, Progress, prepared
+from ._call import Labels, Metric, Progress, Recall, prepared
 from ._parameters import real, text, whole, whole_or_none
 
 
@@ -65,6 +65,7 @@ def snn_hierarchy(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Hierarchy:
@@ -73,5 +74,8 @@ def snn_hierarchy(
     `weight` is as in `snn_graph`. See `knn` for the other parameters.
     """
     own = (whole_or_none("k", k), text("weight", weight))
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
+        source,
+        options,
+    ):
         return Hierarchy(*_core.snn_hierarchy(source, *own, options))

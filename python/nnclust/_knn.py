@@ -3,9 +3,10 @@
 from typing import Any
 
 from . import _core
-from ._call import Metric, Progress, prepared
+from ._arrays import is_sparse
+from ._call import Metric, Progress, Recall, prepared
 from ._neighbors import Neighbors
-from ._parameters import whole_or_none
+from ._parameters import share_or_auto, whole_or_none
 from ._progress import reporter
 from ._targets import Targets
 
@@ -20,10 +21,11 @@ def knn(
     p: float | None = None,
     duplicates: str = "keep",
     method: str = "auto",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Neighbors:
-    """Find each row's k nearest other rows, exactly.
+    """Find each row's k nearest other rows: exactly, unless a `recall` is given.
 
     Among equal distances the row whose values sort first wins, then the lower index, so the
     lists do not depend on row order, threads, method or processor.
@@ -48,6 +50,11 @@ def knn(
         The exponent for "minkowski"; 2 by default.
     duplicates
         "merge" counts each distinct row once: lists name only its first copy.
+    recall
+        The share of the true neighbours to find, on average, such as 0.98. Listed distances are
+        still exact. It speeds up large, wide, dense data under "euclidean", "cosine" and
+        "correlation"; elsewhere, and for `queries`, the search stays exact. None is exact search,
+        and "auto" is 0.95 where that is several times faster.
     method
         For dense rows, "tree", "tiles" or "scan" in place of the automatic choice.
     n_jobs
@@ -57,11 +64,19 @@ def knn(
     """
     k = whole_or_none("k", k)
     if queries is not None:
+        share_or_auto("recall", recall)
         targets = Targets(X, metric, p, duplicates, method)
         sources = targets.source, targets.queries(queries)
         with reporter(progress) as report:
             options = targets.options(n_jobs, max_distance, report)
             return Neighbors._wrap(*_core.knn_of_queries(*sources, k, options))
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, method) as call:
+    with prepared(
+        X, metric, p, n_jobs, progress, max_distance, duplicates, method, recall=recall
+    ) as call:
         source, options = call
-        return Neighbors._wrap(*_core.knn(source, k, options))
+        found = Neighbors._wrap(*_core.knn(source, k, options))
+    if isinstance(X, Neighbors):
+        found.recall = X.recall
+    elif is_sparse(X) and metric == "precomputed":
+        found.recall = None
+    return found

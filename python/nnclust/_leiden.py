@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_floats, is_sparse, rebuilt
-from ._call import Labels, Metric, Progress, make_options, prepared, thread_count
+from ._call import Labels, Metric, Progress, Recall, make_options, prepared, thread_count
 from ._parameters import real, whole_or_none
 from ._progress import reporter
 
@@ -19,6 +19,7 @@ def leiden(
     metric: Metric = "euclidean",
     p: float | None = None,
     max_distance: float | None = None,
+    recall: Recall = "auto",
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -34,7 +35,7 @@ def leiden(
         A higher one gives more communities; 1 is plain modularity.
     """
     own = (whole_or_none("k", k), real("resolution", resolution))
-    with prepared(X, metric, p, n_jobs, progress, max_distance) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, recall=recall) as (source, options):
         return _core.leiden(source, *own, options)
 
 

@@ -21,8 +21,15 @@ class Neighbors:
     `knn` makes one; so does ``Neighbors(indices, distances)``, which is `from_arrays`.
     A short list ends in index -1 at distance inf. The lists of queries name rows of other data,
     and are for `assign` and ``predict``.
+
+    Attributes
+    ----------
+    recall
+        The share of the true neighbours that the search estimates it found: 1 if it was exact, and
+        None for lists from elsewhere.
     """
 
+    recall: float | None = None
     _are_squared = False  # the distances grow as squared lengths, as under cosine
     _distinct: _core.DistinctLists | None = None  # where copies crowd the lists
     _n_targets = 0  # if not 0, the lists are of queries, and name this many rows of other data
@@ -72,8 +79,8 @@ class Neighbors:
         """
         if not is_sparse(graph):
             raise TypeError(f"graph must be a SciPy sparse matrix, not {type(graph).__name__}")
-        options = _core.Options("precomputed", 2, np.inf, "keep", "auto", -1, None)
-        return cls._wrap(*_core.knn(sparse_source(graph), None, options))
+        options = _core.Options("precomputed", 2, np.inf, "keep", "auto", -1, None, 1)
+        return cls._wrap(_core.knn(sparse_source(graph), None, options)[0])
 
     @classmethod
     def _wrap(
@@ -82,10 +89,12 @@ class Neighbors:
         are_squared: bool = False,
         distinct: _core.DistinctLists | None = None,
         n_targets: int = 0,
+        recall: float | None = None,
     ) -> Neighbors:
         neighbors = cls.__new__(cls)
         neighbors._arrays, neighbors._are_squared = arrays, are_squared
         neighbors._distinct, neighbors._n_targets = distinct, n_targets
+        neighbors.recall = recall
         return neighbors
 
     @property

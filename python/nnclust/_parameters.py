@@ -59,3 +59,15 @@ def seed_or_none(value: object) -> int | None:
     if isinstance(value, np.random.Generator | np.random.RandomState):
         return int.from_bytes(value.bytes(8), "little")
     raise TypeError(f"random_state={value!r} must be an integer, a NumPy generator or None")
+
+
+def share_or_auto(name: str, value: object) -> float | None:
+    """None is the whole, and "auto" gives None."""
+    if isinstance(value, str):
+        if value != "auto":
+            raise ValueError(f"{name}={value!r} must be a number such as 0.98, 'auto' or None")
+        return None
+    share = 1.0 if value is None else real(name, value)
+    if not 0 < share <= 1:
+        raise ValueError(f"{name}={value} must be above 0 and at most 1, such as 0.98")
+    return share

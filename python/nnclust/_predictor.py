@@ -46,7 +46,9 @@ class Predictor(Picklable):
     def _rule(self) -> _core.Predictor | _core.Index:
         get: Any = self._parameters.get
         fit = self._targets.source, self._labels
-        options = self._targets.options(get("n_jobs", -1), get("max_distance"))
+        options = self._targets.options(
+            get("n_jobs", -1), get("max_distance"), recall=get("recall")
+        )
         if self._function == "jarvis_patrick":
             own = get("k"), get("kt"), get("pairs", "mutual"), get("rescue", False)
             return _core.JarvisPatrickPredictor(*fit, *own, options)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import as_array
-from ._call import Metric, Progress, prepared
+from ._call import Metric, Progress, Recall, prepared
 from ._parameters import whole_numbers
 
 
@@ -21,6 +21,7 @@ def sweep(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> NDArray[np.void]:
@@ -30,7 +31,10 @@ def sweep(
     included), ``n_singletons`` and ``largest_share``. See `knn` for the other parameters.
     """
     own = (whole_numbers("k", k), whole_numbers("kt", kt))
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates) as (source, options):
+    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
+        source,
+        options,
+    ):
         return _core.sweep(source, *own, options)
 
 

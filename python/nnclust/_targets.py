@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_floats, as_numbers, is_sparse
-from ._call import Metric, make_options, metric_name, thread_count
+from ._call import Metric, Recall, make_options, metric_name, thread_count
 from ._inputs import require_latitude_first, to_source
 from ._items import Items, as_items
 from ._neighbors import Neighbors
@@ -81,11 +81,15 @@ class Targets(Picklable):
         return self._items.source if self._items else to_source(self.rows, self.name)
 
     def options(
-        self, n_jobs: int | None, max_distance: float | None = None, report: Report | None = None
+        self,
+        n_jobs: int | None,
+        max_distance: float | None = None,
+        report: Report | None = None,
+        recall: Recall = None,
     ) -> _core.Options:
         threads = thread_count(n_jobs, self.metric)
         return make_options(
-            self.name, self.p, threads, max_distance, self.duplicates, self.method, report
+            self.name, self.p, threads, max_distance, self.duplicates, self.method, report, recall
         )
 
     @cached_property

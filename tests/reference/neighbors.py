@@ -16,3 +16,12 @@ def knn(rows, k, distance=euclidean, max_distance=math.inf):
         )
         lists.append({j: d for d, _, j in others[:k] if d <= max_distance})
     return lists
+
+
+def recall(listed_distances, true_distances):
+    """The mean share of each row's k nearest that is listed; a tie for the last place counts."""
+    shares = [
+        sum(distance <= true[-1] for distance in listed) / len(true)
+        for listed, true in zip(listed_distances, true_distances, strict=True)
+    ]
+    return sum(shares) / len(shares)

@@ -35,6 +35,13 @@ def _encoding(name: str) -> str:
         raise argparse.ArgumentTypeError(f"{name!r} is not an encoding") from None
 
 
+def _recall(text: str) -> float | str:
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not auto or a number such as 0.98") from None
+
+
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
@@ -60,6 +67,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         option("-p", "--p", group=distance, type=float, help="the exponent for minkowski")
         if searches:
             option("--max-distance", group=distance, type=float, help="ignore farther neighbours")
+            option(
+                "--recall",
+                group=distance,
+                type=_recall,
+                help="the share of true neighbours to find, such as 0.98, or auto; 1 is exact",
+            )
         if searches and merges:
             option(
                 "--duplicates",

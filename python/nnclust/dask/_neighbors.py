@@ -62,7 +62,9 @@ class DistributedNeighbors:
         ranks = self._parts.position_of_row
         originals = self._parts.row_of_position[ranks] if self._is_merged else None
         indices, distances = compute(self.indices, self.distances)
-        return Neighbors._wrap((indices, distances, ranks, originals), self._are_squared)
+        return Neighbors._wrap(
+            (indices, distances, ranks, originals), self._are_squared, recall=1.0
+        )
 
     def usable_k(self, k: int | None, duplicates: str) -> int:
         if k is not None and not 1 <= k <= self.k:

@@ -1,0 +1,154 @@
+"""Approximate search. Its twin is exact search, which the other tests hold to the reference."""
+
+import functools
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import nnclust
+from nnclust.cli import main
+from reference.neighbors import recall
+from support import assert_same_lists
+
+N = 24_000
+
+
+@functools.cache
+def curved(n=N):
+    """Eight dimensions, bent through 41 columns."""
+    rng = np.random.default_rng(0)
+    return np.tanh(rng.normal(size=(n, 8)) @ rng.normal(size=(8, 41)) / 3).astype(np.float32)
+
+
+def hard(kind):
+    rng, X = np.random.default_rng(1), curved().astype(float)
+    if kind == "noise":
+        return rng.random(X.shape)
+    if kind == "hubs":
+        return X * rng.lognormal(0, 0.7, (N, 1))
+    if kind == "near-duplicates":
+        return np.repeat(X[: N // 30], 30, axis=0) + rng.normal(0, 1e-6, X.shape)
+    if kind == "uneven":
+        X[: N // 3] = 1e-4 * X[: N // 3] + 1
+    if kind == "outliers":
+        X[:8] *= 10.0 ** np.array([[1], [2], [5], [20], [40], [100], [290], [-300]])
+    return X
+
+
+def is_approximate(call, X, **settings):
+    """By the stage that follows the sampling."""
+
+    def stop(stage, _):
+        if stage in ("choosing cells", "finding neighbours"):
+            raise InterruptedError(stage)
+
+    with pytest.raises(InterruptedError) as stopped:
+        call(X, progress=stop, **settings)
+    return str(stopped.value) == "choosing cells"
+
+
+@functools.cache
+def approximate(metric="euclidean"):
+    return nnclust.knn(curved(), 10, metric, recall=0.95)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
+def test_the_recall_is_reached_and_reported(metric):
+    found, exact = approximate(metric), nnclust.knn(curved(), 10, metric)
+    reached = recall(found.distances.tolist(), exact.distances.tolist())
+    assert 0.95 <= reached < 1
+    assert found.recall == pytest.approx(reached, abs=0.015)
+    assert exact.recall == 1
+    same = found.indices == exact.indices
+    np.testing.assert_array_equal(found.distances[same], exact.distances[same])
+    assert (np.diff(found.distances) >= 0).all()
+    assert nnclust.knn(found, 10).recall == found.recall
+
+
+@pytest.mark.parametrize("kind", ["noise", "hubs", "near-duplicates", "uneven", "outliers"])
+@pytest.mark.parametrize("wanted", [0.7, 0.98])
+def test_the_recall_holds_on_hard_data(kind, wanted):
+    X = hard(kind)
+    found, exact = nnclust.knn(X, 10, recall=wanted), nnclust.knn(X, 10)
+    assert recall(found.distances.tolist(), exact.distances.tolist()) >= wanted
+
+
+@pytest.mark.parametrize("n_jobs", [1, 5])
+def test_one_answer_for_any_order_threads_and_processor(simd, rng, n_jobs):
+    order = rng.permutation(N)
+    found = nnclust.knn(curved()[order], 10, recall=0.95, n_jobs=n_jobs)
+    np.testing.assert_array_equal(order[found.indices], approximate().indices[order])
+    assert found.recall == approximate().recall < 1
+
+
+@pytest.mark.parametrize("stack", [20, 200])
+def test_copies_and_crowds_of_near_copies_are_found(stack):
+    X = curved().astype(float)
+    X[:stack] = X[0] + 1e-9 * X[:stack]
+    X[-100:] = X[300:400]
+    found, exact = nnclust.knn(X, 10, recall=0.9), nnclust.knn(X, 10)
+    assert found.recall < 1
+    np.testing.assert_array_equal(found.indices[:stack], exact.indices[:stack])
+    np.testing.assert_array_equal(found.indices[-100:, 0], np.arange(300, 400))
+
+
+def test_a_limit_and_empty_rows():
+    X = curved().copy()
+    X[:3] = 0
+    found = nnclust.knn(X, 10, "cosine", 0.05, recall=0.9)
+    assert found.recall < 1
+    assert (found.indices[:3] == -1).all()
+    assert found.distances[found.indices >= 0].max() <= 0.05
+
+
+def test_other_inputs_stay_exact():
+    X = curved()[:3000]
+    for data, metric in [
+        (X, "euclidean"),
+        (curved(), "manhattan"),
+        (sparse.csr_array(X), "cosine"),
+    ]:
+        found = nnclust.knn(data, 5, metric, recall=0.5)
+        assert found.recall == 1
+        assert_same_lists(found, nnclust.knn(data, 5, metric))
+    assert nnclust.Neighbors(found.indices).recall is None
+
+
+def test_clusterings_take_it(tmp_path, capsys):
+    X, expected = curved(), nnclust.jarvis_patrick(approximate(), 10, 4)
+    assert not np.array_equal(expected, nnclust.jarvis_patrick(X, 10, 4))
+    np.testing.assert_array_equal(nnclust.jarvis_patrick(X, 10, 4, recall=0.95), expected)
+    model = nnclust.JarvisPatrick(10, 4, recall=0.95).fit(X)
+    np.testing.assert_array_equal(model.predict(X[:50]), expected[:50])
+    np.save(tmp_path / "X.npy", X)
+    assert main(["jp", str(tmp_path / "X.npy"), "-k10", "--kt=4", "--recall=0.95"]) == 0
+    assert capsys.readouterr().out.split()[1:] == list(map(str, expected))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        nnclust.snn_density,
+        nnclust.snn_graph,
+        nnclust.snn_hierarchy,
+        nnclust.sweep,
+        functools.partial(nnclust.chameleon, n_clusters=2),
+        functools.partial(nnclust.membership, labels=np.zeros(N, int)),
+    ],
+)
+def test_every_search_takes_it(call):
+    assert is_approximate(call, curved(), recall=0.8)
+
+
+@pytest.mark.parametrize("cluster", [nnclust.auto_cluster, nnclust.auto_levels, nnclust.leiden])
+def test_it_is_automatic_on_large_wide_data(cluster):
+    assert is_approximate(cluster, curved(80_000))
+    assert not is_approximate(cluster, curved(80_000), recall=None)
+    assert not is_approximate(cluster, curved(5000))
+
+
+@pytest.mark.parametrize("wrong", [0, -0.5, 98, np.nan, "high", True])
+def test_a_recall_is_a_share(spirals, wrong):
+    with pytest.raises((ValueError, TypeError), match="recall="):
+        nnclust.knn(spirals, 5, recall=wrong)
