@@ -72,7 +72,7 @@ def race_row(race):
 
 def cost_row(cost):
     ours = measure(cost.call, cost.workload, cost.parameters)
-    base = measure("jarvis_patrick", cost.base or cost.workload, cost.base_parameters)
+    base = measure(cost.base_call, cost.base or cost.workload, cost.base_parameters)
     if not ours or not base:
         return None
     ratio = ours[0] / base[0]
@@ -83,7 +83,7 @@ def cost_row(cost):
         cost.workload,
         describe(cost.call, cost.parameters),
         f"{ours[0]:.3g}",
-        describe(cost.base or cost.workload, cost.base_parameters),
+        describe(f"{cost.base_call} on {cost.base or cost.workload}", cost.base_parameters),
         *verdict(ratio, cost.limit, ratio <= (cost.limit or 0)),
         memory,
     ]
@@ -105,7 +105,7 @@ def main():
                 "input",
                 "call",
                 "seconds",
-                "against jarvis_patrick on",
+                "against",
                 "times as long",
                 "limit",
                 "peak MB",

@@ -219,6 +219,26 @@ def fast_hdbscan(X):
     return lambda: HDBSCAN().fit_predict(X)
 
 
+@contender("pynndescent")
+def nn_descent(X, k=20, recall=None):
+    """It cannot be asked for a recall; the races name the one that it reaches."""
+    from pynndescent import NNDescent
+
+    def search(rows):
+        return NNDescent(rows, n_neighbors=k + 1, low_memory=False, n_jobs=THREADS).neighbor_graph
+
+    search(X[:5000])  # compiles
+    return lambda: search(X)
+
+
+@contender("EVoC")
+def evoc(X):
+    from evoc import EVoC
+
+    EVoC().fit_predict(X[:5000])  # compiles
+    return lambda: EVoC().fit_predict(X)
+
+
 def jaccard_graph(X):
     import nnclust
 

@@ -17,7 +17,7 @@ class Race:
 
 @dataclass
 class Cost:
-    """One of our calls against `jarvis_patrick` on `base`; `limit` is its time over that."""
+    """One of our calls against `base_call` on `base`; `limit` is its time over that."""
 
     workload: str
     call: str
@@ -26,6 +26,7 @@ class Cost:
     base: str | None = None
     base_parameters: dict = field(default_factory=dict)
     megabytes: float | None = None
+    base_call: str = "jarvis_patrick"
 
 
 TREES = ["quitefastmst", "pykdtree", "pynanoflann"]
@@ -55,6 +56,7 @@ SHAPES = [
 TANIMOTO = {"metric": "tanimoto"}
 COSINE = {"metric": "cosine"}
 QUERIES = "our knn of queries"
+RECALL = {"recall": 0.992}
 SCIPY = ["SciPy", "scikit-learn"]
 
 GROUPS = {
@@ -71,6 +73,13 @@ GROUPS = {
         Race("glosses", ["sparse_dot_topn, queries"], 2, QUERIES, COSINE),
         Race("plane", ["SciPy, one query"], 1, "our Index, one query"),
         Race("embeddings", ["faiss, one query"], 2, "our Index, one query"),
+    ],
+    "approximate": [
+        *(
+            Race(name, ["pynndescent"], 2, "knn", {"recall": recall})
+            for name, recall in [("embeddings", 0.968), ("shifted", 0.992), ("pixels", 0.997)]
+        ),
+        *(Race(name, ["EVoC"], 4, "auto_cluster") for name in ("embeddings", "shifted")),
     ],
     "avx2": [Race(name, peers, 1, avx2=True) for name, peers, _ in HEADLINE],
     "shapes": [Race(name, peers, 2, parameters={"k": k}) for name, peers, k in SHAPES],
@@ -134,7 +143,9 @@ GROUPS = {
         Cost("plane", "our Dask", 1 / 0.25),
         Cost("molecules", "our Dask", None, TANIMOTO, base_parameters=TANIMOTO),
     ],
+    "growth": [Cost("shifted", "knn", 8, RECALL, "shifted:200000", RECALL, base_call="knn")],
     "large": [
+        Cost("shifted", "auto_cluster", None, base="plane", megabytes=1000),
         Cost("plane10m", "jarvis_patrick", 13, base="plane", megabytes=2000),
         Cost("molecules1m", "jarvis_patrick", None, TANIMOTO, "molecules", TANIMOTO, 1500),
     ],

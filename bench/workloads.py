@@ -50,14 +50,19 @@ def build_places():
     return np.array([[town["latitude"], town["longitude"]] for town in towns])
 
 
-def build_images(components=None):
-    """Fashion-MNIST (Zalando, MIT), or its principal components."""
-    from sklearn.decomposition import PCA
-
+def fashion_images():
+    """Fashion-MNIST (Zalando, MIT)."""
     name = "/usr/share/datasets/fashion-mnist/{}-images-idx3-ubyte.gz"
     files = [debian_file("dataset-fashion-mnist", name.format(part)) for part in ("train", "t10k")]
     grey = np.concatenate([np.frombuffer(gzip.decompress(f), np.uint8, offset=16) for f in files])
-    images = grey.reshape(-1, 28 * 28) / np.float32(255)
+    return grey.reshape(-1, 28 * 28) / np.float32(255)
+
+
+def build_images(components=None):
+    """Some of the images, or the principal components of all."""
+    from sklearn.decomposition import PCA
+
+    images = fashion_images()
     if components is None:
         return images[:30_000]
     return np.ascontiguousarray(PCA(components, random_state=0).fit_transform(images))
@@ -130,6 +135,23 @@ def build_embeddings():
     return X / np.linalg.norm(X, axis=1, keepdims=True)
 
 
+def build_shifted():
+    """A million of the images, each moved by up to 3 pixels, in 128 principal components."""
+    from sklearn.decomposition import PCA
+
+    rng = np.random.default_rng(3)
+    images = fashion_images().reshape(-1, 28, 28)
+    moves = [(down, right) for down in range(-3, 4) for right in range(-3, 4)]
+
+    def moved(move, count):
+        some = images[rng.choice(len(images), count, replace=False)]
+        return np.roll(some, move, (1, 2)).reshape(count, -1)
+
+    pca = PCA(128, random_state=0).fit(np.concatenate([moved(move, 500) for move in moves]))
+    rows = np.concatenate([pca.transform(moved(move, 20_409)) for move in moves])
+    return rows[rng.permutation(len(rows))[:1_000_000]]
+
+
 def synthetic(shape, n, columns, dtype="float64"):
     rng = np.random.default_rng(7)
     size = int(n), int(columns)
@@ -161,6 +183,7 @@ BUILT_ONCE = {
     "pixels": build_images,
     "molecules": lambda: build_molecules("test", 100_000),
     "molecules1m": lambda: build_molecules("train", 1_000_000),
+    "shifted": build_shifted,
     "glosses": build_glosses,
     "embeddings": build_embeddings,
 }
