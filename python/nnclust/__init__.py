@@ -1,4 +1,4 @@
-"""Exact, fast clustering by shared nearest neighbours."""
+"""Fast clustering by shared nearest neighbours."""
 
 import importlib
 from typing import TYPE_CHECKING
