@@ -11,7 +11,7 @@ import workloads
     ("name", "metric"),
     [("embeddings", "cosine"), ("glosses", "cosine"), ("molecules", "tanimoto")],
 )
-def test_no_cluster_holds_half_of_the_rows(name, metric):
+def test_no_cluster_holds_a_fifth_of_the_rows(name, metric):
     try:
         X = workloads.load(name)
     except (ImportError, FileNotFoundError) as error:
@@ -19,4 +19,4 @@ def test_no_cluster_holds_half_of_the_rows(name, metric):
     labels = nnclust.auto_cluster(
         nnclust.PackedBits(X) if metric == "tanimoto" else X, metric=metric
     )
-    assert np.bincount(labels).max() < len(labels) / 2
+    assert np.bincount(labels).max() < len(labels) / 5

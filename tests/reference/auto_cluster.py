@@ -105,10 +105,11 @@ class Tree:
                 return lengths.index(min(lengths))
 
             modular = next(s for at, s in enumerate(steps) if self.next_resolution(steps, at) <= 1)
-            time = min(max(0.5 / max(sum(self.exits(modular)), 1e-9), 3), 5)
+            growth = (len(self.lists) / 5000) ** 0.1
+            leaving = 0.5 / max(sum(self.exits(modular)), 1e-9)
             at = best(max(4, 1.6 * self.crossing))
             if at < len(steps) - 1:
-                at = best(time * (len(self.lists) / 5000) ** 0.1)
+                at = best(min(max(leaving, 3 * min(growth, 1)), 5 * growth))
             if self.is_wide:
                 return steps[: at + 1]
             floor = self.next_resolution(steps, at) * (1 + 1e-9)

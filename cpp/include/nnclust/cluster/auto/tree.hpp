@@ -66,7 +66,7 @@ class TreeBuilder {
   static constexpr double kLeavingShare = 0.5;
   static constexpr double kShortestTime = 3;
   /// More rows draw the same clusters finer, so that a walk takes longer to cross them. The times
-  /// above are for kUsualRows, and grow as this power of the rows.
+  /// above are for kUsualRows. The longest grows as this power of the rows, and both shrink so.
   static constexpr double kTimeGrowth = 0.1;
   static constexpr double kUsualRows = 5000;
   /// A lone blob of any shape holds no walk for this long in a part of itself.
@@ -159,9 +159,9 @@ class TreeBuilder {
     };
     const std::size_t all = tree_.dendrogram.merges.size();
     if (steps_at(std::max(kStructureTime, kCrossingMargin * crossing_time())) == all) return all;
-    const double time =
-        std::clamp(kLeavingShare / std::max(flows.leak(), 1e-9), kShortestTime, kMarkovTime);
-    return steps_at(time * std::pow(static_cast<double>(lists_.size) / kUsualRows, kTimeGrowth));
+    const double growth = std::pow(static_cast<double>(lists_.size) / kUsualRows, kTimeGrowth);
+    return steps_at(std::clamp(kLeavingShare / std::max(flows.leak(), 1e-9),
+                               kShortestTime * std::min(growth, 1.0), kMarkovTime * growth));
   }
 
   std::vector<ValleyScore::Region> regions_of_seeds(const Affinities& affinities) const {
