@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import as_floats, as_numbers, is_sparse
+from ._arrays import as_floats, as_numbers, is_sparse, require_2d
 from ._call import Metric, Recall, make_options, metric_name, thread_count
 from ._inputs import require_latitude_first, to_source
 from ._items import Items, as_items
@@ -68,6 +68,7 @@ class Targets(Picklable):
             if self.name == "haversine":
                 require_latitude_first(self.columns or [])
             X = as_numbers(X)
+            require_2d(X.shape)
         self.rows = _copy_of(X, metric) if copies and not self.is_numbered else X
 
     @cached_property

@@ -164,6 +164,8 @@ def test_labels_of_any_type(names, nothing):
 def test_mistakes_are_named(spirals):
     with pytest.raises(ValueError, match="3 labels for 500 rows"):
         nnclust.assign(spirals, [0, 1, 2], spirals)
+    with pytest.raises(ValueError, match="X must be 2-D"):
+        nnclust.assign(spirals[:, 0], [0] * 500, spirals)
     with pytest.raises(NotFittedError):
         nnclust.Leiden().predict(spirals)
     with pytest.raises(ValueError, match="list 5 neighbours"):
