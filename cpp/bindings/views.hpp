@@ -14,7 +14,7 @@ namespace py = pybind11;
 
 /// Unaligned arrays, which Dask and pickles can deliver, are copied.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+using Array = py::array_t<T, int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 template <class T>
 using OptionalArray = std::optional<Array<T>>;
 

@@ -19,9 +19,9 @@ inline double near_copy_distance(const Lists& lists, const Space& space, const B
   const double leap = lists.are_squared ? kNearCopyLeap * kNearCopyLeap : kNearCopyLeap;
   const std::vector<Index> sample = sample_vertices(lists, 32);
   if (sample.size() < 2) return 0;
-  std::vector<double> apart;
+  std::vector<double> apart(sample.size());
   for (std::size_t i = 0; i < sample.size(); ++i)
-    apart.push_back(space.distance(rows[sample[i]], rows[sample[scramble(i) % sample.size()]]));
+    apart[i] = space.distance(rows[sample[i]], rows[sample[scramble(i) % sample.size()]]);
   const double usual = quantile(apart, 0.75);
 
   // Stacks so large that there are no more of them than a list holds are clusters.

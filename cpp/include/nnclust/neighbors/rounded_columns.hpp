@@ -29,6 +29,7 @@ std::vector<double> coarse_steps(const Lists& lists, MatrixView<T> points,
                                  const Buffer<Index>& rows) {
   std::vector<double> radii;
   const std::vector<Index> sample = sample_vertices(lists, 512);
+  radii.reserve(sample.size());
   for (const Index vertex : sample) radii.push_back(lists.distance(vertex, lists.k / 2));
   std::vector<double> steps(points.columns, 0);
   const double radius = sample.empty() ? kInfinity : quantile(radii, 0.5);

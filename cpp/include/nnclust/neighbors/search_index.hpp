@@ -13,7 +13,7 @@ using Storage = std::shared_ptr<const void>;
 /// For the inputs whose spaces make their own copy, keep nothing, or are the caller's.
 template <class Input>
 const Input& lasting(const Input& input, const MetricOptions& /*options*/, Storage& /*storage*/) {
-  return input;
+  return input;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 template <class T>
