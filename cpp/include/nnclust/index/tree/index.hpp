@@ -23,13 +23,20 @@ class TreeIndex final : public RowIndex {
   /// far apart, and would only hinder each other.
   void search(const Search& search) const override {
     if (!search.from.traits().coordinates) return scan_rows(search);
-    constexpr std::size_t kPointsPerPacket = 512;
     const KdTree queries(search.from.coordinates(), search.rows, search.queries, search.run);
     Buffer<Index> rows(search.queries);
     for (std::size_t query = 0; query < rows.size(); ++query)
       rows[query] = search.rows[queries.order[query]];
-    walk(search.in_order(rows), queries,
-         std::clamp<std::size_t>(kPointsPerPacket * rows.size() / tree_.size, 1, kMaxLanes));
+    walk(search.in_order(rows), queries, lanes_for(queries));
+  }
+
+  /// Each side's tree is already a tree of the other's queries.
+  void exchange(const RowIndex& other, const Search& by_others,
+                const Search& by_own) const override {
+    const auto* theirs = dynamic_cast<const TreeIndex*>(&other);
+    if (theirs == nullptr) return RowIndex::exchange(other, by_others, by_own);
+    walk(by_others, theirs->tree_, lanes_for(theirs->tree_));
+    theirs->walk(by_own, tree_, theirs->lanes_for(tree_));
   }
 
   /// How many points of `tree` a list of `width` meets on average, from a sample.
@@ -44,6 +51,11 @@ class TreeIndex final : public RowIndex {
   }
 
  private:
+  std::size_t lanes_for(const KdTree& queries) const {
+    constexpr std::size_t kPointsPerPacket = 512;
+    return std::clamp<std::size_t>(kPointsPerPacket * queries.size / tree_.size, 1, kMaxLanes);
+  }
+
   void walk(const Search& search, const KdTree& queries, std::size_t lanes) const {
     const std::size_t grain =
         kMaxLanes * std::clamp<std::size_t>(4096 / (search.width * tree_.dimensions), 2, 64);
