@@ -20,9 +20,9 @@ using Count = std::optional<Index>;
 /// Any input, with the arrays that keep it alive. The library's templates find the overloads
 /// below by its type, so the searches are compiled once, in inputs.cpp.
 struct Source {
-  std::variant<MatrixView<float>, MatrixView<double>, PackedBits, SparseView<double>,
-               CondensedView<float>, CondensedView<double>, std::shared_ptr<const Space>,
-               NeighborsView>
+  std::variant<MatrixView<float>, MatrixView<double>, MatrixView<Float16>, MatrixView<std::int8_t>,
+               PackedBits, SparseView<double>, CondensedView<float>, CondensedView<double>,
+               std::shared_ptr<const Space>, NeighborsView>
       input;
   py::object owner;
 };

@@ -4,6 +4,13 @@
 
 #include "bindings.hpp"
 
+/// pybind11 knows no type for NumPy's float16.
+template <>
+struct pybind11::detail::npy_format_descriptor<nnclust::Float16> {
+  static constexpr auto name = const_name("numpy.float16");
+  static pybind11::dtype dtype() { return pybind11::dtype("e"); }
+};
+
 namespace nnclust::python {
 namespace {
 
@@ -64,10 +71,15 @@ Source from_lists(const ListArrays& arrays, bool are_squared,
 }
 
 template <class T>
-void bind_real(py::class_<Source>& source) {
+void bind_dense(py::class_<Source>& source) {
   source.def_static(
       "dense", [](const py::array_t<T, 0>& rows) { return Source{matrix_view("X", rows), rows}; },
       py::arg().noconvert());
+}
+
+template <class T>
+void bind_real(py::class_<Source>& source) {
+  bind_dense<T>(source);
   source.def_static(
       "condensed",
       [](const Array<T>& values) {
@@ -126,6 +138,8 @@ void bind_inputs(py::module_& module) {
   py::class_<Source> source(module, "Source");
   bind_real<float>(source);
   bind_real<double>(source);
+  bind_dense<Float16>(source);
+  bind_dense<std::int8_t>(source);
   source.def_static("bits", [](const Array<std::uint8_t>& rows) {
     const MatrixView<std::uint8_t> view = matrix_view("PackedBits.rows", rows);
     return Source{PackedBits(view.values, view.rows, view.columns), rows};

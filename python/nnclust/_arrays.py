@@ -93,9 +93,20 @@ def as_floats(array: NDArray[Any]) -> NDArray[Any]:
         _require_exact(array)
     is_small = (kind == "f" and size <= 4) or (kind in "biu" and size <= 2)
     dtype = np.float32 if is_small else np.float64
+    return _with_adjacent_columns(array, dtype)
+
+
+def dense_source(array: NDArray[Any]) -> _core.Source:
+    """Embeddings come as float16 and int8 to save memory, so the core reads those too."""
+    if array.dtype.char in "eb":
+        return _core.Source.dense(_with_adjacent_columns(array, array.dtype.type))
+    return _core.Source.dense(as_floats(array))
+
+
+def _with_adjacent_columns(array: NDArray[Any], dtype: type) -> NDArray[Any]:
     if array.dtype == dtype and array.flags.aligned and array.ndim == 2:
         row_step, column_step = array.strides
-        if column_step == size and row_step >= 0 and row_step % size == 0:
+        if column_step == array.itemsize and row_step >= 0 and row_step % array.itemsize == 0:
             return array
     return np.require(array, dtype, ["C", "A"])
 

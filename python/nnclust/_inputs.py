@@ -9,6 +9,7 @@ from . import _core
 from ._arrays import (
     as_floats,
     as_numbers,
+    dense_source,
     is_sparse,
     require_2d,
     sparse_source,
@@ -35,7 +36,7 @@ def to_source(X: Any, metric: str) -> _core.Source:
         require_2d(array.shape)
     if metric == "tanimoto" and _holds_bits(array):
         return _core.Source.bits(np.packbits(array, axis=1))
-    return _core.Source.dense(as_floats(array))
+    return dense_source(array)
 
 
 def is_longitude_first(names: Any) -> bool:

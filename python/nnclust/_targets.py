@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import as_floats, as_numbers, is_sparse, require_2d
+from ._arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
 from ._call import Metric, Recall, make_options, metric_name, thread_count
 from ._inputs import require_latitude_first, to_source
 from ._items import Items, as_items
@@ -101,7 +101,7 @@ class Targets(Picklable):
 
     def queries(self, Q: Any) -> _core.Source:
         if type(Q) is np.ndarray and Q.shape[1:] == self._plain_shape:
-            return _core.Source.dense(as_floats(Q))
+            return dense_source(Q)
         if isinstance(Q, Neighbors):
             return to_source(Q, self.name)
         if self._items:

@@ -69,7 +69,7 @@ inline SpacePtr dithered(const Lists& lists, const Space& space, Metric metric,
     const MatrixView<double> view(holder->values.data(), points.rows, points.columns);
     return {holder, &holder->space.emplace(view, space.coordinates().p, nullptr, run)};
   };
-  return std::visit(dither, space.coordinates().points);
+  return std::visit(dither, space.coordinates().values);
 }
 
 }  // namespace nnclust::detail

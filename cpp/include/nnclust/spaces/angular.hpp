@@ -13,13 +13,21 @@ class AngularSpace final : public DenseSpace {
         target_(target != nullptr ? *target : *this),
         centred_(centred),
         scalings_(size()) {
-    std::visit([&](const auto& view) { make_units(view, run); }, rows);
+    const auto measure_all = [&](const auto& view) {
+      run.for_each(size(), row_grain(columns()),
+                   [&](std::size_t row) { scalings_[row] = measure(view[row]); });
+    };
+    std::visit(measure_all, rows);
+    // An empty row is at distance 1 from the others, so it gets an axis of its own.
+    const bool any_empty =
+        target != nullptr ? target->coordinates().has_axis_for_empty
+                          : std::any_of(scalings_.begin(), scalings_.end(),
+                                        [](const RowScaling& row) { return row.squares == 0; });
     traits_.squares_lengths = true;
     traits_.has_strangers = true;
     traits_.largest_distance = 2;
     traits_.slack = cosine_slack(columns()) + 0x1p-23;
-    traits_.coordinates =
-        Coordinates{MatrixView<float>(units_.data(), size(), units_.size() / size()), 2};
+    traits_.coordinates = Coordinates{rows, 2, scalings_.data(), any_empty};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
@@ -48,29 +56,6 @@ class AngularSpace final : public DenseSpace {
   }
 
  private:
-  template <class T>
-  void make_units(MatrixView<T> rows, Run& run) {
-    const std::size_t grain = row_grain(rows.columns);
-    run.for_each(rows.rows, grain, [&](std::size_t row) { scalings_[row] = measure(rows[row]); });
-
-    // An empty row is at distance 1 from the others, so it gets an axis of its own.
-    const bool any_empty =
-        &target_ != this ? target_.coordinates().dimensions() > rows.columns
-                         : std::any_of(scalings_.begin(), scalings_.end(),
-                                       [](const RowScaling& row) { return row.squares == 0; });
-    const std::size_t dimensions = rows.columns + (any_empty ? 1 : 0);
-    units_.resize(rows.rows * dimensions);
-    run.for_each(rows.rows, grain, [&](std::size_t row) {
-      const auto [scale, mean, squares] = scalings_[row];
-      const double shrink = squares == 0 ? 0 : 1 / std::sqrt(squares);
-      float* unit = &units_[row * dimensions];
-      for (std::size_t c = 0; c < rows.columns; ++c) {
-        unit[c] = static_cast<float>((rows[row][c] * scale - mean) * shrink);
-      }
-      if (any_empty) unit[rows.columns] = squares == 0 ? 1 : 0;
-    });
-  }
-
   template <class U, class T>
   double dot(const U* a, const T* b, RowScaling of_a, RowScaling of_b) const {
     return with_simd([&](auto path) { return scaled_dot(path, a, b, columns(), of_a, of_b); });
@@ -79,11 +64,12 @@ class AngularSpace final : public DenseSpace {
   template <class T>
   RowScaling measure(const T* row) const {
     const std::size_t columns = this->columns();
-    T low = row[0];
-    T high = row[0];
+    using Value = decltype(row[0] + 0.0F);
+    Value low = row[0];
+    Value high = row[0];
     for (std::size_t c = 1; c < columns; ++c) {
-      low = std::min(low, row[c]);
-      high = std::max(high, row[c]);
+      low = std::min<Value>(low, row[c]);
+      high = std::max<Value>(high, row[c]);
     }
     RowScaling scaling;
     scaling.scale = unit_scale(std::max(-low, high));
@@ -94,13 +80,13 @@ class AngularSpace final : public DenseSpace {
       scaling.mean /= static_cast<double>(columns);
     }
     scaling.squares = dot(row, row, scaling, scaling);
+    if (scaling.squares > 0) scaling.shrink = 1 / std::sqrt(scaling.squares);
     return scaling;
   }
 
   const AngularSpace& target_;
   bool centred_;
   Buffer<RowScaling> scalings_;
-  Buffer<float> units_;
 };
 
 }  // namespace nnclust::detail

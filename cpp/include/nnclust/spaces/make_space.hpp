@@ -27,7 +27,8 @@ const Kind* as_target(const Space* target) {
 template <class T>
 SpacePtr make_space(MatrixView<T> rows, const MetricOptions& options, Run& run,
                     const Space* target = nullptr) {
-  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>, "use float or double");
+  static_assert(std::is_constructible_v<DenseRows, MatrixView<T>>,
+                "use float, double, Float16 or std::int8_t");
   const auto norm = [&](double p) {
     return std::make_shared<NormSpace>(rows, p, as_target<NormSpace>(target), run);
   };

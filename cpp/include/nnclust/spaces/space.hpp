@@ -3,23 +3,10 @@
 
 #include <nnclust/core/matrix.hpp>
 #include <nnclust/core/sort.hpp>
+#include <nnclust/spaces/coordinates.hpp>
 #include <optional>
-#include <variant>
 
 namespace nnclust {
-
-using DenseRows = std::variant<MatrixView<float>, MatrixView<double>>;
-
-/// Points whose p-norm distances are the space's `length`s, within its `slack`. They let a search
-/// screen candidates in vector registers.
-struct Coordinates {
-  DenseRows points;
-  double p = 2;
-
-  std::size_t dimensions() const {
-    return std::visit([](const auto& view) { return view.columns; }, points);
-  }
-};
 
 /// A space of queries is a space with a *target*: of the two rows that its methods take, the first
 /// is its own and the second the target's. Any other space is its own target.

@@ -47,6 +47,7 @@ struct RowScaling {
   double scale = 1;
   double mean = 0;
   double squares = 0;
+  double shrink = 1;  ///< What then brings it to unit length.
 };
 
 }  // namespace nnclust::detail

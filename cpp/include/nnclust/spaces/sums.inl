@@ -48,7 +48,8 @@ NNCLUST_INLINE double sum_terms(const U* a, const T* b, std::size_t columns, con
     std::memcpy(lanes, sums, sizeof lanes);
     total = total_of(lanes);
   }
-  for (; column < columns; ++column) total += term(double{a[column]}, double{b[column]});
+  for (; column < columns; ++column)
+    total += term(static_cast<double>(a[column]), static_cast<double>(b[column]));
   return total;
 }
 
@@ -68,7 +69,7 @@ double largest_gap(const U* a, const T* b, std::size_t columns) {
   }
   double largest = parts[0];
   for (; column < columns; ++column)
-    largest = std::max(largest, abs(double{a[column]} - b[column]));
+    largest = std::max(largest, abs(static_cast<double>(a[column]) - b[column]));
   return largest;
 }
 
@@ -90,12 +91,14 @@ NNCLUST_NOINLINE double rescaled_euclidean(const U* a, const T* b, std::size_t c
 template <class U, class T>
 double minkowski(const U* a, const T* b, std::size_t columns, double p) {
   double sum = 0;
-  for (std::size_t c = 0; c < columns; ++c) sum += std::pow(abs(double{a[c]} - b[c]), p);
+  for (std::size_t c = 0; c < columns; ++c)
+    sum += std::pow(abs(static_cast<double>(a[c]) - b[c]), p);
   if (is_safe_sum(sum)) return std::pow(sum, 1 / p);
   const double largest = largest_gap(a, b, columns);
   if (largest == 0) return 0;
   sum = 0;
-  for (std::size_t c = 0; c < columns; ++c) sum += std::pow(abs(double{a[c]} - b[c]) / largest, p);
+  for (std::size_t c = 0; c < columns; ++c)
+    sum += std::pow(abs(static_cast<double>(a[c]) - b[c]) / largest, p);
   return largest * std::pow(sum, 1 / p);
 }
 

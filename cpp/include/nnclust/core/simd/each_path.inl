@@ -9,7 +9,7 @@ namespace nnclust::detail::baseline {
 
 #if defined(NNCLUST_X86_PATHS)
 #define NNCLUST_VECTOR_BYTES 32
-NNCLUST_BEGIN_TARGET("avx2,fma,bmi,popcnt")
+NNCLUST_BEGIN_TARGET("avx2,fma,f16c,bmi,popcnt")
 namespace nnclust::detail::avx2 {
 #include NNCLUST_KERNEL
 }
@@ -17,7 +17,7 @@ NNCLUST_END_TARGET
 #undef NNCLUST_VECTOR_BYTES
 
 #define NNCLUST_VECTOR_BYTES 64
-NNCLUST_BEGIN_TARGET("avx2,fma,bmi,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
+NNCLUST_BEGIN_TARGET("avx2,fma,f16c,bmi,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")
 namespace nnclust::detail::avx512 {
 #include NNCLUST_KERNEL
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <nnclust/core/bits.hpp>
+#include <nnclust/core/float16.hpp>
 #include <nnclust/core/simd/hints.hpp>
 #include <nnclust/core/simd/paths.hpp>
 #include <nnclust/core/simd/plain_vector.hpp>

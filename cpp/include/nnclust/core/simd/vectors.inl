@@ -104,13 +104,20 @@ NNCLUST_INLINE V rounded(V product) {
 }
 
 // GCC turns the min and max above into compares and blends, so the wide paths have their own.
-// load_doubles widens floats. not_above sets bit i unless a[i] > b[i], so also for NaN.
+// load_doubles widens narrower values. not_above sets bit i unless a[i] > b[i], so also for NaN.
 // add_pair_products reads each lane of a and b as two 16-bit integers and adds both products.
 #if NNCLUST_VECTOR_BYTES == 64
 
 // The masked forms compile to the same code and spare GCC 12 a false warning.
 NNCLUST_INLINE Doubles load_doubles(const float* from) {
   return _mm512_maskz_cvtps_pd(0xFF, _mm256_loadu_ps(from));
+}
+NNCLUST_INLINE Doubles load_doubles(const Float16* from) {
+  return _mm512_maskz_cvtps_pd(0xFF, _mm256_cvtph_ps(load<__m128i>(from)));
+}
+NNCLUST_INLINE Doubles load_doubles(const std::int8_t* from) {
+  return _mm512_maskz_cvtepi32_pd(
+      0xFF, _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(load<std::int64_t>(from))));
 }
 NNCLUST_INLINE Floats square_root(Floats x) { return _mm512_maskz_sqrt_ps(0xFFFF, x); }
 
@@ -160,6 +167,12 @@ NNCLUST_INLINE unsigned nonzero_lanes(Words x) {
 NNCLUST_INLINE Doubles load_doubles(const float* from) {
   return _mm256_cvtps_pd(_mm_loadu_ps(from));
 }
+NNCLUST_INLINE Doubles load_doubles(const Float16* from) {
+  return _mm256_cvtps_pd(_mm_cvtph_ps(_mm_cvtsi64_si128(load<std::int64_t>(from))));
+}
+NNCLUST_INLINE Doubles load_doubles(const std::int8_t* from) {
+  return _mm256_cvtepi32_pd(_mm_cvtepi8_epi32(_mm_cvtsi32_si128(load<std::int32_t>(from))));
+}
 NNCLUST_INLINE Floats square_root(Floats x) { return _mm256_sqrt_ps(x); }
 
 NNCLUST_INLINE Ints min(Ints a, Ints b) { return Ints(_mm256_min_epi32(__m256i(a), __m256i(b))); }
@@ -177,6 +190,12 @@ NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
 
 NNCLUST_INLINE Doubles load_doubles(const float* from) {
   return convert<Doubles>(load<HalfFloats>(from));
+}
+template <class Narrow>
+NNCLUST_INLINE Doubles load_doubles(const Narrow* from) {
+  Doubles values{};
+  for (std::size_t i = 0; i < kWideLanes; ++i) values[i] = from[i];
+  return values;
 }
 NNCLUST_INLINE Floats square_root(Floats x) {
   for (std::size_t i = 0; i < kLanes; ++i) x[i] = std::sqrt(x[i]);

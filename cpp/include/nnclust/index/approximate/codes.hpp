@@ -79,7 +79,7 @@ class CodeFrame {
  public:
   explicit CodeFrame(const Points& points)
       : coordinates_(points.space().coordinates()), centre_(coordinates_.dimensions()) {
-    std::visit([&](const auto& matrix) { measure(matrix, points); }, coordinates_.points);
+    measure(points);
   }
 
   /// Marks in `is_clipped` the rows that lie too far out.
@@ -87,35 +87,39 @@ class CodeFrame {
                Run& run) const {
     Codes codes(chosen.size(), centre_.size());
     is_clipped.resize(chosen.size());
-    const auto encode_all = [&](const auto& matrix) {
-      run.for_each(chosen.size(), row_grain(centre_.size()), [&](std::size_t i) {
-        if (i + 2 < chosen.size())
-          prefetch(matrix[points.row(chosen[i + 2])], matrix.columns * sizeof(*matrix.values));
-        const auto value = [row = matrix[points.row(chosen[i])], centre = centre_.data(),
-                            scale = scale_](std::size_t axis) {
-          return (row[axis] - centre[axis]) * scale;
-        };
-        is_clipped[i] = codes.set(i, centre_.size(), value) ? 0 : 1;
-      });
-    };
-    std::visit(encode_all, coordinates_.points);
+    run.share(chosen.size(), row_grain(centre_.size()), [&](Run::Ranges& ranges) {
+      std::vector<float> room(centre_.size());
+      while (const Range range = ranges.next()) {
+        for (std::size_t i = range.begin; i < range.end; ++i) {
+          if (i + 2 < chosen.size()) coordinates_.prefetch(points.row(chosen[i + 2]));
+          const auto set = [&](const auto* row) {
+            return codes.set(i, centre_.size(),
+                             [row, centre = centre_.data(), scale = scale_](std::size_t axis) {
+                               return (row[axis] - centre[axis]) * scale;
+                             });
+          };
+          is_clipped[i] = coordinates_.with_point(points.row(chosen[i]), room.data(), set) ? 0 : 1;
+        }
+      }
+    });
     return codes;
   }
 
  private:
   /// By medians and a high quantile, which outliers do not move.
-  template <class T>
-  void measure(MatrixView<T> matrix, const Points& points) {
+  void measure(const Points& points) {
     constexpr std::size_t kForCentre = 31, kForRadius = 512;
-    const Buffer<Index> few = draw_points(kForCentre, points.size());
+    std::vector<std::vector<double>> few;
+    for (const Index point : draw_points(kForCentre, points.size()))
+      few.push_back(coordinates_.point(points.row(point)));
     std::vector<double> values(few.size()), radii;
     for (std::size_t axis = 0; axis < centre_.size(); ++axis) {
-      for (std::size_t i = 0; i < few.size(); ++i) values[i] = matrix[points.row(few[i])][axis];
+      for (std::size_t i = 0; i < few.size(); ++i) values[i] = few[i][axis];
       std::nth_element(values.data(), &values[few.size() / 2], values.data() + few.size());
       centre_[axis] = values[few.size() / 2];
     }
     for (const Index point : draw_points(kForRadius, points.size())) {
-      values.assign(matrix[points.row(point)], matrix[points.row(point)] + centre_.size());
+      values = coordinates_.point(points.row(point));
       radii.push_back(point_distance(values.data(), centre_.data(), centre_.size(), 2));
     }
     std::sort(radii.begin(), radii.end());

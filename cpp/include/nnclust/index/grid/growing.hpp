@@ -21,16 +21,15 @@ class GridAxes {
     std::iota(axes_.begin(), axes_.end(), 0);
     if (axes_.size() <= kMost) return;
     const std::size_t draws = std::min<std::size_t>(space.size(), 1024);
-    const auto is_close = [&](std::size_t draw, std::size_t axis) {
-      const auto gap = [&](const auto& matrix) {
-        return double{matrix[scramble(2 * draw) % matrix.rows][axis]} -
-               matrix[scramble(2 * draw + 1) % matrix.rows][axis];
-      };
-      return std::abs(std::visit(gap, coordinates_.points)) <= 2 * reach;
-    };
+    std::vector<std::vector<bool>> is_close(draws);
     std::vector<std::size_t> close(axes_.size());
     for (std::size_t draw = 0; draw < draws; ++draw) {
-      for (const std::size_t axis : axes_) close[axis] += is_close(draw, axis) ? 1 : 0;
+      const auto a = coordinates_.point(static_cast<Index>(scramble(2 * draw) % space.size()));
+      const auto b = coordinates_.point(static_cast<Index>(scramble(2 * draw + 1) % space.size()));
+      for (const std::size_t axis : axes_) {
+        is_close[draw].push_back(std::abs(a[axis] - b[axis]) <= 2 * reach);
+        close[axis] += is_close[draw].back() ? 1 : 0;
+      }
     }
     std::stable_sort(axes_.begin(), axes_.end(),
                      [&](std::size_t a, std::size_t b) { return close[a] < close[b]; });
@@ -38,7 +37,7 @@ class GridAxes {
     std::size_t met = 0;
     for (std::size_t draw = 0; draw < draws; ++draw) {
       met += std::all_of(axes_.begin(), axes_.end(),
-                         [&](std::size_t axis) { return is_close(draw, axis); })
+                         [&](std::size_t axis) { return is_close[draw][axis]; })
                  ? 1
                  : 0;
     }
@@ -49,11 +48,13 @@ class GridAxes {
   std::size_t size() const { return axes_.size(); }
 
   Point point(Index row) const {
+    thread_local std::vector<float> room;
+    room.resize(coordinates_.dimensions());
     Point result{};
-    const auto read = [&](const auto& matrix) {
-      for (std::size_t i = 0; i < axes_.size(); ++i) result[i] = matrix[row][axes_[i]];
+    const auto read = [&](const auto* values) {
+      for (std::size_t i = 0; i < axes_.size(); ++i) result[i] = values[axes_[i]];
     };
-    std::visit(read, coordinates_.points);
+    coordinates_.with_point(row, room.data(), read);
     return result;
   }
 

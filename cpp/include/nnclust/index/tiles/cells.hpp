@@ -71,7 +71,7 @@ class CellMaker {
         }
       }
     }
-    const bool in_floats = coordinates_.points.index() == 0;
+    const bool in_floats = coordinates_.are_floats();
     for (std::size_t axis = 0; axis < dimensions; ++axis) {
       double mean = 0;
       for (std::size_t draw = kDraws / 4; draw < 3 * kDraws / 4; ++draw)
@@ -85,8 +85,8 @@ class CellMaker {
   static constexpr std::size_t kLargestCell = 1024;
 
   void read(Index point, double* out) const {
-    std::visit([&](const auto& matrix) { std::copy_n(matrix[rows_[point]], matrix.columns, out); },
-               coordinates_.points);
+    const std::vector<double> values = coordinates_.point(rows_[point]);
+    std::copy(values.begin(), values.end(), out);
   }
 
   double typical_scale(std::size_t count) const {
@@ -100,7 +100,7 @@ class CellMaker {
     }
     std::sort(gaps.begin(), gaps.end());
     const double scale = unit_scale(gaps[gaps.size() / 2]);
-    return coordinates_.points.index() == 0 ? std::clamp(scale, 0x1p-126, 0x1p126) : scale;
+    return coordinates_.are_floats() ? std::clamp(scale, 0x1p-126, 0x1p126) : scale;
   }
 
   static std::vector<Index> sample(const Index* points, std::size_t count, std::size_t draws) {
@@ -140,7 +140,7 @@ class CellMaker {
     run_.share(count, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       scorer.set_centre(centre.data());
-      const RowsOf source{coordinates_.points, rows_};
+      const RowsOf source{coordinates_, rows_};
       scorer.hold(source, chosen.data(), chosen.size());
       while (const Range range = ranges.next())
         scorer.pass(source, points, range,

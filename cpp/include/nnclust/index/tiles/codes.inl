@@ -133,23 +133,23 @@ void code_rows_as(const Code& code, TileFrame& frame, const RowsOf& source, cons
                   std::size_t count, const float* reach, CodedRows& out) {
   const std::size_t dimensions = frame.dimensions;
   const std::size_t stride = dimensions + 2 * kMaxLanes;
-  const auto* floats = std::get_if<MatrixView<float>>(&source.values);
-  const auto* doubles = std::get_if<MatrixView<double>>(&source.values);
+  const auto* doubles = source.values.stored<double>();
   for (std::size_t i = 0; i < count; ++i) {
     float* gaps = &frame.gaps[i * stride];
-    if (floats != nullptr && frame.float_centre.empty()) {
-      const float* row = (*floats)[source.rows[points[i]]];
-      for (std::size_t axis = 0; axis < dimensions; ++axis)
-        gaps[axis] = static_cast<float>((row[axis] - frame.centre[axis]) * frame.scale);
-    } else if (floats != nullptr) {
-      subtract((*floats)[source.rows[points[i]]], frame.float_centre.data(),
-               static_cast<float>(frame.scale), dimensions, gaps);
-    } else {
-      subtract((*doubles)[source.rows[points[i]]], frame.centre.data(), frame.scale, dimensions,
+    const Index row = source.rows[points[i]];
+    if (doubles != nullptr) {
+      subtract((*doubles)[row], frame.centre.data(), frame.scale, dimensions, gaps);
+      continue;
+    }
+    const float* floats = source.values.floats(row, frame.row.data());
+    if (frame.in_floats) {
+      subtract(floats, frame.float_centre.data(), static_cast<float>(frame.scale), dimensions,
                gaps);
+    } else {
+      for (std::size_t axis = 0; axis < dimensions; ++axis)
+        gaps[axis] = static_cast<float>((floats[axis] - frame.centre[axis]) * frame.scale);
     }
   }
-
   float sums[4 * kMaxLanes] = {};
   for (std::size_t i = 0; i < count; ++i) {
     Floats lanes{};

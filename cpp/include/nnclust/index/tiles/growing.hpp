@@ -27,7 +27,7 @@ class GrowingTiles final : public BatchedGrowingIndex {
     run_.share(rows_.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       scorer.set_centre(centre_.data());
-      const DenseRows& values = space_.coordinates().points;
+      const Coordinates& values = space_.coordinates();
       scorer.hold({values, queries}, numbers_.data(), count);
       std::fill_n(scorer.held_limits.data(), count, limit_);
       std::vector<Match> matches;

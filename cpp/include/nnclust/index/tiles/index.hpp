@@ -41,7 +41,7 @@ class TileIndex final : public RowIndex {
     const auto [rows, starts] =
         given.rows_by_group(cells_.size(), [&](std::size_t query) { return homes[query]; });
     const Search search = given.in_order(rows);
-    TileSide queries({search.from.coordinates().points, rows.data()}, numbers.data(), cells_.size(),
+    TileSide queries({search.from.coordinates(), rows.data()}, numbers.data(), cells_.size(),
                      &search, scale_);
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       queries.cells[cell].points = {starts[cell], starts[cell + 1]};
@@ -78,7 +78,7 @@ class TileIndex final : public RowIndex {
 
  private:
   const double* centre(std::size_t cell) const { return &centres_[cell * dimensions_]; }
-  RowsOf source() const { return {space_.coordinates().points, points_.rows()}; }
+  RowsOf source() const { return {space_.coordinates(), points_.rows()}; }
 
   void make_cells(Run& run) {
     const CellMaker maker(space_, points_.rows(), points_.size(), run);
@@ -146,7 +146,7 @@ class TileIndex final : public RowIndex {
   void hold_centres(TileScorer& scorer) const {
     scorer.set_centre(centre(0));
     if (kept_centres_.count != 0) return scorer.hold(kept_centres_);
-    const DenseRows centres = MatrixView<double>(centres_.data(), cells_.size(), dimensions_);
+    const Coordinates centres{MatrixView<double>(centres_.data(), cells_.size(), dimensions_)};
     scorer.hold({centres, numbers_.data()}, numbers_.data(), cells_.size());
   }
 
@@ -156,7 +156,7 @@ class TileIndex final : public RowIndex {
       TileScorer scorer(space_, scale_);
       hold_centres(scorer);
       while (const Range range = ranges.next()) {
-        scorer.pass({search.from.coordinates().points, search.rows}, numbers.data(), range,
+        scorer.pass({search.from.coordinates(), search.rows}, numbers.data(), range,
                     [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
       }
     });

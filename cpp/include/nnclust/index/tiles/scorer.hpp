@@ -53,7 +53,7 @@ inline void lay_out_panels(const std::int32_t* rows, std::size_t stride, std::si
 
 /// Point p is row `rows[p]` of the values.
 struct RowsOf {
-  const DenseRows& values;
+  const Coordinates& values;
   const Index* rows;
 };
 
@@ -90,6 +90,7 @@ struct TileFrame {
   Buffer<double> centre;
   Buffer<float> float_centre;  ///< If `in_floats`.
   Buffer<float> gaps;          ///< Room for a few rows, less the centre.
+  Buffer<float> row{};         ///< Room for one as it comes.
 };
 
 }  // namespace nnclust::detail
@@ -113,7 +114,7 @@ class TileScorer {
   TileScorer(const Space& space, double scale, double slack = 0)
       : frame_{space.coordinates().dimensions(),
                space.coordinates().p,
-               space.coordinates().points.index() == 0,
+               space.coordinates().are_floats(),
                scale,
                std::max(slack, space.traits().slack) * scale,
                {},
@@ -122,6 +123,7 @@ class TileScorer {
     words_ = frame_.p == 2 ? divide_up(frame_.dimensions, 2) : frame_.dimensions;
     own_held_.stride = passing.stride = round_up(words_, kMaxLanes);
     frame_.gaps.assign(kPassing * (frame_.dimensions + 2 * kMaxLanes), 0);
+    frame_.row.resize(frame_.dimensions);
     passing.reserve(2 * kPassing);
     growth_ = with_simd([&](auto path) { return bound_growth(path, frame_); });
   }

@@ -39,7 +39,7 @@ inline std::vector<DistanceBounds> totals_in_tiles(const Space& space, const Ind
       for (std::size_t first = 0; first < size; first += kHeld) {
         run.poll();
         const std::size_t count = std::min(kHeld, size - first);
-        const RowsOf source{space.coordinates().points, rows};
+        const RowsOf source{space.coordinates(), rows};
         scorer.hold(source, &points[first], count);
         std::array<float, kHeld> weights{};
         std::copy_n(counts + first, count, weights.data());

@@ -24,13 +24,17 @@ class KdTree {
         order(count),
         points_(count * dimensions + kMaxLanes) {
     std::fill(points_.end() - kMaxLanes, points_.end(), 0);
-    const auto gather = [&](const auto& matrix) {
-      run.for_each(count, row_grain(dimensions), [&](std::size_t i) {
-        copy_point(matrix[rows[i]], &points_[i * dimensions]);
-        order[i] = static_cast<Index>(i);
-      });
-    };
-    std::visit(gather, coordinates.points);
+    run.share(count, row_grain(dimensions), [&](Run::Ranges& ranges) {
+      std::vector<float> room(dimensions);
+      while (const Range range = ranges.next()) {
+        for (std::size_t i = range.begin; i < range.end; ++i) {
+          coordinates.with_point(rows[i], room.data(), [&](const auto* from) {
+            copy_point(from, &points_[i * dimensions]);
+          });
+          order[i] = static_cast<Index>(i);
+        }
+      }
+    });
     build(points_.data(), order.data(), {0, count}, nodes, run);
     measure_boxes(run);
   }
