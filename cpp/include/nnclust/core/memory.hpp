@@ -12,6 +12,9 @@
 #include <utility>
 #include <vector>
 
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
 #if defined(__linux__)
 #include <sys/mman.h>
 #endif
@@ -38,6 +41,14 @@ void require_memory(double bytes, const char* remedy, const What&... what) {
   throw TooLarge(message(what..., " would need ", static_cast<std::uint64_t>(bytes / 1e9) + 1,
                          " GB, and this machine has ",
                          static_cast<std::uint64_t>(memory_limit() / 1e9), " GB; ", remedy));
+}
+
+/// glibc keeps freed blocks of up to 32 MB, where no larger array can use them. Handing them back
+/// takes a walk through the heap, which is worth it only after about `bytes` were freed.
+inline void return_freed_memory([[maybe_unused]] std::size_t bytes) {
+#if defined(__GLIBC__)
+  if (bytes > std::size_t{64} << 20) malloc_trim(0);
+#endif
 }
 
 /// Aligns for vectors, asks for huge pages, and leaves plain values unset so that the threads

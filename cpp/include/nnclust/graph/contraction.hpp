@@ -59,6 +59,15 @@ inline Grouping compose(Grouping inner, const Grouping& outer) {
   return inner;
 }
 
+/// The sum of the members' values, for each group.
+template <class Values>
+std::vector<double> sum_by_group(const Values& values, const Grouping& groups) {
+  std::vector<double> sums(groups.count);
+  for (std::size_t member = 0; member < groups.of.size(); ++member)
+    sums[groups.of[member]] += static_cast<double>(values[member]);
+  return sums;
+}
+
 enum class EdgeOrder : std::uint8_t { ascending, any };
 
 /// `edges_of(vertex, add)` calls `add(other, weight)`. Weights between the same two groups are

@@ -38,15 +38,6 @@ inline Graph<Cut> contract_cuts(const Graph<Cut>& cuts, const Grouping& groups, 
   return contract<Cut>(groups, edges_of, run, EdgeOrder::any);
 }
 
-/// The sum of the members' values, for each group.
-template <class Values>
-std::vector<double> sum_by_group(const Values& values, const Grouping& groups) {
-  std::vector<double> sums(groups.count);
-  for (std::size_t member = 0; member < groups.of.size(); ++member)
-    sums[groups.of[member]] += static_cast<double>(values[member]);
-  return sums;
-}
-
 inline Grouping components_of(const Graph<Cut>& cuts, Run& run) {
   DisjointSets sets(cuts.size(), run);
   for (Index vertex = 0; vertex < static_cast<Index>(cuts.size()); ++vertex) {

@@ -23,7 +23,9 @@ Grouping improve(const WeightedGraph<W>& graph, Grouping communities, const Move
     Grouping of_pieces{Buffer<Index>(pieces.count), communities.count};
     for (std::size_t vertex = 0; vertex < graph.size(); ++vertex)
       of_pieces.of[pieces.of[vertex]] = communities.of[vertex];
-    of_pieces = improve(coarsen(graph, pieces, run), std::move(of_pieces), rules, run);
+    of_pieces = with_coarsened(graph, pieces, run, [&](const auto& coarse) {
+      return improve(coarse, std::move(of_pieces), rules, run);
+    });
     communities = compose(std::move(pieces), of_pieces);
   }
   return LocalMoves<W>(graph, std::move(communities), rules, run).settle(kPassesUp);

@@ -72,6 +72,7 @@ Graph<W> build_graph(std::size_t size, std::size_t grain, VertexOf vertex_of,
       at += count;
     }
   });
+  return_freed_memory(graph.indices.size() * (sizeof(Index) + sizeof(W)));
   return graph;
 }
 

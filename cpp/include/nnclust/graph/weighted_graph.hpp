@@ -24,14 +24,16 @@ struct WeightedGraph : Graph<W> {
 };
 
 using FineGraph = WeightedGraph<std::uint32_t>;
-using CoarseGraph = WeightedGraph<std::int64_t>;
 
-template <class W>
-CoarseGraph coarsen(const WeightedGraph<W>& graph, const Grouping& groups, Run& run) {
-  const auto edges_of = [&](Index vertex, auto add) { graph.for_each_edge(vertex, add); };
-  CoarseGraph coarse{contract<std::int64_t>(groups, edges_of, run, EdgeOrder::any),
-                     Buffer<std::int64_t>(groups.count, 0), Buffer<Index>(groups.count, INT32_MAX),
-                     Buffer<Index>(groups.count, 0)};
+template <class Sum, class W>
+WeightedGraph<Sum> coarsen(const WeightedGraph<W>& graph, const Grouping& groups, Run& run) {
+  const auto edges_of = [&](Index vertex, auto add) {
+    graph.for_each_edge(
+        vertex, [&](Index other, std::int64_t weight) { add(other, static_cast<Sum>(weight)); });
+  };
+  WeightedGraph<Sum> coarse{contract<Sum>(groups, edges_of, run, EdgeOrder::any),
+                            Buffer<std::int64_t>(groups.count, 0),
+                            Buffer<Index>(groups.count, INT32_MAX), Buffer<Index>(groups.count, 0)};
   for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
     const Index group = groups.of[vertex];
     coarse.volumes[group] += graph.volumes[vertex];
@@ -39,6 +41,17 @@ CoarseGraph coarsen(const WeightedGraph<W>& graph, const Grouping& groups, Run& 
     coarse.rows[group] += graph.rows[vertex];
   }
   return coarse;
+}
+
+/// Returns `use(coarse graph)`. Weights stay at 32 bits for as long as no group's volume is more.
+template <class W, class Use>
+Grouping with_coarsened(const WeightedGraph<W>& graph, const Grouping& groups, Run& run, Use use) {
+  if constexpr (std::is_same_v<W, std::uint32_t>) {
+    const std::vector<double> volumes = sum_by_group(graph.volumes, groups);
+    if (*std::max_element(volumes.begin(), volumes.end()) <= UINT32_MAX)
+      return use(coarsen<std::uint32_t>(graph, groups, run));
+  }
+  return use(coarsen<std::int64_t>(graph, groups, run));
 }
 
 /// The connected pieces of each group.

@@ -33,22 +33,10 @@ class TreeBuilder {
   ClusterTree build(std::size_t least_seeds) && {
     tree_.dimension = local_dimension(lists_);
     tree_.is_wide = crossing_time() <= kMarkovTime;
-    if (!tree_.is_wide)
-      radii_ = radii_of(lists_, lists_.k, rows_per_vertex(lists_), tree_.dimension, run_);
-    Affinities affinities(lists_, tree_.is_wide ? nullptr : radii_.data(), run_);
-    tree_.graph = affinities.take_graph();
-
-    run_.begin_stage("merging");
-    Grouping seeds =
-        tree_.is_wide ? small_communities() : find_basins(lists_, affinities, radii_, run_);
-    if (seeds.count < least_seeds || are_few_stacks()) seeds = singletons(lists_.size);
-    tree_.seeds = number_by_keys(std::move(seeds));
-    tree_.volumes = sum_by_group(tree_.graph.volumes, tree_.seeds);
-    if (!tree_.is_wide) heights_ = heights_of(std::exchange(radii_, {}), run_);
-    tree_.cuts = cuts_between_seeds(affinities);
-
+    plant_seeds(least_seeds);
     tree_.dendrogram.leaves = tree_.seeds.count;
-    if (!are_few_stacks()) merge_unaided(affinities);
+    if (!are_few_stacks()) merge_unaided();
+    return_freed_memory(2 * tree_.cuts.weights.size() * sizeof(Cut));
     tree_.unaided = tree_.dendrogram.merges.size();
     const Grouping clusters = tree_.dendrogram.after(tree_.unaided);
     ForcedScore score{{sum_by_group(tree_.volumes, clusters)}};
@@ -93,15 +81,33 @@ class TreeBuilder {
            lists_.rows >= kSmallestGroup * lists_.size;
   }
 
+  /// The affinities are gone when it returns, since merging needs their memory.
+  void plant_seeds(std::size_t least_seeds) {
+    if (!tree_.is_wide)
+      radii_ = radii_of(lists_, lists_.k, rows_per_vertex(lists_), tree_.dimension, run_);
+    Affinities affinities(lists_, tree_.is_wide ? nullptr : radii_.data(), run_);
+    tree_.graph = affinities.take_graph();
+
+    run_.begin_stage("merging");
+    Grouping seeds =
+        tree_.is_wide ? small_communities() : find_basins(lists_, affinities, radii_, run_);
+    if (seeds.count < least_seeds || are_few_stacks()) seeds = singletons(lists_.size);
+    tree_.seeds = number_by_keys(std::move(seeds));
+    tree_.volumes = sum_by_group(tree_.graph.volumes, tree_.seeds);
+    if (!tree_.is_wide) heights_ = heights_of(std::exchange(radii_, {}), run_);
+    tree_.cuts = cuts_between_seeds(affinities);
+    if (!tree_.is_wide) regions_ = regions_of_seeds(affinities);
+  }
+
   Grouping small_communities() const {
     const MoveRules rules{std::min(static_cast<double>(lists_.size) / kSeedRows, kMostSeeds) / 2};
     Grouping seeds =
         LocalMoves<std::uint32_t>(tree_.graph, singletons(lists_.size), rules, run_).settle(3);
     if (static_cast<double>(lists_.size) <= kSeedRows * kMostSeeds) return seeds;
-    const CoarseGraph coarse = coarsen(tree_.graph, seeds, run_);
-    return compose(
-        std::move(seeds),
-        LocalMoves<std::int64_t>(coarse, singletons(coarse.size()), rules, run_).settle(3));
+    const Grouping larger = with_coarsened(tree_.graph, seeds, run_, [&](const auto& coarse) {
+      return LocalMoves(coarse, singletons(coarse.size()), rules, run_).settle(3);
+    });
+    return compose(std::move(seeds), larger);
   }
 
   /// Equal ratings go to the lowest numbers, which must therefore not depend on the vertices'
@@ -136,7 +142,7 @@ class TreeBuilder {
     return contract<Cut>(tree_.seeds, edges_of, run_, EdgeOrder::any);
   }
 
-  void merge_unaided(const Affinities& affinities) {
+  void merge_unaided() {
     Dendrogram& dendrogram = tree_.dendrogram;
     double floor = 0;
     if (crossing_time() <= kLongestTime) {
@@ -149,7 +155,7 @@ class TreeBuilder {
       dendrogram.merges.resize(steps);
     }
     if (tree_.is_wide) return;
-    ValleyScore score(regions_of_seeds(affinities), floor, static_cast<double>(lists_.size));
+    ValleyScore score(std::move(regions_), floor, static_cast<double>(lists_.size));
     dendrogram.merges = Agglomeration(tree_.cuts, score, run_).finish();
   }
 
@@ -198,6 +204,7 @@ class TreeBuilder {
   ClusterTree tree_;
   Buffer<double> radii_;
   Buffer<float> heights_;
+  std::vector<ValleyScore::Region> regions_;
 };
 
 }  // namespace nnclust::detail
