@@ -77,10 +77,13 @@ inline std::size_t pilot_probes(const Codes& codes, const Buffer<std::uint8_t>& 
   constexpr double kMissesThatBetterCellsKeep = 0.6;
   const std::size_t k = plan.width - 1;
   const RecallSample sample(codes, is_clipped, std::max<std::size_t>(kPairs / k, 16), k, run);
+  // No cells, however good, find the neighbours that the codes blur.
+  const double spare = sample.ceiling().recall - plan.recall;
+  if (spare <= 0) return 0;
   const auto estimates =
       budget.within(sample.estimates(codes, centroids, budget.most_probes(), run));
   for (std::size_t probes = kFewestProbes; probes <= estimates.size(); ++probes) {
-    if ((1 - estimates[probes - 1].recall) * kMissesThatBetterCellsKeep <= 1 - plan.recall)
+    if ((plan.recall + spare - estimates[probes - 1].recall) * kMissesThatBetterCellsKeep <= spare)
       return probes;
   }
   return 0;
@@ -111,8 +114,9 @@ inline std::optional<ProbePlan> plan_probes(const Points& points, const IndexPla
   centroids.move_to_means(run);
   const std::size_t guess = pilot_probes(codes, is_clipped, centroids, budget, plan, run);
   if (guess == 0) return std::nullopt;
-  for (std::size_t round = 1; round < kRounds; ++round) centroids.move_to_means(run);
   const RecallSample sample(codes, is_clipped, static_cast<std::size_t>(sampled), k, run);
+  if (sample.ceiling().least_recall < plan.recall) return std::nullopt;
+  for (std::size_t round = 1; round < kRounds; ++round) centroids.move_to_means(run);
   for (std::size_t wanted = 2 * guess + 8;; wanted *= 3) {
     const std::size_t most = std::min(wanted, budget.most_probes());
     const auto estimates = budget.within(sample.estimates(codes, centroids, most, run));

@@ -45,6 +45,18 @@ class RecallSample {
     }
   }
 
+  /// What probing every cell would give.
+  Estimate ceiling() const {
+    double sum = 0, squares = 0;
+    for (auto first = is_sure_.begin(); first != is_sure_.end();) {
+      const auto last = first + static_cast<std::ptrdiff_t>(k_);
+      const auto count = static_cast<double>(std::count(std::exchange(first, last), last, true));
+      sum += count;
+      squares += count * count;
+    }
+    return estimate(sum, squares, 1);
+  }
+
   /// For each number of probes from 1 to `most`.
   std::vector<Estimate> estimates(const Codes& codes, const Centroids& centroids, std::size_t most,
                                   Run& run) const {
@@ -72,16 +84,21 @@ class RecallSample {
       }
     }
     std::vector<Estimate> result;
-    const auto n = static_cast<double>(size_), k = static_cast<double>(k_);
-    for (std::size_t probe = 0; probe < most; ++probe) {
-      const double error = std::sqrt(n * squares[probe] - sums[probe] * sums[probe]) / std::sqrt(n);
+    result.reserve(most);
+    for (std::size_t probe = 0; probe < most; ++probe)
       result.push_back(
-          {sums[probe] / (n * k), (sums[probe] - 3 * error) / (n * k), shares[probe] / n});
-    }
+          estimate(sums[probe], squares[probe], shares[probe] / static_cast<double>(size_)));
     return result;
   }
 
  private:
+  /// From the rows' numbers of neighbours found.
+  Estimate estimate(double sum, double squares, double share_met) const {
+    const auto n = static_cast<double>(size_), k = static_cast<double>(k_);
+    const double error = std::sqrt(n * squares - sum * sum) / std::sqrt(n);
+    return {sum / (n * k), (sum - 3 * error) / (n * k), share_met};
+  }
+
   std::size_t k_, size_ = 0;
   Buffer<Index> rows_;  ///< The sample, then the neighbours of each.
   std::vector<bool> is_sure_;
