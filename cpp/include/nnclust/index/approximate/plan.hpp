@@ -117,9 +117,11 @@ inline std::optional<ProbePlan> plan_probes(const Points& points, const IndexPla
   const RecallSample sample(codes, is_clipped, static_cast<std::size_t>(sampled), k, run);
   if (sample.ceiling().least_recall < plan.recall) return std::nullopt;
   for (std::size_t round = 1; round < kRounds; ++round) centroids.move_to_means(run);
+  // The plan is paid for by now, so any gain beats falling back.
+  const ProbeBudget rest(exact, points.size(), k);
   for (std::size_t wanted = 2 * guess + 8;; wanted *= 3) {
-    const std::size_t most = std::min(wanted, budget.most_probes());
-    const auto estimates = budget.within(sample.estimates(codes, centroids, most, run));
+    const std::size_t most = std::min(wanted, rest.most_probes());
+    const auto estimates = rest.within(sample.estimates(codes, centroids, most, run));
     for (std::size_t probes = kFewestProbes; probes <= estimates.size(); ++probes) {
       if (estimates[probes - 1].least_recall >= plan.recall)
         return ProbePlan{std::move(codes), centroids.codes(), probes, estimates[probes - 1].recall};
