@@ -70,6 +70,7 @@ Labels fixed_diameter(const Input& input, double diameter,
   diameter = distance_limit("diameter", diameter, options.metric);
   Run run(options);
   const SpacePtr space = make_space(input, options, run);
+  require_every_pair(*space);
   space->require_symmetry(run);
   if (diameter >= space->traits().largest_distance) return Labels(space->size(), 0);
   return place_rows(*space, diameter, visiting_order(space->size(), options.random_state), run);

@@ -190,7 +190,9 @@ std::vector<ClusterSummary> summarize(const Input& input, const Labels& labels,
                                       const DistanceOptions& options = {}) {
   using namespace detail;
   Run run(options);
-  return summarize_space(*make_space(input, options, run), labels, run);
+  const SpacePtr space = make_space(input, options, run);
+  require_every_pair(*space);
+  return summarize_space(*space, labels, run);
 }
 
 }  // namespace nnclust

@@ -1,7 +1,9 @@
 // The search for spaces that allow no shortcut: every pair's exact distance.
 #pragma once
 
+#include <nnclust/index/pair_filter.hpp>
 #include <nnclust/index/shortlists.hpp>
+#include <nnclust/spaces/distance_graph.hpp>
 
 namespace nnclust::detail {
 
@@ -50,6 +52,36 @@ inline void scan_pairs(const Search& search) {
   shortlists.finish_all(search);
 }
 
+/// Only the stored pairs of a graph can be within a radius.
+inline void scan_graph(const DistanceGraph& graph, const RadiusSearch& search) {
+  Buffer<Index> point_of(graph.target().size(), kNone);
+  for (std::size_t point = 0; point < search.points.size(); ++point)
+    point_of[search.points.row(point)] = static_cast<Index>(point);
+  filter_pairs(search, search.queries, 256, [&](Range queries, PairFilter& filter) {
+    for (std::size_t query = queries.begin; query < queries.end; ++query) {
+      graph.for_each_stored(search.rows[query], [&](Index row) {
+        if (point_of[row] != kNone) filter.check(static_cast<Index>(query), point_of[row]);
+      });
+    }
+  });
+}
+
+inline void scan_within(const RadiusSearch& search) {
+  if (const auto* graph = dynamic_cast<const DistanceGraph*>(&search.from))
+    return scan_graph(*graph, search);
+  const auto find = [&](Range queries, PairFilter& filter) {
+    for (std::size_t query = queries.begin; query < queries.end; ++query) {
+      const Range others{search.is_join() ? query + 1 : 0, search.points.size()};
+      if (search.is_join() && others && search.collector.is_settled({query, query + 1}, others))
+        continue;
+      for (std::size_t point = others.begin; point < others.end; ++point)
+        filter.check(static_cast<Index>(query), static_cast<Index>(point));
+    }
+  };
+  filter_pairs(search, search.queries, row_grain(search.points.size() * search.from.traits().cost),
+               find);
+}
+
 class ScanIndex final : public RowIndex {
  public:
   ScanIndex(Points points, Run& run) : RowIndex(std::move(points)) {
@@ -57,6 +89,8 @@ class ScanIndex final : public RowIndex {
   }
 
   void search(const Search& search) const override { scan_rows(search); }
+
+  void find_pairs(const RadiusSearch& search) const override { scan_within(search); }
 
   void join(const Search& search) const override {
     const Space::Traits& traits = search.from.traits();

@@ -1,9 +1,11 @@
 // The seam between the indexes and everything else: one search, and where its results go.
 //
 //   queries --> RowIndex --candidates--> Ranker --exact lists--> Collector
+//                                   `--> PairFilter --pairs within the radius--> PairCollector
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/pairs.hpp>
 #include <nnclust/index/points.hpp>
 
 namespace nnclust::detail {
@@ -38,16 +40,18 @@ struct Reach {
   bool is_limited() const { return of_rows != nullptr || of_all < kInfinity; }
 };
 
-/// Each query is to get its `width` nearest points within its reach.
-struct Search {
+template <class Sink>
+struct SearchFor {
   const Space& from;  ///< The queries' space, whose target is that of the points.
   const Index* rows;  ///< The row of each query.
   std::size_t queries;
   const Points& points;
   std::size_t width;
   Reach reach;
-  Collector& collector;
+  Sink& collector;
   Run& run;
+
+  bool is_join() const { return rows == points.rows(); }
 
   double reach_of(std::size_t query) const {
     return reach.of_rows == nullptr ? reach.of_all
@@ -55,9 +59,9 @@ struct Search {
   }
 
   /// The same search, with its rows in another order, which the caller keeps alive.
-  Search in_order(const Buffer<Index>& ordered_rows) const {
+  SearchFor in_order(const Buffer<Index>& ordered_rows) const {
     assert(ordered_rows.size() == queries);
-    Search ordered = *this;
+    SearchFor ordered = *this;
     ordered.rows = ordered_rows.data();
     return ordered;
   }
@@ -86,6 +90,12 @@ struct Search {
   }
 };
 
+/// Each query is to get its `width` nearest points within its reach.
+using Search = SearchFor<Collector>;
+
+/// For every pair within `reach.of_all`, strangers included; it has no width.
+using RadiusSearch = SearchFor<PairCollector>;
+
 /// Immutable once built, so any number of threads may search it. Its space must outlive it.
 class RowIndex {
  public:
@@ -103,6 +113,9 @@ class RowIndex {
 
   /// For its own points, in their order: they are already well arranged, and a pair can serve both.
   virtual void join(const Search& search) const = 0;
+
+  /// For any queries that are not empty, or for its own points.
+  virtual void find_pairs(const RadiusSearch& search) const = 0;
 
   /// For the points of two indexes over one space, each searching the other.
   virtual void exchange(const RowIndex& other, const Search& by_others,

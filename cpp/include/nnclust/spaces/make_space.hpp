@@ -4,6 +4,7 @@
 #include <memory>
 #include <nnclust/spaces/angular.hpp>
 #include <nnclust/spaces/dense.hpp>
+#include <nnclust/spaces/distance_graph.hpp>
 #include <nnclust/spaces/fingerprints.hpp>
 #include <nnclust/spaces/function.hpp>
 #include <nnclust/spaces/haversine.hpp>
@@ -70,11 +71,7 @@ SpacePtr make_space(SparseView<T> rows, const MetricOptions& options, Run& run,
                     const Space* target = nullptr) {
   const bool is_euclidean = options.metric == Metric::minkowski && options.p == 2;
   const Metric metric = is_euclidean ? Metric::euclidean : options.metric;
-  if (metric == Metric::precomputed) {
-    reject(
-        "a sparse matrix of distances leaves pairs out, and this needs any pair's; pass the "
-        "data, or a dense matrix");
-  }
+  if (metric == Metric::precomputed) return std::make_shared<DistanceGraph>(rows, target);
   check_shape(rows.starts, rows.rows, rows.columns);
   // Packed bits search faster, and are used where they take no more memory than the entries.
   const auto entry_bits =

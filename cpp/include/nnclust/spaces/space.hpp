@@ -19,6 +19,7 @@ class Space {
     bool squares_lengths = false;  ///< Distances grow as squared lengths, so it fails for them.
     bool has_strangers = false;    ///< See `may_list`.
     bool is_stored = false;        ///< Distances are looked up, and may be asymmetric.
+    bool is_partial = false;       ///< Only some pairs are stored.
     double largest_distance = kInfinity;
     std::size_t key_levels = 0;  ///< See `sort_key`.
     std::size_t cost = 1;        ///< Rough nanoseconds for one distance.
@@ -85,6 +86,14 @@ namespace detail {
 inline void check_width(std::size_t of_queries, std::size_t of_data, const char* unit = "columns") {
   if (of_queries != of_data)
     reject("the queries have ", of_queries, ' ', unit, ", but the data has ", of_data);
+}
+
+inline void require_every_pair(const Space& space) {
+  if (space.traits().is_partial) {
+    reject(
+        "a sparse matrix of distances leaves pairs out, and this needs any pair's; pass the "
+        "data, or a dense matrix");
+  }
 }
 
 /// The rows in lexicographic order; copies are adjacent, lowest index first.

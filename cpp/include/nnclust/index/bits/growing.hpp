@@ -51,18 +51,10 @@ class GrowingBits final : public BatchedGrowingIndex {
     BitHit hits[kBlockRows];
     for (std::size_t slot = 0; slot < batch_.size(); ++slot) {
       if (first + kBlockRows < rows_.size()) sliced_.prefetch_share(block + 1, slot, lines);
-      const SlicedBits::Query query = batch_[slot];
-      // A target needs at least the common bits to be its own.
-      const auto at_least = static_cast<std::uint32_t>((1 - distance_) * query.ones);
-      const std::uint32_t needed =
-          SlicedBits::bits_needed(float_above(distance_), query.ones, std::max(fewest, at_least));
-      if (needed > query.ones) continue;
-      const BitHit* end = sliced_.match(path, block, query, needed, hits);
-      for (const BitHit* hit = hits; hit != end; ++hit) {
-        if (tanimoto_distance(hit->both, query.ones, ones_[first + hit->member]) > distance_)
-          continue;
-        matches.push_back({slot, static_cast<Index>(first + hit->member)});
-      }
+      sliced_.match_within(path, block, batch_[slot], distance_, &ones_[first], fewest, hits,
+                           [&](std::uint32_t member) {
+                             matches.push_back({slot, static_cast<Index>(first + member)});
+                           });
     }
   }
 

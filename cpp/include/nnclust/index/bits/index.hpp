@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <nnclust/core/group.hpp>
 #include <nnclust/index/bits/sliced_bits.hpp>
-#include <nnclust/index/shortlists.hpp>
+#include <nnclust/index/scan.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -22,8 +22,7 @@ class BitIndex final : public RowIndex {
     points_.arrange(std::move(order), run);
     run.for_each(blocks(), 1, [&](std::size_t block) {
       sliced_.clear(block);
-      for (std::size_t at = block * kBlockRows;
-           at < std::min((block + 1) * kBlockRows, ones_.size()); ++at) {
+      for (std::size_t at = block * kBlockRows; at < points_of(block).end; ++at) {
         sliced_.put(at, points_.row(at));
         ones_[at] = static_cast<std::uint32_t>(space.ones(points_.row(at)));
       }
@@ -33,9 +32,13 @@ class BitIndex final : public RowIndex {
   void join(const Search& search) const override { search_in_order(search, true); }
 
   void search(const Search& search) const override {
-    const Buffer<Index> rows =
-        search.rows_by_key([&](Index query) { return bits_of(search).ones(search.rows[query]); });
-    search_in_order(search.in_order(rows), false);
+    search_in_order(search.in_order(rows_by_ones(search)), false);
+  }
+
+  void find_pairs(const RadiusSearch& search) const override {
+    if (search.reach.of_all >= 1) return scan_within(search);
+    if (search.is_join()) return find_in_order(search);
+    find_in_order(search.in_order(rows_by_ones(search)));
   }
 
  private:
@@ -47,9 +50,26 @@ class BitIndex final : public RowIndex {
     QueryBatch queries;
   };
 
-  static const FingerprintSpace& bits_of(const Search& search) {
+  template <class Sink>
+  static const FingerprintSpace& bits_of(const SearchFor<Sink>& search) {
     return static_cast<const FingerprintSpace&>(search.from);
   }
+
+  template <class Sink>
+  static Buffer<Index> rows_by_ones(const SearchFor<Sink>& search) {
+    return search.rows_by_key(
+        [&](Index query) { return bits_of(search).ones(search.rows[query]); });
+  }
+
+  Range points_of(std::size_t block) const {
+    return {block * kBlockRows, std::min((block + 1) * kBlockRows, ones_.size())};
+  }
+
+  /// A few queries read too little of a block to be worth fetching it whole.
+  std::size_t lines_to_prefetch(std::size_t queries) const {
+    return queries < 32 ? 0 : divide_up(sliced_.columns(), queries);
+  }
+
   std::size_t blocks() const { return divide_up(ones_.size(), kBlockRows); }
 
   void search_in_order(const Search& search, bool is_join) const {
@@ -93,10 +113,8 @@ class BitIndex final : public RowIndex {
     batch.search.run.poll();
     const std::size_t first = block * kBlockRows;
     const std::uint32_t* ones = &ones_[first];
-    const std::uint32_t most = ones_[std::min(first + kBlockRows, ones_.size()) - 1];
-    // A few queries read too little of a block to be worth fetching it whole.
-    const std::size_t lines =
-        batch.queries.size() < 32 ? 0 : divide_up(sliced_.columns(), batch.queries.size());
+    const std::uint32_t most = ones_[points_of(block).end - 1];
+    const std::size_t lines = lines_to_prefetch(batch.queries.size());
     BitHit hits[kBlockRows];
     for (std::size_t slot = 0; slot < batch.queries.size(); ++slot) {
       sliced_.prefetch_share(next_block, slot, lines);
@@ -129,6 +147,39 @@ class BitIndex final : public RowIndex {
           batch.search.width)
         continue;
       return batch.shortlists.restrict(slot, float_above(tanimoto_distance(bar, query.ones, most)));
+    }
+  }
+
+  /// In a self-join, a block of queries meets only itself and the blocks after it.
+  void find_in_order(const RadiusSearch& search) const {
+    filter_pairs(search, search.queries, kBlockRows, [&](Range range, PairFilter& filter) {
+      QueryBatch queries;
+      queries.assign(sliced_, bits_of(search), search.rows + range.begin, range.size());
+      for (std::size_t block = search.is_join() ? range.begin / kBlockRows : 0; block < blocks();
+           ++block) {
+        if (search.is_join() && search.collector.is_settled(range, points_of(block))) continue;
+        with_simd(
+            [&](auto path) { find_in_block(path, search, block, queries, range.begin, filter); });
+        filter.flush();
+        search.run.poll();
+      }
+    });
+  }
+
+  template <class Path>
+  void find_in_block(Path path, const RadiusSearch& search, std::size_t block,
+                     const QueryBatch& queries, std::size_t first_query, PairFilter& filter) const {
+    const std::size_t first = block * kBlockRows;
+    const std::size_t lines = lines_to_prefetch(queries.size());
+    BitHit hits[kBlockRows];
+    for (std::size_t slot = 0; slot < queries.size(); ++slot) {
+      if (block + 1 < blocks()) sliced_.prefetch_share(block + 1, slot, lines);
+      const auto query = static_cast<Index>(first_query + slot);
+      sliced_.match_within(path, block, queries[slot], search.reach.of_all, &ones_[first],
+                           ones_[first], hits, [&](std::uint32_t member) {
+                             const auto point = static_cast<Index>(first + member);
+                             if (!search.is_join() || query < point) filter.accept(query, point);
+                           });
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <nnclust/core/floats.hpp>
 #include <nnclust/core/simd/vectors.hpp>
 #include <nnclust/spaces/fingerprints.hpp>
 #include <vector>
@@ -75,6 +76,24 @@ class SlicedBits {
   BitHit* match(Path path, std::size_t block, Query query, std::uint32_t needed,
                 BitHit* hits) const {
     return match_block(path, &words_[block * block_size_], query.columns, query.ones, needed, hits);
+  }
+
+  /// Calls `visit(member)` for exactly those within a distance below 1. `ones` are the members',
+  /// and none is below `fewest`.
+  template <class Path, class Visit>
+  void match_within(Path path, std::size_t block, Query query, double distance,
+                    const std::uint32_t* ones, std::uint32_t fewest, BitHit* room,
+                    Visit visit) const {
+    // A target needs at least the common bits to be its own.
+    const auto at_least = static_cast<std::uint32_t>((1 - distance) * query.ones);
+    const std::uint32_t needed =
+        bits_needed(float_above(distance), query.ones, std::max(fewest, at_least));
+    if (needed > query.ones) return;
+    for (const BitHit *hit = room, *end = match(path, block, query, needed, room); hit != end;
+         ++hit) {
+      if (tanimoto_distance(hit->both, query.ones, ones[hit->member]) <= distance)
+        visit(hit->member);
+    }
   }
 
   /// The fewest shared bits that can bring a target of `target_ones` or more within `limit`.

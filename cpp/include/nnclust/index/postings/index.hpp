@@ -2,8 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/postings/offers.hpp>
 #include <nnclust/index/postings/postings.hpp>
-#include <nnclust/index/shortlists.hpp>
+#include <nnclust/index/scan.hpp>
 #include <nnclust/spaces/sparse.hpp>
 #include <numeric>
 #include <tuple>
@@ -30,30 +31,21 @@ class PostingIndex final : public RowIndex {
   }
 
   void join(const Search& search) const override {
-    const auto work = [&](Run::Ranges& ranges) {
-      const Buffer<float> unmet(points_.size(), kUnmet);
-      Worker worker{search,
-                    static_cast<const SparseSpace&>(search.from),
-                    Shortlists(1, search.width),
-                    Shortlists::Scratch(search),
-                    unmet,
-                    unmet,
-                    {},
-                    {},
-                    {}};
-      while (const Range range = ranges.next()) {
-        for (std::size_t query = range.begin; query < range.end; ++query)
-          search_from(static_cast<Index>(query), worker);
-      }
-    };
-    search.run.share(search.queries, 128, work, kSearchStage);
+    search_in_order(search, [&] { return NearestOffers(search); });
   }
 
   void search(const Search& search) const override {
-    const auto& from = static_cast<const SparseSpace&>(search.from);
-    const Buffer<Index> rows =
-        search.rows_by_key([&](Index query) { return base_term(from.row(search.rows[query]), 0); });
-    join(search.in_order(rows));
+    join(search.in_order(rows_by_base_term(search)));
+  }
+
+  void find_pairs(const RadiusSearch& given) const override {
+    if (Policy::kHasStrangers && given.reach.of_all >= 1) return scan_within(given);
+    const auto find = [&](const RadiusSearch& search) {
+      search_in_order(search, [&] {
+        return RadiusOffers(search, Policy::in_bounds(search.reach.of_all * scale_));
+      });
+    };
+    given.is_join() ? find(given) : find(given.in_order(rows_by_base_term(given)));
   }
 
  private:
@@ -66,23 +58,42 @@ class PostingIndex final : public RowIndex {
     const Posting* end() const { return last; }
   };
 
+  /// One thread's scores, for the query in hand.
   struct Worker {
-    const Search& search;
     const SparseSpace& from;
-    Shortlists shortlist;
-    Shortlists::Scratch scratch;
+    std::size_t top_size;
     Buffer<float> scores;  ///< Divided by the query's weight for its base term.
     Buffer<float> bases;   ///< What the scores are between queries.
-    Term base;
-    std::vector<Posting> heaviest;  ///< The base's postings, the first few of them in order.
-    std::vector<Term> others;
-
-    std::size_t top_size() const { return 4 * search.width; }
-    float limit() const { return shortlist.limit(0); }
-    void offer(Candidate candidate) {
-      if (!(candidate.lower > limit())) shortlist.offer(0, candidate, scratch);
-    }
+    Term base{};
+    std::vector<Posting>
+        heaviest{};  ///< The base's postings, the first `top_size` of them in order.
+    std::vector<Term> others{};
   };
+
+  template <class Sink>
+  Buffer<Index> rows_by_base_term(const SearchFor<Sink>& search) const {
+    const auto& from = static_cast<const SparseSpace&>(search.from);
+    return search.rows_by_key(
+        [&](Index query) { return base_term(from.row(search.rows[query]), 0); });
+  }
+
+  template <class Sink, class MakeOffers>
+  void search_in_order(const SearchFor<Sink>& search, MakeOffers make_offers) const {
+    const auto work = [&](Run::Ranges& ranges) {
+      auto offers = make_offers();
+      const Buffer<float> unmet(points_.size(), kUnmet);
+      Worker worker{static_cast<const SparseSpace&>(search.from), 4 * offers.width(), unmet, unmet};
+      while (const Range range = ranges.next()) {
+        for (std::size_t query = range.begin; query < range.end; ++query) {
+          offers.open(static_cast<Index>(query));
+          search_from(search.rows[query], worker, offers);
+          offers.close();
+        }
+      }
+      offers.finish();
+    };
+    search.run.share(search.queries, 128, work, kSearchStage);
+  }
 
   const SparseRow& row(std::size_t point) const { return space_.row(points_.row(point)); }
   void prefetch_after(std::size_t point) const {
@@ -172,7 +183,7 @@ class PostingIndex final : public RowIndex {
       worker.heaviest.assign(base.first, base.last);
       const auto heavier = [](Posting a, Posting b) { return a.weight > b.weight; };
       const auto top = worker.heaviest.begin() + static_cast<std::ptrdiff_t>(std::min(
-                                                     worker.heaviest.size(), worker.top_size()));
+                                                     worker.heaviest.size(), worker.top_size));
       std::nth_element(worker.heaviest.begin(), top, worker.heaviest.end(), heavier);
       std::sort(worker.heaviest.begin(), top, heavier);
     }
@@ -195,32 +206,30 @@ class PostingIndex final : public RowIndex {
     }
   }
 
-  void search_from(Index query, Worker& worker) const {
-    const Index own_row = worker.search.rows[query];
+  template <class Offers>
+  void search_from(Index own_row, Worker& worker, Offers& offers) const {
     score_others(own_row, worker);
-    worker.shortlist.open(0, query, kNoLimit);
     const double size = Policy::size(worker.from.row(own_row)) * scale_;
     const ScoreError error = worker.from.score_error(own_row, scale_);
-    if constexpr (!Policy::kHasStrangers) offer_unmet(worker.from.row(own_row), worker);
+    if constexpr (!Policy::kHasStrangers) offer_unmet(worker.from.row(own_row), worker, offers);
     collect(
-        worker, [&](float limit) { return Policy::least_score(limit, size, error); },
+        worker, offers, [&](float limit) { return Policy::least_score(limit, size, error); },
         [&](Index other, float score) {
           const Interval bounds = Policy::bounds(score, size, sizes_[other], error);
           return Candidate{bounds.lower, bounds.upper, other};
         });
-    worker.shortlist.finish(0, true, worker.scratch);
   }
 
   /// Offers the rows met, and puts their scores back to the base.
-  template <class LeastScore, class Bounds>
-  void collect(Worker& worker, LeastScore least_score, Bounds bounds) const {
+  template <class Offers, class LeastScore, class Bounds>
+  void collect(Worker& worker, Offers& offers, LeastScore least_score, Bounds bounds) const {
     float* scores = worker.scores.data();
     const float* bases = worker.bases.data();
     const float unit = worker.base.weight;
-    float least = least_score(worker.limit()) / unit;
+    float least = least_score(offers.limit()) / unit;
     const auto offer = [&](Index other, float score) {
-      worker.offer(bounds(other, score * unit));
-      least = least_score(worker.limit()) / unit;
+      offers.offer(bounds(other, score * unit));
+      least = least_score(offers.limit()) / unit;
     };
     const auto is_base = [](float score, float base) {
       return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(base);
@@ -228,12 +237,12 @@ class PostingIndex final : public RowIndex {
 
     for (std::size_t at = 0, offered = 0; at < worker.heaviest.size(); ++at) {
       const auto [other, weight] = worker.heaviest[at];
-      if (weight < least && at < worker.top_size()) break;
+      if (weight < least && at < worker.top_size) break;
       if (weight < least || !is_base(scores[other], weight)) continue;
       offer(other, weight);
-      if (++offered != worker.search.width) continue;
-      worker.shortlist.tighten(0, worker.scratch);
-      least = least_score(worker.limit()) / unit;
+      if (++offered != offers.width()) continue;
+      offers.tighten();
+      least = least_score(offers.limit()) / unit;
     }
     // Heavy terms go first: their rows set a low limit.
     std::sort(worker.others.begin(), worker.others.end(),
@@ -248,22 +257,23 @@ class PostingIndex final : public RowIndex {
   }
 
   /// Without strangers, rows with no common column can be neighbours too: the smallest ones.
-  void offer_unmet(const SparseRow& own, Worker& worker) const {
+  template <class Offers>
+  void offer_unmet(const SparseRow& own, Worker& worker, Offers& offers) const {
     std::size_t taken = 0;
     double enough = kInfinity;
     for (std::size_t first = 0; first < points_.size(); first = next_size_[first]) {
       const double distance = Policy::distance(own, row(by_size_[first].item), {});
-      if (distance > enough) break;
       const double bound = Policy::in_bounds(distance * scale_);
-      const std::size_t full = taken + worker.search.width;
+      if (distance > enough || float_below(bound) > offers.limit()) break;
+      const std::size_t full = taken + offers.width();
       for (auto at = static_cast<Index>(first); at < next_size_[first] && taken < full; ++at) {
         if (!is_unmet(worker.scores[by_size_[at].item])) continue;
-        worker.offer({float_below(bound), float_above(bound), by_size_[at].item});
+        offers.offer({float_below(bound), float_above(bound), by_size_[at].item});
         ++taken;
       }
-      if (taken >= worker.search.width) enough = std::min(enough, distance * (1 + 1e-14));
+      if (taken >= offers.width()) enough = std::min(enough, distance * (1 + 1e-14));
     }
-    worker.shortlist.tighten(0, worker.scratch);
+    offers.tighten();
   }
 
   const SparseSpace& space_;

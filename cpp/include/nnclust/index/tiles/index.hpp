@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/index/tiles/cells.hpp>
+#include <nnclust/index/tiles/hits.hpp>
 #include <nnclust/index/tiles/meeting.hpp>
 #include <vector>
 
@@ -22,39 +23,27 @@ class TileIndex final : public RowIndex {
     if (keeps_codes) keep_codes(run);
   }
 
-  /// Each pair of cells meets once.
   void join(const Search& search) const override {
-    TileSide side = own_side(&search, scale_);
-    for_each_cell(side, side, nullptr,
-                  [](TileMeeting& meeting, std::size_t cell) { meeting.meet_twin(cell); });
-    for_each_cell(side, side, kSearchStage, [](TileMeeting& meeting, std::size_t cell) {
-      meeting.meet_others(cell, [cell](std::size_t other) { return other > cell; });
-    });
-    side.lists().finish_all(search);
+    TileLists lists(search, scale_);
+    meet_own_rows(search, [&] { return NearestHits(&lists, lists); });
+    lists.finish();
   }
 
-  /// The queries form cells around the same centres.
   void search(const Search& given) const override {
     if (!given.from.traits().coordinates) return scan_rows(given);
-    const Buffer<Index> numbers = counting(given.queries);
-    const Buffer<Index> homes = nearest_cells(given, numbers);
-    const auto [rows, starts] =
-        given.rows_by_group(cells_.size(), [&](std::size_t query) { return homes[query]; });
-    const Search search = given.in_order(rows);
-    TileSide queries({search.from.coordinates(), rows.data()}, numbers.data(), cells_.size(),
-                     &search, scale_);
-    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
-      queries.cells[cell].points = {starts[cell], starts[cell + 1]};
-      queries.cells[cell].centre = centre(cell);
-    }
-    TileSide own = own_side(nullptr, scale_);
-    measure_radii(own, scale_, search.run);
-    for_each_cell(own, queries, nullptr,
-                  [](TileMeeting& meeting, std::size_t cell) { meeting.meet_twin(cell); });
-    for_each_cell(own, queries, kSearchStage, [](TileMeeting& meeting, std::size_t cell) {
-      meeting.meet_others(cell, [cell](std::size_t other) { return other != cell; });
+    group_queries(given, [&](const Search& search, TileSide& queries) {
+      TileLists lists(search, scale_);
+      meet_queries(search, queries, [&] { return NearestHits(nullptr, lists); });
+      lists.finish();
     });
-    queries.lists().finish_all(search);
+  }
+
+  void find_pairs(const RadiusSearch& given) const override {
+    if (given.is_join()) return meet_own_rows(given, [&] { return RadiusHits(given, scale_); });
+    if (!given.from.traits().coordinates) return scan_within(given);
+    group_queries(given, [&](const RadiusSearch& search, TileSide& queries) {
+      meet_queries(search, queries, [&] { return RadiusHits(search, scale_); });
+    });
   }
 
   /// Each pair of rows is scored once, for both.
@@ -62,21 +51,67 @@ class TileIndex final : public RowIndex {
                 const Search& by_own) const override {
     const auto* tiles = dynamic_cast<const TileIndex*>(&other);
     if (tiles == nullptr) return RowIndex::exchange(other, by_others, by_own);
-    TileSide own = own_side(&by_own, scale_);
-    TileSide theirs = tiles->own_side(&by_others, scale_);
+    TileSide own = own_side(scale_), theirs = tiles->own_side(scale_);
+    TileLists own_lists(by_own, scale_), their_lists(by_others, scale_);
     measure_radii(own, scale_, by_own.run);
     tiles->measure_radii(theirs, scale_, by_own.run);
-    for (std::size_t cell = 0; cell < cells_.size(); ++cell) own.refresh_limits(cell, nullptr);
-    for (std::size_t cell = 0; cell < theirs.cells.size(); ++cell)
-      theirs.refresh_limits(cell, nullptr);
-    for_each_cell(own, theirs, kSearchStage, [](TileMeeting& meeting, std::size_t cell) {
-      meeting.meet_others(cell, [](std::size_t /*other*/) { return true; });
-    });
-    own.lists().finish_all(by_own);
-    theirs.lists().finish_all(by_others);
+    for (TileSide::Cell& cell : theirs.cells)
+      cell.limit = their_lists.read_limits(cell.points, nullptr);
+    for_each_cell(
+        by_others, own, theirs, kSearchStage, [&] { return NearestHits(&own_lists, their_lists); },
+        [](auto& meeting, std::size_t cell) {
+          meeting.meet_others(cell, [](std::size_t /*other*/) { return true; });
+        });
+    own_lists.finish();
+    their_lists.finish();
   }
 
  private:
+  /// Each pair of cells meets once.
+  template <class Sink, class MakeHits>
+  void meet_own_rows(const SearchFor<Sink>& search, MakeHits make_hits) const {
+    TileSide side = own_side(scale_);
+    meet_sides(search, side, side, make_hits);
+  }
+
+  template <class Sink, class MakeHits>
+  void meet_queries(const SearchFor<Sink>& search, TileSide& queries, MakeHits make_hits) const {
+    TileSide own = own_side(scale_);
+    measure_radii(own, scale_, search.run);
+    meet_sides(search, own, queries, make_hits);
+  }
+
+  template <class Sink, class MakeHits>
+  void meet_sides(const SearchFor<Sink>& search, TileSide& held, TileSide& passing,
+                  MakeHits make_hits) const {
+    for_each_cell(search, held, passing, nullptr, make_hits,
+                  [](auto& meeting, std::size_t cell) { meeting.meet_twin(cell); });
+    for_each_cell(search, held, passing, kSearchStage, make_hits,
+                  [&](auto& meeting, std::size_t cell) {
+                    meeting.meet_others(cell, [&](std::size_t other) {
+                      return &held == &passing ? other > cell : other != cell;
+                    });
+                  });
+  }
+
+  /// Calls `use(search, queries)`, with the queries in cells around the same centres.
+  template <class Sink, class Use>
+  void group_queries(const SearchFor<Sink>& given, Use use) const {
+    const Buffer<Index> numbers = counting(given.queries);
+    const Buffer<Index> homes =
+        nearest_cells({given.from.coordinates(), given.rows}, numbers, given.run);
+    const auto [rows, starts] =
+        given.rows_by_group(cells_.size(), [&](std::size_t query) { return homes[query]; });
+    TileSide queries{{given.from.coordinates(), rows.data()},
+                     numbers.data(),
+                     std::vector<TileSide::Cell>(cells_.size())};
+    for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
+      queries.cells[cell].points = {starts[cell], starts[cell + 1]};
+      queries.cells[cell].centre = centre(cell);
+    }
+    use(given.in_order(rows), queries);
+  }
+
   const double* centre(std::size_t cell) const { return &centres_[cell * dimensions_]; }
   RowsOf source() const { return {space_.coordinates(), points_.rows()}; }
 
@@ -132,8 +167,8 @@ class TileIndex final : public RowIndex {
     });
   }
 
-  TileSide own_side(const Search* search, double scale) const {
-    TileSide side(source(), numbers_.data(), cells_.size(), search, scale);
+  TileSide own_side(double scale) const {
+    TileSide side{source(), numbers_.data(), std::vector<TileSide::Cell>(cells_.size())};
     if (!kept_.empty() && scale == scale_) side.kept = kept_.data();
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       side.cells[cell].points = cells_[cell];
@@ -150,13 +185,13 @@ class TileIndex final : public RowIndex {
     scorer.hold({centres, numbers_.data()}, numbers_.data(), cells_.size());
   }
 
-  Buffer<Index> nearest_cells(const Search& search, const Buffer<Index>& numbers) const {
-    Buffer<Index> nearest(search.queries);
-    search.run.share(search.queries, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+  Buffer<Index> nearest_cells(const RowsOf& queries, const Buffer<Index>& numbers, Run& run) const {
+    Buffer<Index> nearest(numbers.size());
+    run.share(numbers.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       hold_centres(scorer);
       while (const Range range = ranges.next()) {
-        scorer.pass({search.from.coordinates(), search.rows}, numbers.data(), range,
+        scorer.pass(queries, numbers.data(), range,
                     [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
       }
     });
@@ -164,20 +199,22 @@ class TileIndex final : public RowIndex {
   }
 
   /// The twins' meeting, which has no `stage`, involves each query once and not once for each cell.
-  template <class Meet>
-  void for_each_cell(TileSide& held, TileSide& passing, const char* stage, Meet meet) const {
+  template <class Sink, class MakeHits, class Meet>
+  void for_each_cell(const SearchFor<Sink>& search, TileSide& held, TileSide& passing,
+                     const char* stage, MakeHits make_hits, Meet meet) const {
     constexpr std::size_t kValuesWorthAThread = std::size_t{1} << 20;
-    const Search& search = *passing.search;
     const std::size_t per_cell =
         std::max<std::size_t>(1, search.queries / (stage == nullptr ? cells_.size() : 1));
     const std::size_t cells_at_work =
         stage == nullptr ? std::min(search.queries, cells_.size()) : cells_.size();
     const std::size_t values = cells_at_work * per_cell * cells_[0].size() * dimensions_;
     const auto worker = [&](Run::Ranges& ranges) {
-      TileMeeting meeting(space_, held, passing, scale_);
+      auto hits = make_hits();
+      TileMeeting meeting(space_, held, passing, scale_, hits);
       while (const Range range = ranges.next()) {
         for (std::size_t cell = range.begin; cell < range.end; ++cell) meet(meeting, cell);
       }
+      hits.finish();
     };
     search.run.share(cells_.size(), values < kValuesWorthAThread ? cells_.size() : 1, worker,
                      stage);

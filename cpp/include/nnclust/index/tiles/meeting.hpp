@@ -2,16 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/shortlists.hpp>
 #include <nnclust/index/tiles/scorer.hpp>
-#include <optional>
 #include <vector>
 
 namespace nnclust::detail {
 
 /// Rows grouped into cells, for the length of one search.
-class TileSide {
- public:
+struct TileSide {
   struct Cell {
     Range points;
     const double* centre = nullptr;
@@ -19,59 +16,26 @@ class TileSide {
     std::atomic<float> limit{kNoLimit};  ///< At least that of each of its points.
   };
 
-  /// `search` is the one whose queries the rows are, in their order; null if they want no lists.
-  TileSide(const RowsOf& rows, const Index* numbers, std::size_t cell_count,
-           const Search* own_search, double scale)
-      : source(rows), points(numbers), cells(cell_count), search(own_search) {
-    if (search == nullptr) {
-      for (Cell& cell : cells) cell.limit.store(0, std::memory_order_relaxed);
-      return;
-    }
-    const double power = power_of(search->from.coordinates().p);
-    lists_.emplace(search->queries, search->width, search->points.size() / 32 + 8 * search->width);
-    lists_->open_all(*search, [&](double reach) {
-      return float_above(std::pow(search->from.length(reach) * scale, power) * (1 + 1e-9));
-    });
-  }
-
   RowsOf source;
   const Index* points;  ///< 0, 1, 2, ...
   std::vector<Cell> cells;
-  const Search* search;
   const HeldRows* kept = nullptr;  ///< If not null, each cell's rows, coded already.
-
-  Shortlists& lists() { return *lists_; }  // NOLINT(bugprone-unchecked-optional-access)
-
-  /// Returns the largest limit of the cell's points, and copies each to `limits` unless it is null.
-  float refresh_limits(std::size_t cell, float* limits) {
-    if (search == nullptr) return 0;
-    float largest = 0;
-    for (std::size_t point = cells[cell].points.begin; point < cells[cell].points.end; ++point) {
-      const float limit = lists().limit(point);
-      if (limits != nullptr) *limits++ = limit;
-      largest = std::max(largest, limit);
-    }
-    cells[cell].limit.store(largest, std::memory_order_relaxed);
-    return largest;
-  }
-
- private:
-  std::optional<Shortlists> lists_;
 };
 
-/// One for each thread. The passing side wants lists; in a self-join it is the held side too.
+/// One for each thread. The passing rows are the queries; in a self-join they are the held rows
+/// too. `Hits` sets the points' limits and takes the pairs within them: see hits.hpp.
+template <class Hits>
 class TileMeeting {
  public:
-  TileMeeting(const Space& held_space, TileSide& held, TileSide& passing, double scale)
+  TileMeeting(const Space& held_space, TileSide& held, TileSide& passing, double scale, Hits& hits)
       : held_(held),
         passing_(passing),
+        hits_(hits),
         scale_(scale),
-        slack_(std::max(held_space.traits().slack, passing.search->from.traits().slack)),
+        slack_(std::max(held_space.traits().slack, hits.search.from.traits().slack)),
         dimensions_(held_space.coordinates().dimensions()),
         p_(held_space.coordinates().p),
-        scorer_(held_space, scale, slack_),
-        for_passing_(*passing.search),
-        for_held_(held.search != nullptr ? *held.search : *passing.search) {}
+        scorer_(held_space, scale, slack_) {}
 
   /// Each passing cell first meets the held cell of the same number and centre, which gives its
   /// points limits for all that follows.
@@ -84,18 +48,22 @@ class TileMeeting {
       twin.radius = std::max(twin.radius, *std::max_element(radii, radii + scorer_.passing.count));
       score<false>();
     });
-    for (std::size_t point = twin.points.begin; point < twin.points.end; ++point)
-      passing_.lists().tighten(point, for_passing_);
-    passing_.refresh_limits(cell, nullptr);
+    twin.limit.store(hits_.tighten_passing(twin.points), std::memory_order_relaxed);
   }
 
   /// A held cell meets the passing cells that `is_due`, if they are near enough.
   template <class IsDue>
   void meet_others(std::size_t cell, IsDue is_due) {
-    const TileSide::Cell& own = held_.cells[cell];
+    TileSide::Cell& own = held_.cells[cell];
+    const auto refresh_limits = [&](float* limits) {
+      const float largest = hits_.held_limits(own.points, limits);
+      own.limit.store(largest, std::memory_order_relaxed);
+      return largest;
+    };
+    float own_limit = refresh_limits(nullptr);
     const auto is_too_far = [&](std::size_t other, double gap) {
-      const float limit = std::max(own.limit.load(std::memory_order_relaxed),
-                                   passing_.cells[other].limit.load(std::memory_order_relaxed));
+      const float limit =
+          std::max(own_limit, passing_.cells[other].limit.load(std::memory_order_relaxed));
       return gap > reach(own.radius + passing_.cells[other].radius, limit);
     };
     std::vector<std::pair<double, std::size_t>> others;
@@ -109,11 +77,11 @@ class TileMeeting {
     std::sort(others.begin(), others.end());
 
     hold(cell);
-    float own_limit = held_.refresh_limits(cell, scorer_.held_limits.data());
+    own_limit = refresh_limits(scorer_.held_limits.data());
     for (const auto& [gap, other] : others) {
       if (is_too_far(other, gap)) continue;
-      admit_within_reach(passing_.cells[other].points, own.radius, own_limit);
-      own_limit = held_.refresh_limits(cell, scorer_.held_limits.data());
+      admit_within_reach(own, passing_.cells[other].points, own_limit);
+      own_limit = refresh_limits(scorer_.held_limits.data());
     }
     score<true>();
   }
@@ -135,59 +103,37 @@ class TileMeeting {
     return (radius + length + static_cast<float>(slack_ * scale_)) * rounding + 1e-15F;
   }
 
-  void admit_within_reach(Range points, float held_radius, float held_limit) {
-    const float held_reach = reach(held_radius, held_limit);
-    for (std::size_t at = points.begin; at < points.end;) {
-      const std::size_t count =
-          std::min(TileScorer::kPassing - scorer_.passing.count, points.end - at);
+  void admit_within_reach(const TileSide::Cell& held, Range points, float held_limit) {
+    const float held_reach = reach(held.radius, held_limit);
+    for (std::size_t at = points.begin, count = 0; at < points.end; at += count) {
+      count = std::min(TileScorer::kPassing - scorer_.passing.count, points.end - at);
+      if (hits_.is_settled(held.points, {at, at + count})) continue;
       float reaches[TileScorer::kPassing];
       for (std::size_t i = 0; i < count; ++i) {
-        const float limit = passing_.lists().limit(at + i);
-        reaches[i] = limit <= held_limit ? held_reach : reach(held_radius, limit);
+        const float limit = hits_.passing_limit(at + i);
+        reaches[i] = limit <= held_limit ? held_reach : reach(held.radius, limit);
       }
       scorer_.admit(passing_.source, passing_.points + at, count, reaches);
-      at += count;
       if (scorer_.passing.count + 4 > TileScorer::kPassing) score<true>();
     }
   }
 
-  /// Offers each hit to its passing point and, across cells, to its held one, if that has a limit.
   template <bool kAcrossCells>
   void score() {
-    passing_.search->run.poll();
-    const Index* held = scorer_.held().points.data();
-    const Index* passing = scorer_.passing.points.data();
+    hits_.search.run.poll();
     for (std::size_t i = 0; i < scorer_.passing.count; ++i)
-      scorer_.passing_limits[i] = passing_.lists().limit(passing[i]);
-    const auto [first, last] = scorer_.find_hits();
-    for (const TileHit* hit = first; hit != last; ++hit) {
-      const auto offer = [&](TileSide& side, Index point, float& limit, Index other,
-                             Shortlists::Scratch& scratch) {
-        if (hit->lower > limit) return;
-        const Candidate candidate{hit->lower, scorer_.upper(*hit), other};
-        if constexpr (kAcrossCells) {
-          side.lists().offer_shared(point, candidate, scratch);
-        } else {
-          side.lists().offer(point, candidate, scratch);
-        }
-        limit = side.lists().limit(point);
-      };
-      offer(passing_, passing[hit->passing], scorer_.passing_limits[hit->passing], held[hit->held],
-            for_passing_);
-      if (kAcrossCells && held_.search != nullptr)
-        offer(held_, held[hit->held], scorer_.held_limits[hit->held], passing[hit->passing],
-              for_held_);
-    }
+      scorer_.passing_limits[i] = hits_.passing_limit(scorer_.passing.points[i]);
+    hits_.template take<kAcrossCells>(scorer_);
     scorer_.passing.count = 0;
   }
 
   TileSide& held_;
   TileSide& passing_;
+  Hits& hits_;
   double scale_, slack_;
   std::size_t dimensions_;
   double p_;
   TileScorer scorer_;
-  Shortlists::Scratch for_passing_, for_held_;
 };
 
 }  // namespace nnclust::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/index/scan.hpp>
+#include <nnclust/index/tree/dual_walk.hpp>
 #include <nnclust/index/tree/walk.hpp>
 
 namespace nnclust::detail {
@@ -23,11 +24,17 @@ class TreeIndex final : public RowIndex {
   /// far apart, and would only hinder each other.
   void search(const Search& search) const override {
     if (!search.from.traits().coordinates) return scan_rows(search);
-    const KdTree queries(search.from.coordinates(), search.rows, search.queries, search.run);
-    Buffer<Index> rows(search.queries);
-    for (std::size_t query = 0; query < rows.size(); ++query)
-      rows[query] = search.rows[queries.order[query]];
-    walk(search.in_order(rows), queries, lanes_for(queries));
+    in_tree_order(search, [&](const Search& ordered, const KdTree& queries) {
+      walk(ordered, queries, lanes_for(queries));
+    });
+  }
+
+  void find_pairs(const RadiusSearch& search) const override {
+    if (search.is_join()) return walk_together(tree_, tree_, search);
+    if (!search.from.traits().coordinates) return scan_within(search);
+    in_tree_order(search, [&](const RadiusSearch& ordered, const KdTree& queries) {
+      walk_together(queries, tree_, ordered);
+    });
   }
 
   /// Each side's tree is already a tree of the other's queries.
@@ -51,6 +58,15 @@ class TreeIndex final : public RowIndex {
   }
 
  private:
+  template <class Sink, class Walk>
+  static void in_tree_order(const SearchFor<Sink>& search, Walk walk) {
+    const KdTree queries(search.from.coordinates(), search.rows, search.queries, search.run);
+    Buffer<Index> rows(search.queries);
+    for (std::size_t query = 0; query < rows.size(); ++query)
+      rows[query] = search.rows[queries.order[query]];
+    walk(search.in_order(rows), queries);
+  }
+
   std::size_t lanes_for(const KdTree& queries) const {
     constexpr std::size_t kPointsPerPacket = 512;
     return std::clamp<std::size_t>(kPointsPerPacket * queries.size / tree_.size, 1, kMaxLanes);

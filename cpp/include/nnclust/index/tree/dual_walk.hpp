@@ -1,0 +1,164 @@
+// A radius search that walks two kd-trees at once, and takes or drops whole pairs of boxes (Gray
+// and Moore 2001).
+#pragma once
+
+#include <nnclust/core/floats.hpp>
+#include <nnclust/index/norms.hpp>
+#include <nnclust/index/pair_filter.hpp>
+#include <nnclust/index/tree/kd_tree.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// What `meet_leaves` needs. Lengths are in a unit near the radius.
+struct LeafMeeting {
+  const KdTree& queries;
+  const KdTree& tree;
+  double scale, inner, outer;
+  Buffer<float> held;  ///< A leaf's points, by axis.
+  Buffer<float> query;
+};
+
+}  // namespace nnclust::detail
+
+#define NNCLUST_KERNEL "nnclust/index/tree/dual_walk.inl"
+#include <nnclust/core/simd/each_path.inl>
+
+namespace nnclust::detail {
+
+/// One for each thread.
+class DualWalk {
+ public:
+  DualWalk(const KdTree& queries, const KdTree& tree, const RadiusSearch& search,
+           PairFilter& filter)
+      : search_(search), filter_(filter), p_(tree.p), leaves_{queries, tree, 1, 0, 0, {}, {}} {
+    const Shell shell(search);
+    leaves_.scale = unit_scale(shell.outer);
+    leaves_.inner = shell.inner * leaves_.scale;
+    leaves_.outer = shell.outer * leaves_.scale;
+    leaves_.held.assign(tree.dimensions * KdTree::kLeafSize, 0);
+    leaves_.query.resize(tree.dimensions);
+    // The floor stands for powers that underflow.
+    inner_power_ = add(0, leaves_.inner) - 1e-300;
+    outer_power_ = add(0, leaves_.outer) + 1e-300;
+  }
+
+  /// The pairs within a node. Its halves go first, which settles most of those between them.
+  void join(std::size_t node) {
+    const Range own = points_of(leaves_.tree, node);
+    if (search_.collector.is_settled(own, own)) return;
+    if (lengths(node, node).farthest < inner_power_ && search_.collector.collect_all(own, own))
+      return;
+    const std::size_t right = leaves_.tree.nodes[node].right;
+    if (right == 0) return meet(node, node);
+    join(node + 1);
+    join(node + right);
+    cross(node + 1, node + right);
+  }
+
+  /// The pairs between a node and the points after it.
+  void join_later(std::size_t node) {
+    for (std::size_t above = 0; above != node;) {
+      const std::size_t right = above + leaves_.tree.nodes[above].right;
+      if (node < right) cross(node, right);
+      above = node < right ? above + 1 : right;
+    }
+  }
+
+  /// The pairs between a node of the queries and one of the tree.
+  void cross(std::size_t a, std::size_t b) {
+    const auto [nearest, farthest] = lengths(a, b);
+    if (nearest > outer_power_) return;
+    const Range of_a = points_of(leaves_.queries, a), of_b = points_of(leaves_.tree, b);
+    if (search_.is_join() &&
+        (search_.collector.is_settled(of_a, of_b) ||
+         (farthest < inner_power_ && search_.collector.collect_all(of_a, of_b))))
+      return;
+    const std::size_t right_a = leaves_.queries.nodes[a].right,
+                      right_b = leaves_.tree.nodes[b].right;
+    if (right_a != 0 && (right_b == 0 || of_a.size() > of_b.size())) {
+      cross(a + 1, b);
+      cross(a + right_a, b);
+    } else if (right_b != 0) {
+      cross(a, b + 1);
+      cross(a, b + right_b);
+    } else {
+      meet(a, b);
+    }
+  }
+
+ private:
+  struct Powers {
+    double nearest = 0, farthest = 0;
+  };
+
+  static Range points_of(const KdTree& tree, std::size_t node) {
+    return {static_cast<std::size_t>(tree.nodes[node].begin),
+            static_cast<std::size_t>(tree.nodes[node].end)};
+  }
+
+  double add(double sum, double gap) const {
+    if (p_ == 2) return sum + gap * gap;
+    return p_ == 1 ? sum + gap : p_ == kInfinity ? std::max(sum, gap) : sum + std::pow(gap, p_);
+  }
+
+  Powers lengths(std::size_t a, std::size_t b) const {
+    const std::size_t dimensions = leaves_.tree.dimensions;
+    const double* box_a = leaves_.queries.box(a);
+    const double* box_b = leaves_.tree.box(b);
+    Powers powers;
+    for (std::size_t low = 0, high = dimensions; low < dimensions; ++low, ++high) {
+      const double up = (box_b[low] - box_a[high]) * leaves_.scale;
+      const double down = (box_a[low] - box_b[high]) * leaves_.scale;
+      powers = {add(powers.nearest, std::max({up, down, 0.0})),
+                add(powers.farthest, -std::min(up, down))};
+    }
+    return powers;
+  }
+
+  void meet(std::size_t a, std::size_t b) {
+    with_simd(
+        [&](auto path) { meet_leaves(path, leaves_, a, b, search_.is_join() && a == b, filter_); });
+    filter_.flush();
+    if (++meetings_ % 1024 == 0) search_.run.poll();
+  }
+
+  const RadiusSearch& search_;
+  PairFilter& filter_;
+  double p_, inner_power_, outer_power_;
+  LeafMeeting leaves_;
+  std::size_t meetings_ = 0;
+};
+
+/// In a self-join, `queries` is the tree.
+inline void walk_together(const KdTree& queries, const KdTree& tree, const RadiusSearch& search) {
+  const auto largest = static_cast<Index>(
+      std::clamp<std::size_t>(queries.size / (32 * search.run.threads()), 256, 8192));
+  std::vector<std::size_t> branches, pending{0};
+  while (!pending.empty()) {
+    const std::size_t at = pending.back();
+    pending.pop_back();
+    const TreeNode& node = queries.nodes[at];
+    if (node.end - node.begin <= largest) {
+      branches.push_back(at);
+    } else {
+      pending.insert(pending.end(), {at + node.right, at + 1});
+    }
+  }
+  const auto for_each_branch = [&](const char* stage, auto walk) {
+    filter_pairs(
+        search, branches.size(), 1,
+        [&](Range range, PairFilter& filter) {
+          walk(DualWalk(queries, tree, search, filter), branches[range.begin]);
+        },
+        stage);
+  };
+  if (!search.is_join())
+    return for_each_branch(kSearchStage,
+                           [](DualWalk&& walk, std::size_t node) { walk.cross(node, 0); });
+  for_each_branch(kSearchStage, [](DualWalk&& walk, std::size_t node) { walk.join(node); });
+  for_each_branch("joining branches",
+                  [](DualWalk&& walk, std::size_t node) { walk.join_later(node); });
+}
+
+}  // namespace nnclust::detail
