@@ -12,10 +12,6 @@ namespace detail {
 /// Enough to outvote a stray label, and few enough for a small cluster to hold its own.
 inline constexpr Index kVoters = 10;
 
-inline void check_label_count(const Labels& labels, std::size_t rows) {
-  if (labels.size() != rows) reject("there are ", labels.size(), " labels for ", rows, " rows");
-}
-
 using Tally = std::vector<std::pair<Index, double>>;
 
 /// A vote weighs 1 / distance, so rows at distance 0 decide alone. The nearer label wins a tie.

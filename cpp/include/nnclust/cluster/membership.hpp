@@ -75,8 +75,7 @@ std::vector<double> membership(const Input& input, Labels labels,
   Run run(options);
   Searcher searcher = searcher_for(input, options, run);
   const Lists lists = distinct_lists(input, searcher, ListLength(affinity_k), options, run);
-  if (labels.size() != lists.rows)
-    reject("there are ", labels.size(), " labels for ", lists.rows, " rows; give one for each");
+  check_label_count(labels, lists.rows);
   shrink_names(labels);
   for (Index& label : labels) label = std::max(label, kNone);
   return membership_of(lists, labels, run);

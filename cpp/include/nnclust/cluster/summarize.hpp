@@ -135,8 +135,7 @@ class ClusterMeasurer {
 
 inline std::vector<ClusterSummary> summarize_space(const Space& space, const Labels& labels,
                                                    Run& run) {
-  if (labels.size() != space.size())
-    reject("there are ", labels.size(), " labels for ", space.size(), " rows; give one for each");
+  check_label_count(labels, space.size());
   space.require_symmetry(run);
   const Buffer<Keyed> sorted = sort_rows(space, run);
   Buffer<Index> stacks(sorted.size());

@@ -13,6 +13,11 @@ using Labels = std::vector<Index>;
 
 namespace detail {
 
+inline void check_label_count(const Labels& labels, std::size_t rows) {
+  if (labels.size() != rows)
+    reject("there are ", labels.size(), " labels for ", rows, " rows; give one for each");
+}
+
 /// How many rows carry each name. Negative names are noise; the others are below the row count.
 inline Buffer<Index> cluster_sizes(const Labels& names) {
   Buffer<Index> sizes(names.size(), 0);
