@@ -51,12 +51,7 @@ inline Labels place_rows(const Space& space, double diameter, const Buffer<Index
 }
 
 inline Buffer<Index> visiting_order(std::size_t rows, std::optional<std::uint64_t> seed) {
-  Buffer<Index> order(rows);
-  std::iota(order.begin(), order.end(), 0);
-  // std::shuffle differs between standard libraries.
-  for (std::size_t last = rows; seed && last > 1; --last)
-    std::swap(order[last - 1], order[scramble(scramble(*seed) + last) % last]);
-  return order;
+  return seed ? shuffled(counting(rows), scramble(*seed)) : counting(rows);
 }
 
 }  // namespace detail

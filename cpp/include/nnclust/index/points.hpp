@@ -13,6 +13,13 @@ inline Buffer<Index> counting(std::size_t count) {
   return numbers;
 }
 
+/// `std::shuffle` differs between standard libraries.
+inline Buffer<Index> shuffled(Buffer<Index> items, std::uint64_t salt) {
+  for (std::size_t last = items.size(); last > 1; --last)
+    std::swap(items[last - 1], items[scramble(salt + last) % last]);
+  return items;
+}
+
 /// Points start in tie order. An index calls `arrange`, once, to put them in its own.
 class Points {
  public:

@@ -143,15 +143,13 @@ inline CodeLists nearest_of_few(const Codes& few, const Codes& many, std::size_t
   CodeLists lists(few.size(), width);
   lists.open(0, run);
   // In tie order the rows would come ever nearer, and each would enter the list.
-  Buffer<Index> shuffled = counting(many.size());
-  for (std::size_t last = shuffled.size(); last > 1; --last)
-    std::swap(shuffled[last - 1], shuffled[scramble(last) % last]);
+  const Buffer<Index> order = shuffled(counting(many.size()), 0);
   const Buffer<Index> own = counting(few.size());
   run.share(many.size(), 2048, [&](Run::Ranges& ranges) {
     CodeMeeting meeting;
     meeting.hold(few, own.data(), own.size(), &lists);
     while (const Range range = ranges.next())
-      meeting.pass(many, &shuffled[range.begin], range.size(), nullptr, run);
+      meeting.pass(many, &order[range.begin], range.size(), nullptr, run);
   });
   return lists;
 }
