@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include <memory>
+#include <nnclust/core/graph.hpp>
 #include <nnclust/neighbors/knn.hpp>
 #include <optional>
 #include <variant>
@@ -32,7 +33,8 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
 bool holds_lists(const Source& source, const MetricOptions& options);
 bool has_no_rows(const Source& source);
 detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run& run);
-detail::Searcher searcher_for(const Source& source, const SearchOptions& options, detail::Run& run);
+detail::Searcher searcher_over(const Source& source, const SearchOptions& options,
+                               detail::Run& run);
 detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
                              const SearchOptions& options);
 
@@ -55,12 +57,14 @@ py::array to_array(Vector values, std::size_t columns = 0) {
   return Result({vector.size() / columns, columns}, vector.data(), owner);
 }
 
+/// For labels and row numbers.
+inline py::array to_int64(const std::vector<Index>& values) {
+  return to_array(without_gil([&] { return Buffer<std::int64_t>(values.begin(), values.end()); }));
+}
+
 template <class Work>
 py::array labels_from(Work work) {
-  return to_array(without_gil([&] {
-    const Labels labels = work();
-    return Buffer<std::int64_t>(labels.begin(), labels.end());
-  }));
+  return to_int64(without_gil(work));
 }
 
 inline Labels to_labels(const Array<Index>& names) {
@@ -71,11 +75,20 @@ inline Labels to_labels(const Array<Index>& names) {
 /// Indices, distances, ranks and originals; the last three may be None.
 py::tuple to_tuple(Neighbors& neighbors);
 
+/// Weights, indices and starts, as SciPy takes them, and the targets.
+template <class Work>
+py::tuple graph_from(Work work) {
+  Graph<double> graph = without_gil(work);
+  return py::make_tuple(to_array(std::move(graph.weights)), to_array(std::move(graph.indices)),
+                        to_array(std::move(graph.starts)), graph.targets);
+}
+
 void bind_inputs(py::module_& module);
 void bind_neighbors(py::module_& module);
 void bind_queries(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_cluster(py::module_& module);
+void bind_radius(py::module_& module);
 void bind_chameleon(py::module_& module);
 void bind_communities(py::module_& module);
 void bind_blocks(py::module_& module);

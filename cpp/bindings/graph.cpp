@@ -19,17 +19,15 @@ HierarchyView view_of(const StoredHierarchy& stored) {
 }  // namespace
 
 void bind_graph(py::module_& module) {
-  module.def("snn_graph", [](const Source& source, Count k, const std::string& weight,
-                             const std::string& pairs, double min_weight,
-                             const SearchOptions& common) {
-    auto options = extend<SnnGraphOptions>(common);
-    options.weight = parse_weight(weight);
-    options.pairs = parse_pairs(pairs);
-    options.min_weight = min_weight;
-    Graph<double> graph = without_gil([&] { return snn_graph(source, k, options); });
-    return py::make_tuple(to_array(std::move(graph.weights)), to_array(std::move(graph.indices)),
-                          to_array(std::move(graph.starts)));
-  });
+  module.def("snn_graph",
+             [](const Source& source, Count k, const std::string& weight, const std::string& pairs,
+                double min_weight, const SearchOptions& common) {
+               auto options = extend<SnnGraphOptions>(common);
+               options.weight = parse_weight(weight);
+               options.pairs = parse_pairs(pairs);
+               options.min_weight = min_weight;
+               return graph_from([&] { return snn_graph(source, k, options); });
+             });
 
   module.def("snn_hierarchy", [](const Source& source, Count k, const std::string& weight,
                                  const SearchOptions& common) {

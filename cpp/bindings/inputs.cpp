@@ -122,9 +122,8 @@ detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run
                     source.input);
 }
 
-detail::Searcher searcher_for(const Source& source, const SearchOptions& options,
-                              detail::Run& run) {
-  if (holds_lists(source, options)) return {};
+detail::Searcher searcher_over(const Source& source, const SearchOptions& options,
+                               detail::Run& run) {
   return {make_space(source, options, run), detail::build_index, options};
 }
 

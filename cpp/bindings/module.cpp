@@ -48,6 +48,7 @@ PYBIND11_MODULE(_core, module) {
   bind_queries(module);
   bind_graph(module);
   bind_cluster(module);
+  bind_radius(module);
   bind_chameleon(module);
   bind_communities(module);
   bind_blocks(module);

@@ -1,6 +1,7 @@
 // Searches and labels for new rows. The Python side holds the copy of the data.
 #include <nnclust/cluster/predict/by_diameter.hpp>
 #include <nnclust/cluster/predict/by_links.hpp>
+#include <nnclust/cluster/predict/by_radius.hpp>
 #include <string>
 
 #include "bindings.hpp"
@@ -20,6 +21,15 @@ py::class_<Predictor> bind_predictor(py::module_& module, const char* name) {
 template <class Built, class... Arguments>
 std::unique_ptr<Built> build(const Arguments&... arguments) {
   return without_gil([&] { return std::make_unique<Built>(arguments...); });
+}
+
+template <class Predictor, class Clusters>
+void bind_anchor_predictor(py::module_& module, const char* name) {
+  const auto make = [](const Source& data, const Array<Index>& names, const Array<Index>& anchors,
+                       double radius, const SearchOptions& options) {
+    return build<Predictor>(data, Clusters{to_labels(names), to_labels(anchors)}, radius, options);
+  };
+  bind_predictor<Predictor>(module, name).def(py::init(make), py::keep_alive<1, 2>());
 }
 
 template <class Work>
@@ -48,6 +58,12 @@ void bind_queries(py::module_& module) {
              const SearchOptions& options) {
             return lists_from([&] { return index.knn(queries, k, options.max_distance, options); });
           })
+      .def("radius_neighbors",
+           [](const SearchIndex& index, const Source& queries, double max_distance,
+              const SearchOptions& options) {
+             return graph_from(
+                 [&] { return index.radius_neighbors(queries, max_distance, options); });
+           })
       .def("__len__", &SearchIndex::size)
       .def("assign", &assign_labels<SearchIndex>);
   module.def("assign", &assign_labels<Source>);
@@ -73,6 +89,8 @@ void bind_queries(py::module_& module) {
              return build<SnnDensityPredictor>(data, to_labels(names), k, eps, min_pts, options);
            }),
            keeps_data);
+  bind_anchor_predictor<ButinaPredictor, ButinaClusters>(module, "ButinaPredictor");
+  bind_anchor_predictor<DbscanPredictor, DbscanClusters>(module, "DbscanPredictor");
   bind_predictor<FixedDiameterPredictor>(module, "FixedDiameterPredictor")
       .def(py::init([](const Source& data, const Array<Index>& names, double diameter,
                        const SearchOptions& options) {

@@ -14,6 +14,7 @@ from ._knn import knn
 from ._leiden import leiden, leiden_graph
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
+from ._radius import butina, dbscan, maxmin, radius_neighbors
 from ._tables import summarize, sweep
 
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ __all__ = [
     "assign",
     "auto_cluster",
     "auto_levels",
+    "butina",
     "chameleon",
+    "dbscan",
     "fixed_diameter",
     "get_cmake_dir",
     "get_include",
@@ -45,7 +48,9 @@ __all__ = [
     "knn",
     "leiden",
     "leiden_graph",
+    "maxmin",
     "membership",
+    "radius_neighbors",
     "snn_density",
     "snn_graph",
     "snn_hierarchy",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,14 @@ Labels = NDArray[np.int64]
 Metric = str | Callable[[Any, Any], float]
 Progress = bool | Report
 Recall = float | str | None
+
+
+class Fit(NamedTuple):
+    """A clustering, with what else the estimators and the command line need of it."""
+
+    labels: Labels
+    found: dict[str, Any]  # an estimator's attributes, without their underscore
+    anchors: NDArray[np.int64] | None = None  # the rows that can take a new one, in their turn
 
 
 @contextmanager

@@ -8,6 +8,7 @@ _Array: TypeAlias = NDArray[Any]
 _Indices: TypeAlias = NDArray[np.int32]
 _Floats: TypeAlias = NDArray[np.float64]
 _Labels: TypeAlias = NDArray[np.int64]
+_Graph: TypeAlias = tuple[_Floats, _Indices, NDArray[np.int64], int]
 _Count: TypeAlias = int | None
 _Hierarchy: TypeAlias = tuple[_Floats, int, int, float, int]
 
@@ -60,6 +61,9 @@ class Index:
     def __init__(self, data: Source, options: Options, /) -> None: ...
     def __len__(self) -> int: ...
     def knn(self, queries: Source, k: _Count, options: Options, /) -> _Found: ...
+    def radius_neighbors(
+        self, queries: Source, max_distance: float, options: Options, /
+    ) -> _Graph: ...
     def assign(
         self, labels: _Indices, queries: Source, k: _Count, options: Options, /
     ) -> _Labels: ...
@@ -94,6 +98,22 @@ class SnnDensityPredictor(Predictor):
         /,
     ) -> None: ...
 
+class ButinaPredictor(Predictor):
+    def __init__(
+        self,
+        data: Source,
+        labels: _Indices,
+        centroids: _Indices,
+        max_distance: float,
+        options: Options,
+        /,
+    ) -> None: ...
+
+class DbscanPredictor(Predictor):
+    def __init__(
+        self, data: Source, labels: _Indices, cores: _Indices, eps: float, options: Options, /
+    ) -> None: ...
+
 class FixedDiameterPredictor(Predictor):
     def __init__(
         self, data: Source, labels: _Indices, diameter: float, options: Options, /
@@ -113,7 +133,7 @@ def neighbors_from_arrays(
 ) -> NeighborArrays: ...
 def snn_graph(
     source: Source, k: _Count, weight: str, pairs: str, min_weight: float, options: Options, /
-) -> tuple[_Floats, _Indices, NDArray[np.int64]]: ...
+) -> _Graph: ...
 def snn_hierarchy(source: Source, k: _Count, weight: str, options: Options, /) -> _Hierarchy: ...
 def cut_at_weight(tree: _Hierarchy, min_weight: float, min_size: int, /) -> _Labels: ...
 def cut_into(tree: _Hierarchy, n_clusters: int, min_size: int, /) -> _Labels: ...
@@ -139,6 +159,14 @@ def snn_density(
 def fixed_diameter(
     source: Source, diameter: float, seed: _Count, options: Options, /
 ) -> _Labels: ...
+def radius_neighbors(
+    data: Source, max_distance: float, queries: Source | None, options: Options, /
+) -> _Graph: ...
+def butina(data: Source, max_distance: float, options: Options, /) -> tuple[_Labels, _Labels]: ...
+def dbscan(
+    data: Source, eps: float, min_pts: int, wants_cores: bool, options: Options, /
+) -> tuple[_Labels, _Labels]: ...
+def maxmin(data: Source, n_picks: int, first: list[int], options: Options, /) -> _Labels: ...
 def chameleon(
     source: Source,
     n_clusters: int,

@@ -1,14 +1,19 @@
 """A reusable index."""
 
+from __future__ import annotations
+
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._call import Metric, Progress
-from ._neighbors import Neighbors
-from ._parameters import whole_or_none
+from ._neighbors import Neighbors, to_csr
+from ._parameters import real, whole_or_none
 from ._progress import reporter
 from ._targets import Picklable, RowCount, Targets
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Index(Picklable):
@@ -67,3 +72,12 @@ class Index(Picklable):
         with reporter(progress) as report:
             options = self._targets.options(self._n_jobs, max_distance, report)
             return Neighbors._wrap(*self._built.knn(*own, options))
+
+    def radius_neighbors(
+        self, Q: Any, max_distance: float, *, progress: Progress = False
+    ) -> csr_array:
+        """For each row of Q, its distances to the rows of X within `max_distance`."""
+        own = self._targets.queries(Q), real("max_distance", max_distance)
+        with reporter(progress) as report:
+            options = self._targets.options(self._n_jobs, report=report)
+            return to_csr(*self._built.radius_neighbors(*own, options))

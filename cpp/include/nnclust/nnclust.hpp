@@ -3,12 +3,16 @@
 
 #include <nnclust/cluster/assign.hpp>
 #include <nnclust/cluster/auto_cluster.hpp>
+#include <nnclust/cluster/butina.hpp>
 #include <nnclust/cluster/chameleon.hpp>
+#include <nnclust/cluster/dbscan.hpp>
 #include <nnclust/cluster/fixed_diameter.hpp>
 #include <nnclust/cluster/jarvis_patrick.hpp>
 #include <nnclust/cluster/leiden.hpp>
+#include <nnclust/cluster/maxmin.hpp>
 #include <nnclust/cluster/predict/by_diameter.hpp>
 #include <nnclust/cluster/predict/by_links.hpp>
+#include <nnclust/cluster/predict/by_radius.hpp>
 #include <nnclust/cluster/snn_density.hpp>
 #include <nnclust/cluster/snn_hierarchy.hpp>
 #include <nnclust/cluster/summarize.hpp>
@@ -16,4 +20,5 @@
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/snn_graph.hpp>
 #include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/radius_neighbors.hpp>
 #include <nnclust/neighbors/search_index.hpp>

@@ -25,28 +25,18 @@ inline Labels place_rows(const Space& space, double diameter, const Buffer<Index
                          Run& run) {
   const std::unique_ptr<GrowingIndex> founders = build_growing_index(space, diameter, run);
   ProximitySearch clusters(space, diameter);
-  std::vector<Index> suggested;
-  const auto place = [&](Index row, std::size_t slot) {
-    suggested.clear();
-    founders->suggest(row, slot, suggested);
-    if (const auto choice = clusters.nearest(space, row, suggested, run)) {
-      clusters.join(*choice, row);
-      return choice->cluster;
-    }
-    founders->add(row);
-    return clusters.found(row);
-  };
-
   Labels names(order.size());
-  run.begin_stage("placing rows");
-  for (std::size_t first = 0; first < order.size(); first += GrowingIndex::kBatch) {
-    const std::size_t count = std::min(GrowingIndex::kBatch, order.size() - first);
-    run.set_done(first, order.size());
-    founders->expect(&order[first], count);
-    for (std::size_t slot = 0; slot < count; ++slot)
-      names[order[first + slot]] = place(order[first + slot], slot);
-  }
-  run.end_stage();
+  founders->suggest_for_each(
+      order, "placing rows", run, [&](std::size_t at, std::vector<Index>& suggested) {
+        const Index row = order[at];
+        if (const auto choice = clusters.nearest(space, row, suggested, run)) {
+          clusters.join(*choice, row);
+          names[row] = choice->cluster;
+        } else {
+          founders->add(row);
+          names[row] = clusters.found(row);
+        }
+      });
   return relabel(std::move(names));
 }
 

@@ -82,6 +82,14 @@ class Run {
     report();
   }
 
+  /// Calls `work()` as a part of the current stage: its own stages are not reported.
+  template <class Work>
+  void within_stage(Work work) {
+    const bool before = std::exchange(is_within_stage_, true);
+    work();
+    is_within_stage_ = before;
+  }
+
   /// Throws if the call is to stop. Any thread may call it; long work must.
   void poll() {
     if (stopped_.load(std::memory_order_relaxed)) throw Cancelled();
@@ -93,6 +101,7 @@ class Run {
   /// Calls `worker(ranges)` once on each thread, so that a thread can keep scratch space.
   template <class Worker>
   void share(std::size_t count, std::size_t grain, Worker&& worker, const char* stage = nullptr) {
+    if (is_within_stage_) stage = nullptr;
     if (stage != nullptr) begin_stage(stage);
     Ranges ranges(*this, count, grain, stage != nullptr);
     const std::size_t team = std::min(threads(), divide_up(count, grain));
@@ -153,6 +162,7 @@ class Run {
   std::size_t threads_ = 1;
   std::thread::id caller_ = std::this_thread::get_id();
   bool in_loop_ = false;
+  bool is_within_stage_ = false;
   const char* stage_ = "preparing";
   Clock::time_point next_report_ = Clock::now() + kReportEvery;
   std::atomic<double> done_{0};

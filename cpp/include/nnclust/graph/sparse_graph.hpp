@@ -1,25 +1,13 @@
-// A weighted graph in compressed sparse rows, built in parallel.
+// Builds a weighted graph in parallel.
 #pragma once
 
 #include <algorithm>
-#include <nnclust/core/memory.hpp>
+#include <nnclust/core/graph.hpp>
 #include <nnclust/core/run.hpp>
 #include <numeric>
 #include <vector>
 
-namespace nnclust {
-
-/// Vertex i's edges are the entries from `starts[i]` up to `starts[i + 1]`.
-template <class W>
-struct Graph {
-  Buffer<std::int64_t> starts;
-  Buffer<Index> indices;
-  Buffer<W> weights;
-
-  std::size_t size() const { return starts.size() - 1; }
-};
-
-namespace detail {
+namespace nnclust::detail {
 
 template <class W>
 struct Edges {
@@ -76,5 +64,4 @@ Graph<W> build_graph(std::size_t size, std::size_t grain, VertexOf vertex_of,
   return graph;
 }
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

@@ -22,6 +22,26 @@ class GrowingIndex {
   Index row(Index member) const { return rows_[member]; }
   virtual void add(Index row) { rows_.push_back(row); }
 
+  /// Calls `use(place, members)` for each of the queries in turn. It may add that query.
+  template <class Use>
+  void suggest_for_each(const Buffer<Index>& queries, const char* stage, Run& run, Use use) {
+    std::vector<Index> members;
+    run.begin_stage(stage);
+    for (std::size_t first = 0; first < queries.size(); first += kBatch) {
+      const std::size_t count = std::min(kBatch, queries.size() - first);
+      run.set_done(first, queries.size());
+      expect(&queries[first], count);
+      for (std::size_t slot = 0; slot < count; ++slot) {
+        members.clear();
+        suggest(queries[first + slot], slot, members);
+        if (slot == 0 || members.size() > kBatch) run.poll();
+        use(first + slot, members);
+      }
+    }
+    run.end_stage();
+  }
+
+ protected:
   /// Announces the next queries, at most kBatch, so that they can be answered together.
   virtual void expect(const Index* /*queries*/, std::size_t /*count*/) {}
 
@@ -30,7 +50,6 @@ class GrowingIndex {
     suggest_from(0, members);
   }
 
- protected:
   void suggest_from(std::size_t first, std::vector<Index>& members) const {
     for (std::size_t member = first; member < rows_.size(); ++member)
       members.push_back(static_cast<Index>(member));

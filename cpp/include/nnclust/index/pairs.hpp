@@ -36,6 +36,7 @@ class PairCollector {
   virtual bool collect_all(Range /*a*/, Range /*b*/) { return false; }
 
   void keep(const Pair* first, const Pair* last) {
+    if (first == last) return;
     const std::lock_guard lock(mutex_);
     offered_ += last - first;
     if (!has_kept_all()) return overflow();

@@ -96,6 +96,11 @@ class CopyNumbers {
   const Index* firsts() const { return firsts_.empty() ? nullptr : firsts_.data(); }
   const Index* rows() const { return firsts_.empty() ? points_.rows() : rows_.data(); }
 
+  Index first(std::size_t point) const {
+    return firsts_.empty() ? static_cast<Index>(point) : firsts_[point];
+  }
+  Index count(Range points) const { return first(points.end) - first(points.begin); }
+
   /// Calls `visit(row, point, copy, the row's place in tie order)`.
   template <class Visit>
   void for_each_row(Run& run, Visit visit) const {

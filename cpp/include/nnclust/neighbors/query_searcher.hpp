@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/radius_lists.hpp>
 
 namespace nnclust::detail {
 
@@ -39,8 +40,29 @@ ReadyMade ready_queries(const SparseView<T>& graph, std::size_t k, Run& run) {
   return {view, std::move(imported)};
 }
 
-/// An index over data that the caller keeps alive and unchanged. Of distances or lists, it keeps
-/// only the number of rows.
+/// Of distances or lists, queries need only the number of rows.
+template <class Input>
+Searcher numbered_if_stored(const Input& data, const SearchOptions& options, Run& run) {
+  Searcher searcher = searcher_for(data, options, run);
+  if (searcher && !searcher.space->traits().is_stored) return searcher;
+  const std::size_t rows = searcher ? searcher.space->size()
+                                    : ready_made(data, std::optional<Index>(1), options).view.rows;
+  const auto scan = [](Points points, const IndexPlan& /*plan*/,
+                       Run& own) -> std::unique_ptr<RowIndex> {
+    return std::make_unique<ScanIndex>(std::move(points), own);
+  };
+  return {std::make_shared<NumberedSpace>(rows), scan, options};
+}
+
+/// The space of queries that come as data or as distances.
+template <class Queries>
+SpacePtr query_space(const Searcher& searcher, const Queries& queries, Run& run) {
+  if (searcher.space->traits().is_stored && searcher.options.metric != Metric::precomputed)
+    reject("the data came as Neighbors, so the queries must too; knn(X, k, queries=Q) gives them");
+  return make_space(queries, searcher.options, run, searcher.space.get());
+}
+
+/// An index over data that the caller keeps alive and unchanged.
 class QuerySearcher {
  public:
   enum class Use : std::uint8_t { once, often };
@@ -81,16 +103,19 @@ class QuerySearcher {
     if (has_no_rows(queries)) return found;
     if constexpr (!kIsLists<Queries>) {
       if (!holds_lists(queries, options)) {
-        if (space().traits().is_stored && options.metric != Metric::precomputed)
-          reject(
-              "the data came as Neighbors, so the queries must too; knn(X, k, queries=Q) gives "
-              "them");
-        found.space = make_space(queries, options, run, &space());
+        found.space = query_space(searcher_, queries, run);
         found.lists = lists_of(*found.space, k, reach, run);
         return found;
       }
     }
     return {trimmed(ready_queries(queries, k, run).view, k, reach, run)};
+  }
+
+  template <class Queries>
+  Graph<double> search_within(const Queries& queries, double max_distance, Run& run) const {
+    const double radius = distance_limit("max_distance", max_distance, searcher_.options.metric);
+    if (has_no_rows(queries)) return {Buffer<std::int64_t>(1, 0), {}, {}, size()};
+    return radius_lists_of(*query_space(searcher_, queries, run), *index_, copies_, radius, run);
   }
 
   /// As `search`, but an empty query, which is a stranger to every row, lists one that it equals.
@@ -113,20 +138,6 @@ class QuerySearcher {
   }
 
  private:
-  template <class Input>
-  static Searcher numbered_if_stored(const Input& data, const SearchOptions& options, Run& run) {
-    Searcher searcher = searcher_for(data, options, run);
-    if (searcher && !searcher.space->traits().is_stored) return searcher;
-    const std::size_t rows = searcher
-                                 ? searcher.space->size()
-                                 : ready_made(data, std::optional<Index>(1), options).view.rows;
-    const auto scan = [](Points points, const IndexPlan& /*plan*/,
-                         Run& own) -> std::unique_ptr<RowIndex> {
-      return std::make_unique<ScanIndex>(std::move(points), own);
-    };
-    return {std::make_shared<NumberedSpace>(rows), scan, options};
-  }
-
   Neighbors lists_of(const Space& from, std::size_t k, double reach, Run& run) const {
     Neighbors out = empty_lists(from.size(), k, searcher_.options.metric);
     out.targets = size();

@@ -62,6 +62,14 @@ class SearchIndex {
     return searcher_->search(queries, searcher_->resolve_k(k), max_distance, run).lists;
   }
 
+  /// For each query, every row within `max_distance`, nearest first.
+  template <class Queries>
+  Graph<double> radius_neighbors(const Queries& queries, double max_distance,
+                                 const RunOptions& options = {}) const {
+    detail::Run run(options);
+    return searcher_->search_within(queries, max_distance, run);
+  }
+
   const detail::QuerySearcher& searcher() const { return *searcher_; }
 
  private:

@@ -111,11 +111,16 @@ bool holds_lists(const SparseView<T>& /*input*/, const MetricOptions& options) {
   return options.metric == Metric::precomputed;
 }
 
+/// For the algorithms that measure pairs, to which a sparse matrix of distances is data.
+template <class Input>
+Searcher searcher_over(const Input& data, const SearchOptions& options, Run& run) {
+  return {make_space(data, options, run), build_index, options};
+}
+
 template <class Input>
 Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run) {
   if constexpr (!kIsLists<Input>) {
-    if (!holds_lists(input, options))
-      return {make_space(input, options, run), build_index, options};
+    if (!holds_lists(input, options)) return searcher_over(input, options, run);
   }
   return {};
 }

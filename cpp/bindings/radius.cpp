@@ -1,0 +1,36 @@
+// What works by a distance, and not by a number of neighbours.
+#include <nnclust/cluster/butina.hpp>
+#include <nnclust/cluster/dbscan.hpp>
+#include <nnclust/cluster/maxmin.hpp>
+#include <nnclust/neighbors/radius_neighbors.hpp>
+
+#include "bindings.hpp"
+
+namespace nnclust::python {
+
+void bind_radius(py::module_& module) {
+  module.def("radius_neighbors", [](const Source& data, double max_distance, const Source* queries,
+                                    const SearchOptions& options) {
+    return graph_from([&] {
+      return queries != nullptr ? radius_neighbors(data, max_distance, *queries, options)
+                                : radius_neighbors(data, max_distance, options);
+    });
+  });
+  module.def("butina", [](const Source& data, double max_distance, const SearchOptions& options) {
+    const ButinaClusters found =
+        without_gil([&] { return butina_with_centroids(data, max_distance, options); });
+    return py::make_tuple(to_int64(found.labels), to_int64(found.centroids));
+  });
+  module.def("dbscan", [](const Source& data, double eps, Index min_pts, bool wants_cores,
+                          const SearchOptions& options) {
+    const DbscanClusters found = without_gil(
+        [&] { return detail::find_dense_clusters(data, eps, min_pts, options, wants_cores); });
+    return py::make_tuple(to_int64(found.labels), to_int64(found.cores));
+  });
+  module.def("maxmin", [](const Source& data, Index n_picks, const std::vector<Index>& first,
+                          const SearchOptions& options) {
+    return labels_from([&] { return maxmin(data, n_picks, first, options); });
+  });
+}
+
+}  // namespace nnclust::python

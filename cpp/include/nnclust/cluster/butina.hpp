@@ -1,0 +1,162 @@
+// Butina (1999): the rows with the most neighbours become centroids, and take those neighbours.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/core/labels.hpp>
+#include <nnclust/neighbors/radius_search.hpp>
+#include <numeric>
+#include <vector>
+
+namespace nnclust {
+
+struct ButinaClusters {
+  Labels labels;
+  std::vector<Index> centroids;  ///< Their rows, in the order that they were chosen.
+};
+
+namespace detail {
+
+/// Counts the rows within the radius of each point, and keeps the pairs while they are few.
+class NeighborCounter final : public PairCollector {
+ public:
+  explicit NeighborCounter(const RadiusJoin& join)
+      : PairCollector(join.most_kept()),
+        join_(join),
+        counts_(join.size()),
+        steps_(join.size() + 1) {}
+
+  Pair* collect(Pair* first, Pair* last) override {
+    for (const Pair* pair = first; pair != last;) {
+      const Index own = pair->a;
+      Index met = 0;
+      for (; pair != last && pair->a == own; ++pair) {
+        met += join_.rows_of(pair->b);
+        counts_[pair->b].fetch_add(join_.rows_of(own), kRelaxed);
+      }
+      counts_[own].fetch_add(met, kRelaxed);
+    }
+    return has_kept_all() ? last : first;
+  }
+
+  bool collect_all(Range a, Range b) override {
+    if (!overflows_with(a.size() * b.size() / 2)) return false;
+    add_to_each(a, join_.rows_of(b));
+    if (a.begin != b.begin) add_to_each(b, join_.rows_of(a));
+    for (std::size_t point = a.begin; a.begin == b.begin && point < a.end; ++point)
+      counts_[point].fetch_sub(join_.rows_of(point), kRelaxed);
+    return true;
+  }
+
+  /// The points with the most rows first, and then in tie order.
+  Buffer<Index> order(Run& run) const {
+    Buffer<std::uint64_t> keys(join_.size());
+    std::int64_t in_bulk = 0;
+    for (std::size_t point = 0; point < keys.size(); ++point) {
+      in_bulk += steps_[point].load(kRelaxed);
+      const std::int64_t count = in_bulk + counts_[point].load(kRelaxed) + join_.rows_of(point);
+      keys[point] =
+          static_cast<std::uint64_t>(INT32_MAX - count) << 32 | join_.points().ranks()[point];
+    }
+    const Buffer<Keyed> sorted = sort_by_keys(
+        keys.size(), 1, [&](Index point, std::size_t /*level*/) { return keys[point]; }, run);
+    Buffer<Index> points(keys.size());
+    for (std::size_t at = 0; at < points.size(); ++at) points[at] = sorted[at].item;
+    return points;
+  }
+
+ private:
+  static constexpr auto kRelaxed = std::memory_order_relaxed;
+
+  void add_to_each(Range points, Index rows) {
+    steps_[points.begin].fetch_add(rows, kRelaxed);
+    steps_[points.end].fetch_sub(rows, kRelaxed);
+  }
+
+  const RadiusJoin& join_;
+  std::vector<std::atomic<Index>> counts_;
+  std::vector<std::atomic<std::int64_t>> steps_;  ///< Their running sum is a further count.
+};
+
+/// Each point's centroid, from all the pairs.
+inline Buffer<Index> centroids_from_pairs(const Buffer<Index>& order,
+                                          std::vector<std::vector<Pair>> batches, Run& run) {
+  Buffer<Index> places(order.size());
+  for (std::size_t place = 0; place < order.size(); ++place)
+    places[order[place]] = static_cast<Index>(place);
+  run.for_each(batches.size(), 4, [&](std::size_t batch) {
+    for (Pair& pair : batches[batch]) {
+      if (places[pair.b] < places[pair.a]) std::swap(pair.a, pair.b);
+    }
+  });
+  Buffer<std::size_t> starts(order.size() + 1, 0);
+  for (const std::vector<Pair>& batch : batches) {
+    for (const Pair pair : batch) ++starts[pair.a];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Buffer<Index> later(starts.back()), centroids(order.size(), kNone);
+  for (const std::vector<Pair>& batch : batches) {
+    run.poll();
+    for (const Pair pair : batch) later[--starts[pair.a]] = pair.b;
+  }
+  for (const Index point : order) {
+    if (centroids[point] != kNone) continue;
+    centroids[point] = point;
+    for (std::size_t at = starts[point]; at < starts[point + 1]; ++at) {
+      if (centroids[later[at]] == kNone) centroids[later[at]] = point;
+    }
+  }
+  return centroids;
+}
+
+/// Each point's centroid, with no pairs: the first of those so far that is within the radius.
+inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const RadiusJoin& join,
+                                         Run& run) {
+  const std::unique_ptr<GrowingIndex> index = build_growing_index(join.space(), join.radius(), run);
+  Buffer<Index> centroids(order.size()), chosen, rows(order.size());
+  for (std::size_t at = 0; at < order.size(); ++at) rows[at] = join.points().row(order[at]);
+  index->suggest_for_each(
+      rows, "choosing centroids", run, [&](std::size_t at, std::vector<Index>& members) {
+        std::sort(members.begin(), members.end());
+        const auto near = std::find_if(members.begin(), members.end(), [&](Index member) {
+          return join.space().distance(rows[at], index->row(member)) <= join.radius();
+        });
+        centroids[order[at]] = near != members.end() ? chosen[*near] : order[at];
+        if (near != members.end()) return;
+        chosen.push_back(order[at]);
+        index->add(rows[at]);
+      });
+  return centroids;
+}
+
+}  // namespace detail
+
+/// Rows are ordered by how many others lie within `max_distance`, most first. Each that is not yet
+/// taken becomes a centroid, and takes all the untaken rows within that distance.
+template <class Input>
+ButinaClusters butina_with_centroids(const Input& input, double max_distance,
+                                     const SearchOptions& options = {}) {
+  using namespace detail;
+  const double radius = distance_limit("max_distance", max_distance, options.metric);
+  Run run(options);
+  const Searcher searcher = searcher_over(input, options, run);
+  searcher.space->require_symmetry(run);
+  const RadiusJoin join(searcher, Points(*searcher.space, run), radius, run);
+  NeighborCounter counter(join);
+  join.find(counter);
+  const Buffer<Index> order = counter.order(run);
+  const Buffer<Index> centroids = counter.has_kept_all()
+                                      ? centroids_from_pairs(order, counter.take_kept(), run)
+                                      : centroids_by_search(order, join, run);
+  ButinaClusters result{relabel(join.by_row([&](Index point) { return centroids[point]; })), {}};
+  for (const Index point : order) {
+    if (centroids[point] == point) result.centroids.push_back(join.points().row(point));
+  }
+  return result;
+}
+
+template <class Input>
+Labels butina(const Input& input, double max_distance, const SearchOptions& options = {}) {
+  return butina_with_centroids(input, max_distance, options).labels;
+}
+
+}  // namespace nnclust

@@ -1,0 +1,20 @@
+// A weighted graph in compressed sparse rows.
+#pragma once
+
+#include <nnclust/core/memory.hpp>
+
+namespace nnclust {
+
+/// Vertex i's edges are the entries from `starts[i]` up to `starts[i + 1]`.
+template <class W>
+struct Graph {
+  Buffer<std::int64_t> starts;
+  Buffer<Index> indices;
+  Buffer<W> weights;
+  std::size_t targets =
+      0;  ///< If not 0, the edges lead from queries to this many rows of other data.
+
+  std::size_t size() const { return starts.size() - 1; }
+};
+
+}  // namespace nnclust
