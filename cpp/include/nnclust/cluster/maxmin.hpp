@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <nnclust/neighbors/searcher.hpp>
+#include <queue>
 #include <vector>
 
 namespace nnclust {
@@ -18,47 +20,36 @@ class MaxMinPicker {
         run_(run),
         ranks_(space_.size()),
         gaps_(space_.size(), kInfinity),
-        rounds_seen_(space_.size(), 0) {
+        picks_seen_(space_.size(), 0) {
     const Buffer<Keyed> order = sort_rows(space_, run);
     run.for_each(order.size(), kLightGrain,
                  [&](std::size_t at) { ranks_[order[at].item] = static_cast<Index>(at); });
   }
 
-  std::vector<Index> pick(std::size_t count, std::vector<Index> picks) {
-    if (picks.empty())
-      picks.push_back(
+  std::vector<Index> pick(std::size_t count, std::vector<Index> first) && {
+    picks_ = std::move(first);
+    if (picks_.empty())
+      picks_.push_back(
           static_cast<Index>(std::find(ranks_.begin(), ranks_.end(), 0) - ranks_.begin()));
-    for (const Index row : picks) {
+    for (const Index row : picks_) {
       if (std::exchange(gaps_[row], kPicked) == kPicked) reject("first names row ", row, " twice");
     }
-    rounds_.push_back({{picks.begin(), picks.end()}, nullptr});
     run_.begin_stage("picking");
-    while (picks.size() < count) {
-      run_.set_done(picks.size(), count);
-      Buffer<Index> more =
-          pick_a_round(std::clamp<std::size_t>(picks.size(), kFewestCandidates, kMostCandidates),
-                       count - picks.size());
-      picks.insert(picks.end(), more.begin(), more.end());
-      rounds_.push_back({std::move(more), nullptr});
+    while (picks_.size() < count) {
+      run_.set_done(picks_.size(), count);
+      run_.within_stage([&] { pick_a_round(count); });
     }
     run_.end_stage();
-    return picks;
+    return std::move(picks_);
   }
 
  private:
   static constexpr double kPicked = -1;
-  /// More candidates make fewer rounds, but one thread measures them against each new pick.
-  static constexpr std::size_t kFewestCandidates = 256, kMostCandidates = 2048;
-  /// Rough nanoseconds that an index spends on a query, and so what it must save.
-  static constexpr std::size_t kQueryCost = 400;
+  /// Rough nanoseconds that an index spends on a query, and the queries that repay building it.
+  static constexpr std::size_t kQueryCost = 200, kFewestQueries = 64;
 
   /// The wider gap, and then the earlier row in tie order, is the greater.
   using Claim = std::pair<double, Index>;
-
-  struct Round {
-    Buffer<Index> picks;
-    std::unique_ptr<RowIndex> index;
-  };
 
   struct GapWriter final : Collector {
     double* gaps = nullptr;
@@ -83,113 +74,106 @@ class MaxMinPicker {
     return std::max(lowest, claims[kDrawsAbove - 1]);
   }
 
-  double gap_to(Index row, const Index* picks, std::size_t count) const {
-    constexpr std::size_t kBatch = 64;
+  std::size_t unseen(Index row) const { return picks_.size() - picks_seen_[row]; }
+
+  /// Stops early once the gap is below `least`.
+  void measure(Index row, double least) {
+    constexpr std::size_t kBatch = 32;
     double distances[kBatch];
-    double gap = gaps_[row];
-    for (std::size_t first = 0; first < count; first += kBatch) {
-      const std::size_t size = std::min(kBatch, count - first);
-      space_.distances(row, picks + first, size, distances);
-      for (std::size_t i = 0; i < size; ++i) gap = std::min(gap, distances[i]);
+    while (unseen(row) > 0 && gaps_[row] >= least) {
+      const std::size_t count = std::min(kBatch, unseen(row));
+      space_.distances(row, &picks_[picks_seen_[row]], count, distances);
+      double gap = gaps_[row];
+      for (std::size_t i = 0; i < count; ++i) gap = std::min(gap, distances[i]);
+      gaps_[row] = gap;
+      picks_seen_[row] += static_cast<Index>(count);
     }
-    return gap;
   }
 
-  void meet(Round& round, Buffer<Index>& rows) {
-    const std::size_t cost = round.picks.size() * space_.traits().cost;
-    // A search lists no strangers, which matter to an empty row and to one farther than they are.
-    const auto may_search = [&](Index row) {
-      return !space_.traits().has_strangers || (gaps_[row] <= 1 && !space_.is_empty(row));
-    };
-    const bool pays = cost > kQueryCost && rows.size() >= kFewestCandidates / 4;
-    const std::size_t searched =
-        pays ? std::partition(rows.begin(), rows.end(), may_search) - rows.begin() : 0;
-    run_.for_each(rows.size() - searched, row_grain(cost), [&](std::size_t i) {
-      gaps_[rows[searched + i]] =
-          gap_to(rows[searched + i], round.picks.data(), round.picks.size());
-    });
-    if (searched == 0) return;
-    if (round.index == nullptr)
-      round.index =
-          searcher_.build(Points(space_, round.picks), {searcher_.options.method, 1, true}, run_);
+  void search(const Buffer<Index>& rows) {
+    std::size_t most = 0;
+    for (const Index row : rows) most = std::max(most, unseen(row));
+    Buffer<Index> latest(picks_.end() - static_cast<std::ptrdiff_t>(most), picks_.end());
+    const auto index =
+        searcher_.build(Points(space_, std::move(latest)), {searcher_.options.method, 1}, run_);
     GapWriter writer;
     writer.gaps = gaps_.data();
-    run_.within_stage([&] {
-      round.index->search({space_,
-                           rows.data(),
-                           searched,
-                           round.index->points(),
-                           1,
-                           {kInfinity, gaps_.data()},
-                           writer,
-                           run_});
-    });
+    index->search({space_,
+                   rows.data(),
+                   rows.size(),
+                   index->points(),
+                   1,
+                   {kInfinity, gaps_.data()},
+                   writer,
+                   run_});
+    for (const Index row : rows) picks_seen_[row] = static_cast<Index>(picks_.size());
   }
 
-  /// The rows whose exact claims reach the floor.
+  /// The rows whose exact claims reach the floor. Rows that are about as far behind share an index.
   Buffer<Index> candidates_above(Claim floor) {
-    std::vector<Buffer<Index>> due(rounds_.size() + 1);
+    const Space::Traits& traits = space_.traits();
+    Buffer<Index> rows;
+    std::array<Buffer<Index>, 12> behind;
     for (Index row = 0; row < static_cast<Index>(gaps_.size()); ++row) {
-      if (gaps_[row] >= floor.first && claim_of(row) >= floor)
-        due[rounds_seen_[row]].push_back(row);
+      if (gaps_[row] < floor.first || claim_of(row) < floor) continue;
+      rows.push_back(row);
+      // A search lists no strangers, which matter to an empty row and to one farther than they are.
+      const bool may_search = !traits.has_strangers || (gaps_[row] <= 1 && !space_.is_empty(row));
+      if (may_search && traits.has_triangle_inequality && unseen(row) * traits.cost > kQueryCost)
+        behind[bit_width(unseen(row) / 64) / 3].push_back(row);
     }
-    for (std::size_t round = 0; round < rounds_.size(); ++round) {
-      Buffer<Index> rows = std::move(due[round]);
-      if (!rows.empty()) meet(rounds_[round], rows);
-      for (const Index row : rows) {
-        ++rounds_seen_[row];
-        if (claim_of(row) >= floor) due[round + 1].push_back(row);
-      }
+    for (const Buffer<Index>& group : behind) {
+      if (group.size() >= kFewestQueries) search(group);
     }
-    return std::move(due.back());
+    run_.for_each(rows.size(), row_grain(std::max(kQueryCost, traits.cost)),
+                  [&](std::size_t i) { measure(rows[i], floor.first); });
+    rows.erase(
+        std::remove_if(rows.begin(), rows.end(), [&](Index row) { return claim_of(row) < floor; }),
+        rows.end());
+    return rows;
   }
 
-  Buffer<Index> pick_a_round(std::size_t wanted, std::size_t most) {
+  void pick_a_round(std::size_t count) {
+    // More candidates make fewer passes over the rows, but one thread measures them against each
+    // pick.
+    const std::size_t wanted =
+        std::max(gaps_.size() / 128, std::clamp<std::size_t>(picks_.size(), 256, 2048));
     Claim floor;
-    Buffer<Index> rows, picks;
+    Buffer<Index> rows;
     for (reached_ = std::max(wanted, reached_ / 2);; reached_ *= 2) {
       rows = candidates_above(floor = floor_for(reached_));
       if (2 * rows.size() >= wanted || reached_ >= gaps_.size()) break;
     }
-    struct Candidate {
-      Claim claim;
-      Index row;
-      std::size_t picks_seen;
-      bool operator<(const Candidate& other) const { return claim < other.claim; }
-    };
-    std::vector<Candidate> heap;
-    for (const Index row : rows) heap.push_back({claim_of(row), row, 0});
-    if (heap.size() > wanted) {
-      const auto last = heap.end() - static_cast<std::ptrdiff_t>(wanted);
-      std::nth_element(heap.begin(), last, heap.end());
-      floor = last->claim;
-      heap.erase(heap.begin(), last);
+    const auto weaker = [&](Index a, Index b) { return claim_of(a) < claim_of(b); };
+    if (rows.size() > wanted) {
+      const auto last = rows.end() - static_cast<std::ptrdiff_t>(wanted);
+      std::nth_element(rows.begin(), last, rows.end(), weaker);
+      floor = claim_of(*last);
+      rows.erase(rows.begin(), last);
     }
-    std::make_heap(heap.begin(), heap.end());
-    while (!heap.empty() && heap.front().claim >= floor && picks.size() < most) {
-      std::pop_heap(heap.begin(), heap.end());
-      Candidate& best = heap.back();
-      if (best.picks_seen == picks.size()) {
-        picks.push_back(best.row);
-        gaps_[best.row] = kPicked;
-        heap.pop_back();
+    std::priority_queue<std::pair<Claim, Index>> queue;
+    for (const Index row : rows) queue.emplace(claim_of(row), row);
+    while (!queue.empty() && picks_.size() < count) {
+      const Index row = queue.top().second;
+      queue.pop();
+      if (unseen(row) > 0) {
+        measure(row, floor.first);
+        if (claim_of(row) >= floor) queue.emplace(claim_of(row), row);
+      } else {
+        picks_.push_back(row);
+        gaps_[row] = kPicked;
         run_.poll();
-        continue;
       }
-      gaps_[best.row] = gap_to(best.row, &picks[best.picks_seen], picks.size() - best.picks_seen);
-      best = {claim_of(best.row), best.row, picks.size()};
-      std::push_heap(heap.begin(), heap.end());
     }
-    return picks;
   }
 
   const Searcher& searcher_;
   const Space& space_;
   Run& run_;
   Buffer<Index> ranks_;
-  Buffer<double> gaps_;  ///< To the nearest pick of the rounds seen, or less.
-  Buffer<Index> rounds_seen_;
-  std::vector<Round> rounds_;
+  Buffer<double> gaps_;  ///< To the nearest of the picks seen.
+  Buffer<Index> picks_seen_;
+  std::vector<Index> picks_;
   std::size_t reached_ = 0;  ///< How many bounds the last round had to look at.
 };
 
