@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include <memory>
+#include <nnclust/cluster/thresholds/threshold.hpp>
 #include <nnclust/core/graph.hpp>
 #include <nnclust/neighbors/knn.hpp>
 #include <optional>
@@ -17,6 +18,17 @@
 namespace nnclust::python {
 
 using Count = std::optional<Index>;
+
+/// An int, a float or None.
+using Strength = std::optional<std::variant<Index, double>>;
+
+inline Threshold to_threshold(const Strength& given) {
+  return given ? std::visit([](auto value) { return Threshold(value); }, *given) : Threshold();
+}
+
+inline Strength to_strength(const Threshold& threshold) {
+  return threshold.whole ? Strength(threshold.whole) : Strength(threshold.share);
+}
 
 /// Any input, with the arrays that keep it alive. The library's templates find the overloads
 /// below by its type, so the searches are compiled once, in inputs.cpp.

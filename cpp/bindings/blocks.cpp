@@ -62,14 +62,14 @@ void bind_search_steps(py::module_& module) {
 }
 
 void bind_linking_steps(py::module_& module) {
-  module.def("resolve_kt",
-             [](Count kt, std::size_t k, const std::string& pairs, Index min_cluster_size) {
+  module.def("check_linking",
+             [](Strength kt, Index k, const std::string& pairs, Index min_cluster_size) {
                parse_pairs(pairs);
                require_at_least("min_cluster_size", min_cluster_size, 1);
-               return threshold_for("kt", kt, k);
+               check_threshold("kt", to_threshold(kt), k);
              });
   module.def("link_part", [](const Array<Index>& positions, const Array<Index>& indices,
-                             const Array<Index>& copies, std::size_t total, Index kt,
+                             const Array<Index>& copies, std::size_t total, Strength kt,
                              const std::string& pairs, const SearchOptions& options) {
     const NeighborsView part = neighbors_view(indices);
     require_shape("positions", positions, {part.rows});
@@ -78,7 +78,8 @@ void bind_linking_steps(py::module_& module) {
     require_indices("indices", indices, total, kNone);
     return to_array(without_gil([&] {
       Run run(options);
-      return link_part(positions.data(), part, copies.data(), total, kt, parse_pairs(pairs), run);
+      return link_part(positions.data(), part, copies.data(), total, to_threshold(kt),
+                       parse_pairs(pairs), run);
     }));
   });
   module.def("unite", [](std::size_t total, const std::vector<Array<Index>>& links) {

@@ -12,21 +12,26 @@
 namespace nnclust::python {
 
 void bind_cluster(py::module_& module) {
-  module.def("jarvis_patrick",
-             [](const Source& source, Count k, Count kt, const std::string& pairs,
-                Index min_cluster_size, bool rescue, const SearchOptions& common) {
-               auto options = extend<JarvisPatrickOptions>(common);
-               options.pairs = parse_pairs(pairs);
-               options.min_cluster_size = min_cluster_size;
-               options.rescue = rescue;
-               return labels_from([&] { return jarvis_patrick(source, k, kt, options); });
-             });
+  module.def(
+      "jarvis_patrick", [](const Source& source, Count k, Strength kt, const std::string& pairs,
+                           Index min_cluster_size, bool rescue, const SearchOptions& common) {
+        auto options = extend<JarvisPatrickOptions>(common);
+        options.pairs = parse_pairs(pairs);
+        options.min_cluster_size = min_cluster_size;
+        options.rescue = rescue;
+        const auto found = without_gil(
+            [&] { return jarvis_patrick_with_thresholds(source, k, to_threshold(kt), options); });
+        return py::make_tuple(to_int64(found.labels), found.k, to_strength(found.kt));
+      });
 
-  module.def("snn_density", [](const Source& source, Count k, Count eps, Count min_pts,
+  module.def("snn_density", [](const Source& source, Count k, Strength eps, Count min_pts,
                                bool border_points, const SearchOptions& common) {
     auto options = extend<SnnDensityOptions>(common);
     options.border_points = border_points;
-    return labels_from([&] { return snn_density(source, k, eps, min_pts, options); });
+    const auto found = without_gil([&] {
+      return snn_density_with_thresholds(source, k, to_threshold(eps), min_pts, options);
+    });
+    return py::make_tuple(to_int64(found.labels), found.k, to_strength(found.eps), found.min_pts);
   });
 
   module.def("fixed_diameter", [](const Source& source, double diameter,

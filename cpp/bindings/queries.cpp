@@ -73,20 +73,22 @@ void bind_queries(py::module_& module) {
              });
 
   bind_predictor<JarvisPatrickPredictor>(module, "JarvisPatrickPredictor")
-      .def(py::init([](const Source& data, const Array<Index>& names, Count k, Count kt,
+      .def(py::init([](const Source& data, const Array<Index>& names, Count k, Strength kt,
                        const std::string& pairs, bool rescue, const SearchOptions& common) {
              auto options = extend<JarvisPatrickOptions>(common);
              options.pairs = parse_pairs(pairs);
              options.rescue = rescue;
-             return build<JarvisPatrickPredictor>(data, to_labels(names), k, kt, options);
+             return build<JarvisPatrickPredictor>(data, to_labels(names), k, to_threshold(kt),
+                                                  options);
            }),
            keeps_data);
   bind_predictor<SnnDensityPredictor>(module, "SnnDensityPredictor")
-      .def(py::init([](const Source& data, const Array<Index>& names, Count k, Count eps,
+      .def(py::init([](const Source& data, const Array<Index>& names, Count k, Strength eps,
                        Count min_pts, bool border_points, const SearchOptions& common) {
              auto options = extend<SnnDensityOptions>(common);
              options.border_points = border_points;
-             return build<SnnDensityPredictor>(data, to_labels(names), k, eps, min_pts, options);
+             return build<SnnDensityPredictor>(data, to_labels(names), k, to_threshold(eps),
+                                               min_pts, options);
            }),
            keeps_data);
   bind_anchor_predictor<ButinaPredictor, ButinaClusters>(module, "ButinaPredictor");

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._call import Labels, Metric, Progress, Recall, prepared
+from ._call import Fit, Labels, Metric, Progress, Recall, prepared
 from ._metis import metis_bisector
-from ._parameters import flag, real, seed_or_none, text, whole, whole_or_none
+from ._parameters import flag, real, seed_or_none, text, whole, whole_or_none, whole_or_share
 
 
 def jarvis_patrick(
     X: Any,
     k: int | None = None,
-    kt: int | None = None,
+    kt: float | None = None,
     pairs: str = "mutual",
     min_cluster_size: int = 1,
     *,
@@ -37,7 +37,8 @@ def jarvis_patrick(
     ----------
     kt
         The strength that a link needs, from 1 to k: for two rows that list each other, one more
-        than the neighbours they share. By default 0.6 k, rounded up.
+        than the neighbours they share. A float such as 0.6 is a share of the shorter of the two
+        lists. By default it is chosen from the data; `JarvisPatrick` tells what was chosen.
     pairs
         Which pairs may link: "mutual" (each lists the other), "either", or "overlap" (any whose
         lists meet).
@@ -46,24 +47,48 @@ def jarvis_patrick(
     rescue
         Give a row left alone or as noise the cluster of its nearest listed neighbour that has one.
     """
+    return fit_jarvis_patrick(
+        X,
+        k,
+        kt,
+        pairs,
+        min_cluster_size,
+        rescue,
+        metric=metric,
+        p=p,
+        max_distance=max_distance,
+        duplicates=duplicates,
+        recall=recall,
+        n_jobs=n_jobs,
+        progress=progress,
+    ).labels
+
+
+def fit_jarvis_patrick(
+    X: Any,
+    k: int | None,
+    kt: float | None,
+    pairs: str,
+    min_cluster_size: int,
+    rescue: bool,
+    **search: Any,
+) -> Fit:
     own = (
         whole_or_none("k", k),
-        whole_or_none("kt", kt),
+        whole_or_share("kt", kt),
         text("pairs", pairs),
         whole("min_cluster_size", min_cluster_size),
         flag("rescue", rescue),
     )
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
-        source,
-        options,
-    ):
-        return _core.jarvis_patrick(source, *own, options)
+    with prepared(X, **search) as (source, options):
+        labels, k, kt = _core.jarvis_patrick(source, *own, options)
+    return Fit(labels, {"k": k, "kt": kt})
 
 
 def snn_density(
     X: Any,
     k: int | None = None,
-    eps: int | None = None,
+    eps: float | None = None,
     min_pts: int | None = None,
     border_points: bool = True,
     *,
@@ -77,28 +102,51 @@ def snn_density(
 ) -> Labels:
     """Cluster the rows that have many strong links (Ertöz, Steinbach and Kumar 2003).
 
-    Returns labels, with -1 for noise. See `knn` for `X`, `k` and the options from `metric` on.
+    Returns labels, with -1 for noise. By default `eps` and `min_pts` are chosen from the data;
+    `SNNDensity` tells what was chosen. See `knn` for `X`, `k` and the options from `metric` on.
 
     Parameters
     ----------
     eps
-        The strength at which a mutual pair is a link, from 1 to k. By default 0.6 k, rounded up.
+        The strength at which a mutual pair is a link: from 1 to k, or a share such as 0.6.
     min_pts
-        A row is core when its links and itself number this many. By default k / 2, rounded up.
+        A row is core when its links and itself number this many.
     border_points
         Whether other rows join their strongest core link, or are noise.
     """
+    return fit_snn_density(
+        X,
+        k,
+        eps,
+        min_pts,
+        border_points,
+        metric=metric,
+        p=p,
+        max_distance=max_distance,
+        duplicates=duplicates,
+        recall=recall,
+        n_jobs=n_jobs,
+        progress=progress,
+    ).labels
+
+
+def fit_snn_density(
+    X: Any,
+    k: int | None,
+    eps: float | None,
+    min_pts: int | None,
+    border_points: bool,
+    **search: Any,
+) -> Fit:
     own = (
         whole_or_none("k", k),
-        whole_or_none("eps", eps),
+        whole_or_share("eps", eps),
         whole_or_none("min_pts", min_pts),
         flag("border_points", border_points),
     )
-    with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
-        source,
-        options,
-    ):
-        return _core.snn_density(source, *own, options)
+    with prepared(X, **search) as (source, options):
+        labels, k, eps, min_pts = _core.snn_density(source, *own, options)
+    return Fit(labels, {"k": k, "eps": eps, "min_pts": min_pts})
 
 
 def fixed_diameter(

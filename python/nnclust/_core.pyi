@@ -10,6 +10,7 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Labels: TypeAlias = NDArray[np.int64]
 _Graph: TypeAlias = tuple[_Floats, _Indices, NDArray[np.int64], int]
 _Count: TypeAlias = int | None
+_Strength: TypeAlias = int | float | None
 _Hierarchy: TypeAlias = tuple[_Floats, int, int, float, int]
 
 # Indices, distances, ranks and originals.
@@ -78,7 +79,7 @@ class JarvisPatrickPredictor(Predictor):
         data: Source,
         labels: _Indices,
         k: _Count,
-        kt: _Count,
+        kt: _Strength,
         pairs: str,
         rescue: bool,
         options: Options,
@@ -91,7 +92,7 @@ class SnnDensityPredictor(Predictor):
         data: Source,
         labels: _Indices,
         k: _Count,
-        eps: _Count,
+        eps: _Strength,
         min_pts: _Count,
         border_points: bool,
         options: Options,
@@ -140,22 +141,22 @@ def cut_into(tree: _Hierarchy, n_clusters: int, min_size: int, /) -> _Labels: ..
 def jarvis_patrick(
     source: Source,
     k: _Count,
-    kt: _Count,
+    kt: _Strength,
     pairs: str,
     min_size: int,
     rescue: bool,
     options: Options,
     /,
-) -> _Labels: ...
+) -> tuple[_Labels, int, float]: ...
 def snn_density(
     source: Source,
     k: _Count,
-    eps: _Count,
+    eps: _Strength,
     min_pts: _Count,
     border_points: bool,
     options: Options,
     /,
-) -> _Labels: ...
+) -> tuple[_Labels, int, float, int]: ...
 def fixed_diameter(
     source: Source, diameter: float, seed: _Count, options: Options, /
 ) -> _Labels: ...
@@ -198,7 +199,7 @@ def summarize(source: Source, labels: _Indices, options: Options, /) -> NDArray[
 # The steps of nnclust.dask.
 def resolve_k(k: _Count, rows: int, /) -> int: ...
 def resolve_max_distance(options: Options, /) -> float: ...
-def resolve_kt(kt: _Count, k: int, pairs: str, min_size: int, /) -> int: ...
+def check_linking(kt: _Strength, k: int, pairs: str, min_size: int, /) -> None: ...
 def check_rows(source: Source, options: Options, /) -> None: ...
 def sort_rows(source: Source, options: Options, /) -> tuple[_Indices, NDArray[np.uint8]]: ...
 def search_block(
@@ -223,7 +224,7 @@ def link_part(
     indices: _Indices,
     copies: _Indices,
     total: int,
-    kt: int,
+    kt: float,
     pairs: str,
     options: Options,
     /,

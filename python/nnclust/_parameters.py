@@ -20,6 +20,14 @@ def whole_or_none(name: str, value: object) -> int | None:
     return None if value is None else whole(name, value)
 
 
+def whole_or_share(name: str, value: object) -> float | None:
+    if value is None or isinstance(value, numbers.Integral):
+        return whole_or_none(name, value)
+    if not isinstance(value, numbers.Real) or (float(value) >= 1 and float(value).is_integer()):
+        raise TypeError(f"{name}={value!r} must be an integer, or a share between 0 and 1")
+    return float(value)
+
+
 def whole_numbers(name: str, values: object) -> list[int]:
     """From one integer or several; None gives an empty list."""
     if values is None:

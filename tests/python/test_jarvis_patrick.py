@@ -12,7 +12,8 @@ def test_spirals(spirals, spiral_table):
     labels = jarvis_patrick(spirals, 10, 6)
     np.testing.assert_array_equal(labels, spiral_table["jp"])
     assert np.bincount(labels).tolist() == [250, 246, 1, 3]
-    np.testing.assert_array_equal(jarvis_patrick(spirals, 10), labels)
+    np.testing.assert_array_equal(jarvis_patrick(spirals, 10, 0.6), labels)
+    assert np.bincount(jarvis_patrick(spirals)).tolist() == [250, 250]
 
 
 def test_equals_r(data_folder):

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .. import _core
+from .. import _clustering, _core
 from .._call import Labels, Progress
-from .._parameters import flag, text, whole, whole_or_none
+from .._parameters import flag, text, whole, whole_or_none, whole_or_share
 from .._progress import reporter
 from ._linking import link
 from ._neighbors import DistributedNeighbors
@@ -37,7 +37,7 @@ def knn(
 def jarvis_patrick(
     X: Any,
     k: int | None = None,
-    kt: int | None = None,
+    kt: float | None = None,
     pairs: str = "mutual",
     min_cluster_size: int = 1,
     *,
@@ -49,7 +49,10 @@ def jarvis_patrick(
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
-    """`nnclust.jarvis_patrick` for what `knn` takes, or returns. The labels are a NumPy array."""
+    """`nnclust.jarvis_patrick` for what `knn` takes, or returns. The labels are a NumPy array.
+
+    Without `kt`, the lists are brought to this process to choose it.
+    """
     rules = text("pairs", pairs), whole("min_cluster_size", min_cluster_size)
     rescue = flag("rescue", rescue)
     if isinstance(X, DistributedNeighbors):
@@ -57,13 +60,24 @@ def jarvis_patrick(
         k = X.usable_k(whole_or_none("k", k), duplicates)
     else:
         chunks, settings, k = _prepare(X, k, metric, p, max_distance, duplicates, n_jobs)
-    kt = _core.resolve_kt(whole_or_none("kt", kt), k, *rules)
+    kt = whole_or_share("kt", kt)
+    _core.check_linking(kt, k, *rules)
     with reporter(progress) as report:
         neighbors = (
             X
             if isinstance(X, DistributedNeighbors)
-            else search(chunks, k, settings, report, waits=False)
+            else search(chunks, k, settings, report, waits=kt is None)
         )
+        if kt is None:  # choosing it takes all the lists in one place
+            return _clustering.jarvis_patrick(
+                neighbors.compute(),
+                k,
+                None,
+                *rules,
+                rescue=rescue,
+                max_distance=max_distance,
+                progress=report or False,
+            )
         return link(neighbors, k, kt, *rules, rescue, settings, report)
 
 

@@ -23,7 +23,7 @@ class Part(NamedTuple):
 def link(
     neighbors: DistributedNeighbors,
     k: int,
-    kt: int,
+    kt: float,
     pairs: str,
     min_cluster_size: int,
     rescue: bool,
@@ -80,7 +80,7 @@ def _naming(part: Part, first: int, end: int) -> Part:
     return Part(*(array[rows] for array in part))
 
 
-def _links(total: int, kt: int, pairs: str, settings: Settings, *parts: Part) -> Indices:
+def _links(total: int, kt: float, pairs: str, settings: Settings, *parts: Part) -> Indices:
     """Positions, two to a link."""
     part = parts[0] if len(parts) == 1 else Part(*map(np.concatenate, zip(*parts, strict=True)))
     return _core.link_part(*part, total, kt, pairs, settings.options())

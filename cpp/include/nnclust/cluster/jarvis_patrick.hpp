@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/cluster/linking.hpp>
+#include <nnclust/cluster/thresholds/choice.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/partners.hpp>
 #include <nnclust/neighbors/knn.hpp>
@@ -15,9 +16,17 @@ struct JarvisPatrickOptions : SearchOptions {
       false;  ///< A point left alone or as noise joins its nearest neighbour that is neither.
 };
 
+/// Labels, and the parameters that gave them.
+struct JarvisPatrickClusters {
+  Labels labels;
+  Index k;
+  Threshold kt;
+};
+
 namespace detail {
 
-inline Buffer<Index> linked_components(const Lists& lists, Index kt, Pairs pairs, Run& run) {
+inline Buffer<Index> linked_components(const Lists& lists, const Threshold& kt, Pairs pairs,
+                                       Run& run) {
   DisjointSets sets(lists.size + lists.outsiders, run);
   if (pairs != Pairs::overlap) {
     for_each_vertex(lists, run, "linking", [&](Index vertex, ListMatcher<>& matcher) {
@@ -34,7 +43,8 @@ inline Buffer<Index> linked_components(const Lists& lists, Index kt, Pairs pairs
            ++vertex) {
         unite_copies(lists, vertex, sets);
         finder.for_each(vertex, [&](Index other, const Overlap& overlap) {
-          if (overlap.strength() >= kt && other < vertex) sets.unite(vertex, other);
+          if (overlap.strength() >= kt.between(lists, vertex, other) && other < vertex)
+            sets.unite(vertex, other);
         });
       }
     }
@@ -54,8 +64,8 @@ inline Index rescued_name(const Index* list, std::size_t k, Index own, const Ind
   return own;
 }
 
-inline Labels label_components(const Lists& lists, Index kt, const JarvisPatrickOptions& options,
-                               Run& run) {
+inline Labels label_components(const Lists& lists, const Threshold& kt,
+                               const JarvisPatrickOptions& options, Run& run) {
   Buffer<Index> names = linked_components(lists, kt, options.pairs, run);
   if (options.rescue) {
     const Buffer<Index> sizes = cluster_sizes(lists.by_row(names, run));
@@ -72,16 +82,24 @@ inline Labels label_components(const Lists& lists, Index kt, const JarvisPatrick
 }  // namespace detail
 
 /// Clusters are the connected components of the pairs of strength `kt` or more. `input` is anything
-/// that `knn` takes. By default k is `default_k`, or every column of `Neighbors`, and kt is 0.6 k.
+/// that `knn` takes. By default k is `default_k`, or every column of `Neighbors`.
 template <class Input>
-Labels jarvis_patrick(const Input& input, std::optional<Index> k = {}, std::optional<Index> kt = {},
-                      const JarvisPatrickOptions& options = {}) {
+JarvisPatrickClusters jarvis_patrick_with_thresholds(const Input& input,
+                                                     std::optional<Index> k = {}, Threshold kt = {},
+                                                     const JarvisPatrickOptions& options = {}) {
   using namespace detail;
   check_threshold("kt", kt, k);
   require_at_least("min_cluster_size", options.min_cluster_size, 1);
   Run run(options);
   const Lists lists = lists_for(input, k, Output::lists, options, run);
-  return label_components(lists, threshold_for("kt", kt, lists.k), options, run);
+  kt = link_rule("kt", lists, kt, 1, options.pairs, run).strength;
+  return {label_components(lists, kt, options, run), static_cast<Index>(lists.k), kt};
+}
+
+template <class Input>
+Labels jarvis_patrick(const Input& input, std::optional<Index> k = {}, Threshold kt = {},
+                      const JarvisPatrickOptions& options = {}) {
+  return jarvis_patrick_with_thresholds(input, k, kt, options).labels;
 }
 
 }  // namespace nnclust

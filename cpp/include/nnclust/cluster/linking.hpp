@@ -1,27 +1,12 @@
 // The linking step that Jarvis-Patrick and SNN density share.
 #pragma once
 
+#include <nnclust/cluster/thresholds/threshold.hpp>
 #include <nnclust/core/disjoint_sets.hpp>
 #include <nnclust/graph/overlap.hpp>
 #include <optional>
 
 namespace nnclust::detail {
-
-/// Checks a strength threshold, as far as k is known.
-inline void check_threshold(const char* name, std::optional<Index> threshold,
-                            std::optional<Index> k) {
-  if (!threshold || (k && *k < 1)) return;
-  if (k && (*threshold < 1 || *threshold > *k)) {
-    reject(name, "=", *threshold, " does not fit k=", *k, "; use ", name, " from 1 to ", *k);
-  }
-  require_at_least(name, *threshold, 1);
-}
-
-/// By default 0.6 k, rounded up.
-inline Index threshold_for(const char* name, std::optional<Index> threshold, std::size_t k) {
-  check_threshold(name, threshold, static_cast<Index>(k));
-  return threshold.value_or(static_cast<Index>(divide_up(3 * k, 5)));
-}
 
 inline void unite_copies(const Lists& lists, Index vertex, DisjointSets& sets) {
   const std::size_t copies = lists.copies(vertex);
@@ -32,13 +17,14 @@ inline void unite_copies(const Lists& lists, Index vertex, DisjointSets& sets) {
 /// more. A mutual pair is left to its later vertex, and a pair that is already together is not
 /// scored.
 template <class TakesPart>
-void unite_linked(const Lists& lists, Index vertex, Index threshold, Pairs pairs,
+void unite_linked(const Lists& lists, Index vertex, const Threshold& threshold, Pairs pairs,
                   TakesPart takes_part, ListMatcher<>& matcher, DisjointSets& sets) {
   Index own = sets.find(vertex);
   const auto try_link = [&](std::size_t /*at*/, Index other) {
     if (sets.parent(other) == own || !takes_part(other) || sets.find(other) == own) return;
     const Overlap overlap = matcher.overlap(vertex, other);
-    if (overlap.strength() >= threshold && (overlap.is_mutual() || pairs == Pairs::either))
+    if (overlap.strength() >= threshold.between(lists, vertex, other) &&
+        (overlap.is_mutual() || pairs == Pairs::either))
       own = sets.unite(own, other);
   };
   if (pairs == Pairs::mutual) return matcher.for_each_earlier(vertex, 0, try_link);

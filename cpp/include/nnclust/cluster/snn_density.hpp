@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <nnclust/cluster/linking.hpp>
+#include <nnclust/cluster/thresholds/choice.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/knn.hpp>
 #include <vector>
@@ -14,20 +15,24 @@ struct SnnDensityOptions : SearchOptions {
   bool border_points = true;  ///< If false, every point that is not core is noise.
 };
 
-namespace detail {
+/// Labels, and the parameters that gave them.
+struct SnnDensityClusters {
+  Labels labels;
+  Index k;
+  Threshold eps;
+  Index min_pts;
+};
 
-inline Index min_pts_for(std::optional<Index> min_pts, std::size_t k) {
-  return min_pts.value_or(static_cast<Index>(divide_up(k, 2)));
-}
+namespace detail {
 
 /// Copies form a stack that acts as one: it is core if any member is, and takes any member's best
 /// link.
 class DensityClustering {
  public:
-  DensityClustering(const Lists& lists, Index eps, Index min_pts, Run& run)
+  DensityClustering(const Lists& lists, const LinkRule& rule, Run& run)
       : lists_(lists),
-        eps_(eps),
-        min_pts_(min_pts),
+        eps_(rule.strength),
+        min_pts_(rule.min_pts),
         run_(run),
         sets_(lists.size, run),
         is_core_(lists.size) {}
@@ -61,9 +66,12 @@ class DensityClustering {
     return is_core_[stacks_[vertex]].load(std::memory_order_relaxed);
   }
 
+  /// 0 if it is no link.
   Index link_strength(Index vertex, Index other, ListMatcher<>& matcher) const {
     const Overlap overlap = matcher.overlap(vertex, other);
-    return overlap.is_mutual() ? overlap.strength() : 0;
+    return overlap.is_mutual() && overlap.strength() >= eps_.between(lists_, vertex, other)
+               ? overlap.strength()
+               : 0;
   }
 
   void find_cores() {
@@ -84,7 +92,7 @@ class DensityClustering {
       std::int64_t count = std::int64_t{1} + static_cast<Index>(copies) + unlisted_copies[vertex];
       for (std::size_t at = copies; at < lists_.k && count < min_pts_; ++at) {
         const Index other = lists_[vertex][at];
-        if (other != kNone) count += link_strength(vertex, other, matcher) >= eps_ ? 1 : 0;
+        if (other != kNone) count += link_strength(vertex, other, matcher) > 0 ? 1 : 0;
       }
       if (count >= min_pts_) is_core_[stacks_[vertex]].store(true, std::memory_order_relaxed);
     });
@@ -98,7 +106,7 @@ class DensityClustering {
         const Index other = lists_[vertex][at];
         if (other == kNone || !is_core(other)) continue;
         const Index strength = link_strength(vertex, other, matcher);
-        if (strength < eps_ || strength <= links[vertex].strength) continue;
+        if (strength <= links[vertex].strength) continue;
         links[vertex] = {other, static_cast<std::uint16_t>(strength),
                          static_cast<std::uint16_t>(at)};
       }
@@ -115,7 +123,8 @@ class DensityClustering {
   }
 
   const Lists& lists_;
-  Index eps_, min_pts_;
+  Threshold eps_;
+  Index min_pts_;
   Run& run_;
   DisjointSets sets_;
   Buffer<Index> stacks_;
@@ -124,20 +133,28 @@ class DensityClustering {
 
 }  // namespace detail
 
-/// A link is a mutual pair of strength `eps` or more (by default 0.6 k). A point is core when its
-/// links and itself number `min_pts` or more (by default k / 2, rounded up). Linked core points
-/// form clusters, other points join their strongest core link, and the rest are noise.
+/// A link is a mutual pair of strength `eps` or more. A point is core when its links and itself
+/// number `min_pts` or more. Linked core points form clusters, other points join their strongest
+/// core link, and the rest are noise. A threshold that is left unset is chosen from the data.
 template <class Input>
-Labels snn_density(const Input& input, std::optional<Index> k = {}, std::optional<Index> eps = {},
-                   std::optional<Index> min_pts = {}, const SnnDensityOptions& options = {}) {
+SnnDensityClusters snn_density_with_thresholds(const Input& input, std::optional<Index> k = {},
+                                               Threshold eps = {},
+                                               std::optional<Index> min_pts = {},
+                                               const SnnDensityOptions& options = {}) {
   using namespace detail;
   check_threshold("eps", eps, k);
   require_at_least("min_pts", min_pts.value_or(1), 1);
   Run run(options);
   const Lists lists = lists_for(input, k, Output::lists, options, run);
-  return DensityClustering(lists, threshold_for("eps", eps, lists.k), min_pts_for(min_pts, lists.k),
-                           run)
-      .labels(options.border_points);
+  const LinkRule rule = link_rule("eps", lists, eps, min_pts, Pairs::mutual, run);
+  return {DensityClustering(lists, rule, run).labels(options.border_points),
+          static_cast<Index>(lists.k), rule.strength, rule.min_pts};
+}
+
+template <class Input>
+Labels snn_density(const Input& input, std::optional<Index> k = {}, Threshold eps = {},
+                   std::optional<Index> min_pts = {}, const SnnDensityOptions& options = {}) {
+  return snn_density_with_thresholds(input, k, eps, min_pts, options).labels;
 }
 
 }  // namespace nnclust

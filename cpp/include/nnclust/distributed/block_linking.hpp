@@ -9,8 +9,8 @@ namespace nnclust::detail {
 /// List i of `part` is that of the row at `positions[i]`, of `total`, and starts with `copies[i]`
 /// rows at distance 0. Returns pairs of positions that join the same rows as its links do.
 inline Buffer<Index> link_part(const Index* positions, const NeighborsView& part,
-                               const Index* copies, std::size_t total, Index kt, Pairs pairs,
-                               Run& run) {
+                               const Index* copies, std::size_t total, const Threshold& kt,
+                               Pairs pairs, Run& run) {
   // The part's rows become the vertices; any other row that they name gets a number above those.
   Buffer<Index> position_of(positions, positions + part.rows);
   Buffer<Index> numbers(total, kNone);

@@ -111,15 +111,6 @@ class Affinities {
     std::atomic<std::int64_t> edges, weight;
   };
 
-  /// The position of `other` in the vertex's list, or k.
-  std::size_t position(Index vertex, Index other) const {
-    const Index* list = lists_[vertex];
-    const auto k = static_cast<std::uint32_t>(lists_.k);
-    std::uint32_t from_end = 0;
-    for (std::uint32_t at = 0; at < k; ++at) from_end += list[at] == other ? k - at : 0;
-    return k - from_end;
-  }
-
   void weigh_pairs(const double* radii) {
     const std::size_t k = lists_.k;
     const std::size_t close = divide_up(3 * k, 5);
@@ -153,7 +144,7 @@ class Affinities {
                   [&](std::size_t vertex) { std::fill_n(&entries_[vertex * k], k, Affinity{}); });
     for_each_vertex(lists_, run_, "weighing pairs", [&](Index vertex, ListMatcher<>& matcher) {
       matcher.for_each_earlier(vertex, 0, [&](std::size_t at, Index other) {
-        const std::size_t back = position(other, vertex);
+        const std::size_t back = lists_.position(other, vertex);
         const Affinity affinity = weigh(vertex, at, back, matcher.overlap(vertex, other));
         entries_[vertex * k + at] = affinity;
         if (back < k) entries_[other * k + back] = affinity;

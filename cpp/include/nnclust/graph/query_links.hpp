@@ -28,20 +28,24 @@ class QueryLinks {
 
   const Neighbors& fitted() const { return lists_.storage; }
 
-  /// Calls `visit(row, strength)` for each scored pair: those that the query lists, nearest first,
-  /// and then the rest in tie order. `from` is the queries' space, if there is one.
+  /// Calls `visit(row, strength, the shorter list's length)` for each scored pair: those that the
+  /// query lists, nearest first, and then the rest in tie order. `from` is the queries' space, if
+  /// there is one.
   template <class Visit>
   void for_each(const Lists& queries, const Space* from, Index query, Scratch& scratch,
                 Visit visit) const {
     const Index* list = queries[query];
     const std::size_t count = queries.count(query);
+    const auto shorter = [&](Index row, bool has_entered) {
+      return std::min(count, lists_.count(row) + (has_entered ? 1 : 0));
+    };
     scratch.own.hold(list, count);
     for (std::size_t at = 0; at < count; ++at) prefetch(sets_[list[at]], lists_.k * sizeof(Index));
     for (std::size_t at = 0; at < count; ++at) {
       const bool is_mutual = queries.distances == nullptr ||
                              enters(from, query, list[at], queries.distance(query, at));
       if (is_mutual || pairs_ != Pairs::mutual)
-        visit(list[at], common(scratch.own, list[at], is_mutual));
+        visit(list[at], common(scratch.own, list[at], is_mutual), shorter(list[at], is_mutual));
     }
     if (pairs_ == Pairs::mutual) return;
     find_unlisted(list, count, scratch);
@@ -49,7 +53,7 @@ class QueryLinks {
       const bool is_listed = from != nullptr && from->may_list(query, row) &&
                              enters(from, query, row, from->distance(query, row));
       if (is_listed || pairs_ == Pairs::overlap)
-        visit(row, common(scratch.own, row, is_listed) - 1);
+        visit(row, common(scratch.own, row, is_listed) - 1, shorter(row, is_listed));
     }
   }
 

@@ -65,6 +65,15 @@ struct Lists {
     return listed;
   }
 
+  /// The position of `other` in the vertex's list, or k.
+  std::size_t position(Index vertex, Index other) const {
+    const Index* list = (*this)[vertex];
+    const auto length = static_cast<std::uint32_t>(k);
+    std::uint32_t from_end = 0;
+    for (std::uint32_t at = 0; at < length; ++at) from_end += list[at] == other ? length - at : 0;
+    return length - from_end;
+  }
+
   /// Lists without distances are taken to space their neighbours evenly.
   double distance(std::size_t vertex, std::size_t at) const {
     return distances != nullptr ? distances_of(vertex)[at] : static_cast<double>(at + 1);

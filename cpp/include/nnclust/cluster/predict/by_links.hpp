@@ -50,7 +50,7 @@ class LinkPredictor {
   const Labels& labels() const { return labels_; }
 
   struct Rule {
-    Index least_strength = 1;
+    Threshold least_strength;
     Index least_links = 1;
     Labels anchors;   ///< The rows that can take a query are those not negative here.
     Labels rescuers;  ///< Likewise for a query that has no link; empty if it stays out.
@@ -62,13 +62,14 @@ class LinkPredictor {
                  QueryLinks::Scratch& scratch) const {
     if (lists.copies(query) > 0) return labels_[lists[query][0]];
     Index best = kNone, best_strength = 0, links = 0;
-    links_.for_each(lists, from, query, scratch, [&](Index row, Index strength) {
-      if (strength < rule_.least_strength) return;
-      ++links;
-      if (rule_.anchors[row] < 0 || strength <= best_strength) return;
-      best = row;
-      best_strength = strength;
-    });
+    links_.for_each(lists, from, query, scratch,
+                    [&](Index row, Index strength, std::size_t shorter) {
+                      if (strength < rule_.least_strength.for_length(shorter)) return;
+                      ++links;
+                      if (rule_.anchors[row] < 0 || strength <= best_strength) return;
+                      best = row;
+                      best_strength = strength;
+                    });
     if (best != kNone && links >= rule_.least_links) return labels_[best];
     for (std::size_t at = 0; !rule_.rescuers.empty() && at < lists.count(query); ++at) {
       if (rule_.rescuers[lists[query][at]] >= 0) return labels_[lists[query][at]];
@@ -90,9 +91,10 @@ class JarvisPatrickPredictor : public detail::LinkPredictor {
  public:
   template <class Input>
   JarvisPatrickPredictor(const Input& data, Labels clusters, std::optional<Index> k = {},
-                         std::optional<Index> kt = {}, const JarvisPatrickOptions& options = {})
+                         Threshold kt = {}, const JarvisPatrickOptions& options = {})
       : LinkPredictor(data, std::move(clusters), k, options.pairs, options, detail::Run(options)) {
-    rule_.least_strength = detail::threshold_for("kt", kt, fitted().k);
+    rule_.least_strength = kt ? kt : jarvis_patrick_with_thresholds(fitted(), {}, kt, options).kt;
+    detail::check_threshold("kt", kt, static_cast<Index>(fitted().k));
     rule_.anchors = labels();
     if (options.rescue) rule_.rescuers = relabel(labels(), 2);
   }
@@ -104,14 +106,15 @@ class SnnDensityPredictor : public detail::LinkPredictor {
  public:
   template <class Input>
   SnnDensityPredictor(const Input& data, Labels clusters, std::optional<Index> k = {},
-                      std::optional<Index> eps = {}, std::optional<Index> min_pts = {},
+                      Threshold eps = {}, std::optional<Index> min_pts = {},
                       const SnnDensityOptions& options = {})
       : LinkPredictor(data, std::move(clusters), k, Pairs::mutual, options, detail::Run(options)) {
     SnnDensityOptions cores_only = options;
     cores_only.border_points = false;
-    rule_.least_strength = detail::threshold_for("eps", eps, fitted().k);
-    rule_.anchors = snn_density(fitted(), {}, eps, min_pts, cores_only);
-    if (!options.border_points) rule_.least_links = detail::min_pts_for(min_pts, fitted().k) - 1;
+    SnnDensityClusters cores = snn_density_with_thresholds(fitted(), {}, eps, min_pts, cores_only);
+    rule_.least_strength = cores.eps;
+    rule_.anchors = std::move(cores.labels);
+    if (!options.border_points) rule_.least_links = cores.min_pts - 1;
   }
 };
 
