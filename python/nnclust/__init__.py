@@ -20,7 +20,9 @@ from ._tables import summarize, sweep
 if TYPE_CHECKING:
     from . import dask as dask
     from . import plot as plot
+    from ._estimators import DBSCAN as DBSCAN
     from ._estimators import AutoCluster as AutoCluster
+    from ._estimators import Butina as Butina
     from ._estimators import Chameleon as Chameleon
     from ._estimators import FixedDiameter as FixedDiameter
     from ._estimators import JarvisPatrick as JarvisPatrick
@@ -58,7 +60,16 @@ __all__ = [
     "sweep",
 ]
 
-_ESTIMATORS = ("AutoCluster", "Chameleon", "FixedDiameter", "JarvisPatrick", "Leiden", "SNNDensity")
+_ESTIMATORS = (
+    "AutoCluster",
+    "Butina",
+    "DBSCAN",
+    "Chameleon",
+    "FixedDiameter",
+    "JarvisPatrick",
+    "Leiden",
+    "SNNDensity",
+)
 
 
 def __getattr__(name: str) -> object:

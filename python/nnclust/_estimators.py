@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
-from . import _auto, _clustering, _core, _leiden
+from . import _auto, _core, _fitting
 from ._arrays import as_floats, as_numbers, is_sparse
-from ._call import Labels, Metric, Progress, Recall, prepared
+from ._call import Fit, Labels, Metric, Progress, Recall, prepared
 from ._extras import require
 from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
-from ._predictor import Predictor, lasting_input
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn", "an estimator")
@@ -29,7 +27,7 @@ Estimator = TypeVar("Estimator", bound="_Clusterer")
 
 
 class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    _function: ClassVar[Callable[..., Labels]]
+    _method: ClassVar[str]
     _takes_lists: ClassVar[bool] = True
     metric: Metric
     p: float | None
@@ -40,12 +38,14 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
         """Cluster the rows of X into ``labels_``. `y` is ignored."""
-        function = type(self)._function.__name__
         X = self._validate(X)
         parameters = self._parameters(X)
-        X = lasting_input(function, X, parameters)
-        self._cluster(X, parameters)
-        self._predictor = Predictor(function, X, self.labels_, parameters)
+        X = _fitting.lasting_input(self._method, X, parameters)
+        fit = self._fit(X, parameters)
+        self._predictor = _fitting.predictor_for(self._method, X, fit, parameters)
+        vars(self).update(
+            {f"{name}_": value for name, value in fit.found.items()}, labels_=fit.labels
+        )
         return self
 
     def predict(self, X: Any) -> Labels:
@@ -59,8 +59,8 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise NotFittedError("this estimator was stored without its data; fit it again")
         return self._predictor.predict(self._validate(X, is_fit=False), self.n_jobs, self.progress)
 
-    def _cluster(self, X: Any, parameters: dict[str, Any]) -> None:
-        self.labels_ = type(self)._function(X, **parameters)
+    def _fit(self, X: Any, parameters: dict[str, Any]) -> Fit:
+        return _fitting.fit(self._method, X, parameters)
 
     def _parameters(self, X: Any) -> dict[str, Any]:
         return dict(self.get_params(deep=False))
@@ -109,14 +109,17 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class JarvisPatrick(_Clusterer):
-    """`nnclust.jarvis_patrick` as an estimator, with the same parameters."""
+    """`nnclust.jarvis_patrick` as an estimator, with the same parameters.
 
-    _function = _clustering.jarvis_patrick
+    ``k_`` and ``kt_`` are the values that were used, given or chosen.
+    """
+
+    _method = "jarvis_patrick"
 
     def __init__(
         self,
         k: int | None = None,
-        kt: int | None = None,
+        kt: float | None = None,
         pairs: str = "mutual",
         min_cluster_size: int = 1,
         *,
@@ -144,14 +147,17 @@ class JarvisPatrick(_Clusterer):
 
 
 class SNNDensity(_Clusterer):
-    """`nnclust.snn_density` as an estimator, with the same parameters."""
+    """`nnclust.snn_density` as an estimator, with the same parameters.
 
-    _function = _clustering.snn_density
+    ``k_``, ``eps_`` and ``min_pts_`` are the values that were used, given or chosen.
+    """
+
+    _method = "snn_density"
 
     def __init__(
         self,
         k: int | None = None,
-        eps: int | None = None,
+        eps: float | None = None,
         min_pts: int | None = None,
         border_points: bool = True,
         *,
@@ -179,7 +185,7 @@ class SNNDensity(_Clusterer):
 class FixedDiameter(_Clusterer):
     """`nnclust.fixed_diameter` as an estimator. The default diameter suits standardised data."""
 
-    _function = _clustering.fixed_diameter
+    _method = "fixed_diameter"
     _takes_lists = False
 
     def __init__(
@@ -203,7 +209,7 @@ class FixedDiameter(_Clusterer):
 class Chameleon(_Clusterer):
     """`nnclust.chameleon` as an estimator. By default k is 10, or n - 1 for fewer rows."""
 
-    _function = _clustering.chameleon
+    _method = "chameleon"
 
     def __init__(
         self,
@@ -261,7 +267,7 @@ class AutoCluster(_Clusterer):
         Each row's `membership` of its cluster.
     """
 
-    _function = _auto.auto_cluster
+    _method = "auto_cluster"
 
     # For estimators that were pickled before these were parameters.
     noise = False
@@ -292,17 +298,18 @@ class AutoCluster(_Clusterer):
         self.n_jobs = n_jobs
         self.progress = progress
 
-    def _cluster(self, X: Any, parameters: dict[str, Any]) -> None:
+    def _fit(self, X: Any, parameters: dict[str, Any]) -> Fit:
         own = _auto.auto_arguments(self.n_clusters, self.noise, self.min_cluster_size)
         common = self.metric, self.p, self.n_jobs, self.progress, self.max_distance, self.duplicates
         with prepared(X, *common, recall=self.recall) as (source, options):
-            self.labels_, self.levels_, self.probabilities_ = _core.auto_fit(source, *own, options)
+            labels, levels, probabilities = _core.auto_fit(source, *own, options)
+        return Fit(labels, {"levels": levels, "probabilities": probabilities})
 
 
 class Leiden(_Clusterer):
     """`nnclust.leiden` as an estimator, with the same parameters."""
 
-    _function = _leiden.leiden
+    _method = "leiden"
 
     def __init__(
         self,
@@ -322,5 +329,55 @@ class Leiden(_Clusterer):
         self.p = p
         self.max_distance = max_distance
         self.recall = recall
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class Butina(_Clusterer):
+    """`nnclust.butina` as an estimator. The default distance suits fingerprints.
+
+    ``centroids_`` holds the row of each cluster's centroid, by label.
+    """
+
+    _method = "butina"
+
+    def __init__(
+        self,
+        max_distance: float = 0.35,
+        *,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.max_distance = max_distance
+        self.metric = metric
+        self.p = p
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+
+class DBSCAN(_Clusterer):
+    """`nnclust.dbscan` as an estimator. The default `eps` is scikit-learn's.
+
+    ``core_sample_indices_`` holds the core rows.
+    """
+
+    _method = "dbscan"
+
+    def __init__(
+        self,
+        eps: float = 0.5,
+        min_pts: int = 5,
+        *,
+        metric: Metric = "euclidean",
+        p: float | None = None,
+        n_jobs: int | None = -1,
+        progress: Progress = False,
+    ) -> None:
+        self.eps = eps
+        self.min_pts = min_pts
+        self.metric = metric
+        self.p = p
         self.n_jobs = n_jobs
         self.progress = progress

@@ -42,6 +42,15 @@ def _recall(text: str) -> float | str:
         raise argparse.ArgumentTypeError(f"{text!r} is not auto or a number such as 0.98") from None
 
 
+def _strength(text: str) -> float:
+    try:
+        return int(text) if text.lstrip("+-").isdecimal() else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not an integer or a share such as 0.6"
+        ) from None
+
+
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
@@ -83,7 +92,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
         _add_file_options(own)
         own.set_defaults(predict=None)
-        if function != "sweep":
+        if function not in ("sweep", "maxmin"):
             own.add_argument(
                 "--predict",
                 type=Path,
@@ -93,16 +102,17 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         return option
 
     k_help = "neighbours of each row; 2 ln n + 2 by default"
+    strength_help = "what a link needs: 1 to k, or a share such as 0.6; by default from the data"
     option = command("jp", "jarvis_patrick", "Jarvis-Patrick: link rows that share neighbours")
     option("-k", "--k", type=int, help=k_help)
-    option("--kt", type=int, help="the strength a link needs, 1 to k; 0.6 k by default")
+    option("--kt", type=_strength, help=strength_help)
     option("--pairs", choices=PAIRS, help="which pairs may link; mutual by default")
     option("--min-cluster-size", type=int, help="smaller clusters become noise, -1")
     option("--rescue", action="store_true", help="lone rows join their nearest clustered neighbour")
 
     option = command("density", "snn_density", "SNN density: clusters of core rows, and noise")
     option("-k", "--k", type=int, help=k_help)
-    option("--eps", type=int, help="the strength a link needs, 1 to k; 0.6 k by default")
+    option("--eps", type=_strength, help=strength_help)
     option("--min-pts", type=int, help="the links that make a row core, itself included")
     option(
         "--no-border-points", dest="border_points", action="store_false", help="keep core rows only"
@@ -129,6 +139,31 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     option = command("leiden", "leiden", "Leiden: communities in the neighbour graph", merges=False)
     option("-k", "--k", type=int, help="neighbours of each row; 20 by default")
     option("-r", "--resolution", type=float, help="higher gives more communities; 0.5 by default")
+
+    option = command("butina", "butina", "Butina: clusters around centroids", searches=False)
+    option(
+        "-d",
+        "--max-distance",
+        type=float,
+        required=True,
+        help="such as 0.35 for a similarity of 0.65",
+    )
+
+    option = command(
+        "dbscan", "dbscan", "DBSCAN: clusters of dense rows, and noise", searches=False
+    )
+    option("--eps", type=float, required=True, help="the distance, in the metric's units")
+    option("--min-pts", type=int, help="the rows within it that make a row core; 5 by default")
+
+    option = command("maxmin", "maxmin", "MaxMin: pick diverse rows", searches=False)
+    option("-n", "--n-picks", type=int, required=True, help="how many rows")
+    option(
+        "--first",
+        type=_integers,
+        nargs="+",
+        action="extend",
+        help="the rows to start from, counted from 0",
+    )
 
     option = command("sweep", "sweep", "what jp would give for many k and kt")
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 import nnclust
 
-from .. import _core
-from .._predictor import Predictor, lasting_input
+from .. import _core, _fitting
 from ._dataset import Dataset
 from ._input import read_file, read_queries
-from ._output import check_destination, labels_csv, replacing, table_csv, write_text
+from ._output import check_destination, labels_csv, picks_csv, replacing, table_csv, write_text
+
+_WRITERS = {"sweep": table_csv, "maxmin": picks_csv}
 
 
 def run(options: argparse.Namespace) -> None:
@@ -41,23 +42,41 @@ def run(options: argparse.Namespace) -> None:
     if shows_bar is None:
         shows_bar = sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None
     parameters["progress"] = shows_bar
-    with _rows_of(data, options.degrees) as X:
-        X = lasting_input(options.function, X, parameters) if queries else X
-        result = getattr(nnclust, options.function)(X, **parameters)
-    if queries:
-        print(*data.notes, f"{options.file}: {_summary(result)}", sep="\n", file=sys.stderr)
-        predictor = Predictor(options.function, X, result, parameters)
-        with _rows_of(queries, options.degrees, f"{options.predict}: ") as Q:
-            data, result = queries, predictor.predict(Q, parameters.get("n_jobs", -1), shows_bar)
-
-    is_sweep = options.command == "sweep"
-    write_text(options.output, table_csv(result) if is_sweep else labels_csv(result, data))
+    data, result, summary = _compute(options, data, queries)
+    write_text(options.output, _WRITERS.get(options.command, labels_csv)(result, data))
     if figure is not None:
-        _draw(figure.add_subplot(), data, result, is_sweep, metric)
+        _draw(figure.add_subplot(), data, result, options.command, metric)
         with replacing(options.plot) as file:
             figure.savefig(file, format=options.plot.suffix[1:].lower())
-    summary = f"{len(result)} settings" if is_sweep else _summary(result)
     print(*data.notes, summary, sep="\n", file=sys.stderr)
+
+
+def _compute(
+    options: argparse.Namespace, data: Dataset, queries: Dataset | None
+) -> tuple[Dataset, NDArray[Any], str]:
+    """The rows that the result is about, the result, and a line on it."""
+    name, given = options.function, options.parameters
+    with _rows_of(data, options.degrees) as X:
+        if name not in _fitting.METHODS:
+            result = getattr(nnclust, name)(X, **given)
+            return data, result, f"{len(result):,} {'settings' if name == 'sweep' else 'picks'}"
+        parameters = _fitting.with_defaults(name, given)
+        X = _fitting.lasting_input(name, X, parameters) if queries else X
+        fit = _fitting.fit(name, X, parameters)
+    chosen = [
+        f"--{option.replace('_', '-')} {fit.found[option]}"
+        for option in ("kt", "eps", "min_pts")
+        if option in fit.found and option not in given
+    ]
+    if chosen:
+        data.notes.append(f"chosen from the data, at k={fit.found['k']}: {' '.join(chosen)}")
+    if not queries:
+        return data, fit.labels, _summary(fit.labels)
+    print(*data.notes, f"{options.file}: {_summary(fit.labels)}", sep="\n", file=sys.stderr)
+    predictor = _fitting.predictor_for(name, X, fit, parameters)
+    with _rows_of(queries, options.degrees, f"{options.predict}: ") as Q:
+        labels = predictor.predict(Q, parameters["n_jobs"], parameters["progress"])
+    return queries, labels, _summary(labels)
 
 
 @contextmanager
@@ -89,13 +108,15 @@ def _new_figure(path: Path) -> Any:
     return figure
 
 
-def _draw(ax: Any, data: Dataset, result: NDArray[Any], is_sweep: bool, metric: str) -> None:
+def _draw(ax: Any, data: Dataset, result: NDArray[Any], command: str, metric: str) -> None:
     from .. import plot
 
-    if is_sweep:
+    if command == "sweep":
         plot.sweep(result, ax=ax)
         return
     X, names = data.X, data.columns
+    if command == "maxmin":  # the picks in colour, and the rest as noise
+        result = np.isin(np.arange(len(X)), result).astype(int) - 1
     if metric == "haversine":  # longitude goes across
         X, names = X[:, ::-1], names[::-1]
     plot.clusters(X, result, ax)

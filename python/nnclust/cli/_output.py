@@ -40,7 +40,15 @@ def labels_csv(labels: NDArray[np.int64], data: Dataset) -> str:
     return "\n".join(lines) + "\n"
 
 
-def table_csv(table: NDArray[np.void]) -> str:
+def picks_csv(rows: NDArray[np.int64], data: Dataset) -> str:
+    lines = ["row", *map(str, rows.tolist())]
+    if data.id_name is not None:
+        ids = _text_cells([data.id_name, *(data.ids[row] for row in rows.tolist())])
+        lines = list(map(",".join, zip(ids, lines, strict=True)))
+    return "\n".join(lines) + "\n"
+
+
+def table_csv(table: NDArray[np.void], _data: Dataset) -> str:
     return "".join(
         ",".join(map(str, row)) + "\n" for row in [table.dtype.names or (), *table.tolist()]
     )
