@@ -76,8 +76,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop(name, None)
         if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
             return X
-        if self._metric_name() == "haversine":
-            require_latitude_first(getattr(X, "columns", []))
+        require_latitude_first(getattr(X, "columns", []), self._metric_name())
         if not is_sparse(X):
             cells = as_numbers(X)
             if self._metric_name() == "precomputed" and cells.ndim == 1:

@@ -17,6 +17,8 @@ from ._arrays import (
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 
+GEOGRAPHIC = ("haversine", "earth")
+
 
 def to_source(X: Any, metric: str) -> _core.Source:
     if isinstance(X, Neighbors):
@@ -27,8 +29,7 @@ def to_source(X: Any, metric: str) -> _core.Source:
         return sparse_source(X)
     if hasattr(X, "usable_k"):
         raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
-    if metric == "haversine":
-        require_latitude_first(getattr(X, "columns", []))
+    require_latitude_first(getattr(X, "columns", []), metric)
     array = as_numbers(X)
     if metric == "precomputed" and array.ndim == 1:
         return _core.Source.condensed(as_floats(array))
@@ -44,9 +45,9 @@ def is_longitude_first(names: Any) -> bool:
     return len(words) == 2 and ("lon" in words[0] or "lng" in words[0]) and "lat" in words[1]
 
 
-def require_latitude_first(names: Any) -> None:
-    if is_longitude_first(names):
-        raise ValueError(f"haversine takes latitude, then longitude, but got {list(names)}")
+def require_latitude_first(names: Any, metric: str | None) -> None:
+    if metric in GEOGRAPHIC and is_longitude_first(names):
+        raise ValueError(f"{metric} takes latitude, then longitude, but got {list(names)}")
 
 
 def _holds_bits(array: NDArray[Any]) -> bool:

@@ -65,8 +65,7 @@ class Targets(Picklable):
         self.is_numbered = isinstance(X, RowCount) or comes_as_distances(X, metric)
         if not (self.is_numbered or callable(metric) or isinstance(X, PackedBits) or is_sparse(X)):
             self.columns = _column_names(X)
-            if self.name == "haversine":
-                require_latitude_first(self.columns or [])
+            require_latitude_first(self.columns or [], self.name)
             X = as_numbers(X)
             require_2d(X.shape)
         self.rows = _copy_of(X, metric) if copies and not self.is_numbered else X
@@ -119,8 +118,7 @@ class Targets(Picklable):
                 "since the order of packed bits is not known"
             )
         names = _column_names(Q)
-        if self.name == "haversine":
-            require_latitude_first(names or [])
+        require_latitude_first(names or [], self.name)
         if names and self.columns and names != self.columns:
             raise ValueError(
                 f"the queries have the columns {names[:20]}, but the data has {self.columns[:20]}"

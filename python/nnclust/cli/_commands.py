@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 import nnclust
 
 from .. import _core, _fitting
+from .._inputs import GEOGRAPHIC
 from ._dataset import Dataset
 from ._input import read_file, read_queries
 from ._output import check_destination, labels_csv, picks_csv, replacing, table_csv, write_text
@@ -117,7 +118,7 @@ def _draw(ax: Any, data: Dataset, result: NDArray[Any], command: str, metric: st
     X, names = data.X, data.columns
     if command == "maxmin":  # the picks in colour, and the rest as noise
         result = np.isin(np.arange(len(X)), result).astype(int) - 1
-    if metric == "haversine":  # longitude goes across
+    if metric in GEOGRAPHIC:  # longitude goes across
         X, names = X[:, ::-1], names[::-1]
     plot.clusters(X, result, ax)
     if len(names) == 2:

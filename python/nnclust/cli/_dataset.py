@@ -26,5 +26,7 @@ class Dataset:
         if cell and self.place_of:
             place = f"{self.place_of(int(cell[1]))}, column {self.columns[int(cell[2])]!r}"
             message = place + message[cell.end() :]
-        message = re.sub(r"convert degrees first.*", "for degrees, add --degrees", message)
+        message = re.sub(
+            r"convert degrees first.*", "for degrees, add --degrees, or use --metric earth", message
+        )
         return re.sub(r"wrap fingerprints .*", "for packed bytes, add --packed", message)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from .._extras import require
+from .._inputs import GEOGRAPHIC
 from .._packed_bits import PackedBits
 from ._dataset import Dataset
 from ._fps import read_fps
@@ -28,7 +29,7 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
     if options.packed and kind != ".npy":
         raise ValueError("--packed applies to .npy files")
     if options.degrees and metric != "haversine":
-        raise ValueError("--degrees applies to --metric haversine")
+        raise ValueError("--degrees applies to --metric haversine; earth takes degrees as they are")
 
     try:
         if kind == ".npy":
@@ -72,7 +73,7 @@ def _read_table(options: argparse.Namespace, is_parquet: bool, metric: str) -> D
         table = read_delimited(
             options.file, options.encoding, options.header, options.decimal, skips_empty_rows
         )
-    return select_features(table, options.columns, options.id, metric == "haversine")
+    return select_features(table, options.columns, options.id, metric in GEOGRAPHIC)
 
 
 def _read_npy(path: Path, is_packed: bool, metric: str) -> Dataset:

@@ -47,8 +47,7 @@ std::vector<double> coarse_steps(const Lists& lists, MatrixView<T> points,
 /// none.
 inline SpacePtr dithered(const Lists& lists, const Space& space, Metric metric,
                          const Buffer<Index>& rows, Run& run) {
-  if (!space.traits().coordinates || is_squared(metric) || metric == Metric::haversine)
-    return nullptr;
+  if (!space.traits().coordinates || is_squared(metric) || is_geographic(metric)) return nullptr;
   struct Holder {
     Buffer<double> values;
     std::optional<NormSpace> space;

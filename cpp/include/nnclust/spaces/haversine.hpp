@@ -6,17 +6,35 @@
 
 namespace nnclust::detail {
 
+struct Sphere {
+  double radius;
+  double radians;  ///< In one unit of latitude or longitude.
+  const char* name;
+  const char* rule;
+};
+
+inline constexpr Sphere kUnitSphere{
+    1, 1, "haversine",
+    "haversine takes latitude (within pi/2) then longitude, in radians; convert "
+    "degrees first, as numpy.radians does, or use metric='earth'"};
+/// The mean radius, in metres.
+inline constexpr Sphere kEarth{
+    6'371'008.8, kPi / 180, "earth",
+    "earth takes latitude (within 90) then longitude (within 360), in degrees"};
+
 class HaversineSpace final : public DenseSpace {
  public:
-  HaversineSpace(const DenseRows& rows, const HaversineSpace* target, Run& run)
+  HaversineSpace(const DenseRows& rows, const Sphere& sphere, const HaversineSpace* target,
+                 Run& run)
       : DenseSpace(rows, target, run),
         target_(target != nullptr ? *target : *this),
+        sphere_(sphere),
         cosines_(size()),
         points_(3 * size()) {
-    std::visit([](const auto& view) { check_radians(view); }, rows);
+    std::visit([&](const auto& view) { check_angles(view); }, rows);
     run.for_each(size(), 4096, [&](std::size_t row) {
-      const double latitude = value(row, 0);
-      const double longitude = value(row, 1);
+      const double latitude = value(row, 0) * sphere.radians;
+      const double longitude = value(row, 1) * sphere.radians;
       cosines_[row] = std::cos(latitude);
       points_[3 * row] = cosines_[row] * std::cos(longitude);
       points_[3 * row + 1] = cosines_[row] * std::sin(longitude);
@@ -24,44 +42,47 @@ class HaversineSpace final : public DenseSpace {
     });
     traits_.slack = 1e-14;
     traits_.cost = 50;
-    traits_.largest_distance = kPi;
+    traits_.largest_distance = kPi * sphere.radius;
     traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), size(), 3), 2};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
     for (std::size_t i = 0; i < count; ++i) {
-      const double north = std::sin(std::abs(value(from, 0) - target_.value(to[i], 0)) / 2);
-      const double east = std::sin(std::abs(value(from, 1) - target_.value(to[i], 1)) / 2);
+      const double north =
+          std::sin(std::abs(value(from, 0) - target_.value(to[i], 0)) * sphere_.radians / 2);
+      const double east =
+          std::sin(std::abs(value(from, 1) - target_.value(to[i], 1)) * sphere_.radians / 2);
       const double haversine =
           baseline::rounded(north * north) +
           baseline::rounded(cosines_[from] * target_.cosines_[to[i]] * east * east);
-      out[i] = 2 * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
+      out[i] = 2 * sphere_.radius * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
     }
   }
 
   double length(double distance) const override {
-    return 2 * std::sin(std::min(distance, kPi) / 2);
+    return 2 * std::sin(std::min(distance / sphere_.radius, kPi) / 2);
   }
 
  private:
   template <class T>
-  static void check_radians(MatrixView<T> rows) {
+  void check_angles(MatrixView<T> rows) const {
     if (rows.columns != 2) {
-      reject("haversine needs 2 columns, latitude then longitude; the data has ", rows.columns);
+      reject(sphere_.name, " needs 2 columns, latitude then longitude; the data has ",
+             rows.columns);
     }
     constexpr double kFloatRounding = 1 + 1e-6;
     for (std::size_t row = 0; row < rows.rows; ++row) {
       for (std::size_t column = 0; column < 2; ++column) {
-        if (std::abs(rows[row][column]) <= (column == 0 ? kPi / 2 : 2 * kPi) * kFloatRounding)
+        if (std::abs(rows[row][column] * sphere_.radians) <=
+            (column == 0 ? kPi / 2 : 2 * kPi) * kFloatRounding)
           continue;
-        reject_cell(row, column, rows[row][column],
-                    "haversine takes latitude (within pi/2) then longitude, in radians; convert "
-                    "degrees first, as numpy.radians does");
+        reject_cell(row, column, rows[row][column], sphere_.rule);
       }
     }
   }
 
   const HaversineSpace& target_;
+  Sphere sphere_;
   Buffer<double> cosines_;
   Buffer<double> points_;
 };

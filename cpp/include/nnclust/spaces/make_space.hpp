@@ -49,7 +49,10 @@ SpacePtr make_space(MatrixView<T> rows, const MetricOptions& options, Run& run,
     case Metric::hamming:
       return std::make_shared<HammingSpace>(rows, as_target<HammingSpace>(target), run);
     case Metric::haversine:
-      return std::make_shared<HaversineSpace>(rows, as_target<HaversineSpace>(target), run);
+    case Metric::earth:
+      return std::make_shared<HaversineSpace>(
+          rows, options.metric == Metric::earth ? kEarth : kUnitSphere,
+          as_target<HaversineSpace>(target), run);
     case Metric::tanimoto:
       return std::make_shared<FingerprintSpace>(rows, as_target<FingerprintSpace>(target), run);
     case Metric::precomputed:

@@ -22,6 +22,7 @@ enum class Metric : std::uint8_t {
   haversine,
   tanimoto,
   precomputed,
+  earth,
 };
 
 struct MetricOptions {
@@ -44,6 +45,7 @@ inline const std::vector<std::vector<std::string_view>>& metric_names() {
       {"haversine"},
       {"tanimoto", "jaccard", "jacc", "ja", "j"},
       {"precomputed"},
+      {"earth"},
   };
   return names;
 }
@@ -56,6 +58,10 @@ inline std::string_view name_of(Metric metric) {
 inline bool is_squared(Metric metric) {
   return metric == Metric::cosine || metric == Metric::correlation || metric == Metric::hamming ||
          metric == Metric::tanimoto;
+}
+
+inline bool is_geographic(Metric metric) {
+  return metric == Metric::haversine || metric == Metric::earth;
 }
 
 [[noreturn]] inline void reject_metric(Metric metric, const char* input,
