@@ -100,8 +100,8 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if metric == "minkowski" and self.p in (None, 2):
             metric = "euclidean"
         tags.input_tags.pairwise = metric == "precomputed"
-        tags.input_tags.positive_only = metric in ("precomputed", "tanimoto")
-        tags.input_tags.sparse = metric in ("euclidean", "cosine", "tanimoto") or (
+        tags.input_tags.positive_only = metric in ("precomputed", "tanimoto", "minmax")
+        tags.input_tags.sparse = metric in ("euclidean", "cosine", "tanimoto", "minmax") or (
             metric == "precomputed" and self._takes_lists
         )
         return tags

@@ -35,8 +35,10 @@ def to_source(X: Any, metric: str) -> _core.Source:
         return _core.Source.condensed(as_floats(array))
     if array.dtype.kind not in "SU":
         require_2d(array.shape)
-    if metric == "tanimoto" and _holds_bits(array):
+    if metric == "tanimoto" and _holds_integers_up_to(array, 1):
         return _core.Source.bits(np.packbits(array, axis=1))
+    if metric == "minmax" and _holds_integers_up_to(array, 127):
+        array = array.view(np.int8) if array.itemsize == 1 else array.astype(np.int8)
     return dense_source(array)
 
 
@@ -50,6 +52,6 @@ def require_latitude_first(names: Any, metric: str | None) -> None:
         raise ValueError(f"{metric} takes latitude, then longitude, but got {list(names)}")
 
 
-def _holds_bits(array: NDArray[Any]) -> bool:
-    """Whether it can be packed as it is, which spares a copy in floats."""
-    return array.dtype.kind in "biu" and array.size > 0 and 0 <= array.min() <= array.max() <= 1
+def _holds_integers_up_to(array: NDArray[Any], most: int) -> bool:
+    """From 0. Knowing it spares a copy in floats."""
+    return array.dtype.kind in "biu" and array.size > 0 and 0 <= array.min() <= array.max() <= most

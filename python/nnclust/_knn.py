@@ -41,7 +41,8 @@ def knn(
         By default 2 ln n + 2, rounded; for `Neighbors` or sparse distances, all that they hold.
     metric
         "euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "correlation", "hamming",
-        "haversine", "tanimoto", "precomputed", or a symmetric function of two items.
+        "haversine", "earth", "tanimoto", "minmax", "precomputed", or a symmetric function of two
+        items.
     max_distance
         Leave out neighbours farther than this.
     queries

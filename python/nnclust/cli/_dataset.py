@@ -29,4 +29,8 @@ class Dataset:
         message = re.sub(
             r"convert degrees first.*", "for degrees, add --degrees, or use --metric earth", message
         )
-        return re.sub(r"wrap fingerprints .*", "for packed bytes, add --packed", message)
+        return re.sub(
+            r"for counts use .*",
+            "for counts use --metric minmax, and for packed bytes add --packed",
+            message,
+        )

@@ -64,7 +64,7 @@ inline std::unique_ptr<RowIndex> build_index(Points points, const IndexPlan& pla
   const Space& space = points.space();
   if (plan.method != SearchMethod::scan) {
     if (fits_tiles(space)) return index_coordinates(std::move(points), plan, run);
-    if (const auto* bits = dynamic_cast<const FingerprintSpace*>(&space))
+    if (const std::optional<BitRows> bits = BitRows::of(space))
       return std::make_unique<BitIndex>(*bits, std::move(points), run);
     if (const auto* sparse = dynamic_cast<const SparseSpace*>(&space)) {
       return with_sparse_metric(sparse->metric(), [&](auto policy) -> std::unique_ptr<RowIndex> {
@@ -85,8 +85,8 @@ inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, dou
     return std::make_unique<GrowingGrid>(std::move(axes), space.size(), reach, run);
   }
   if (!space.traits().has_strangers || distance < 1) {
-    if (const auto* bits = dynamic_cast<const FingerprintSpace*>(&space))
-      return std::make_unique<GrowingBits>(*bits, distance, run);
+    if (const std::optional<BitRows> bits = BitRows::of(space))
+      return std::make_unique<GrowingBits>(*bits, space.size(), distance, run);
     if (const auto* sparse = dynamic_cast<const SparseSpace*>(&space)) {
       return with_sparse_metric(
           sparse->metric(), [&](auto policy) -> std::unique_ptr<GrowingIndex> {

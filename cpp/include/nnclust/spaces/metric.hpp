@@ -23,6 +23,7 @@ enum class Metric : std::uint8_t {
   tanimoto,
   precomputed,
   earth,
+  minmax,
 };
 
 struct MetricOptions {
@@ -46,6 +47,7 @@ inline const std::vector<std::vector<std::string_view>>& metric_names() {
       {"tanimoto", "jaccard", "jacc", "ja", "j"},
       {"precomputed"},
       {"earth"},
+      {"minmax"},
   };
   return names;
 }
@@ -57,7 +59,7 @@ inline std::string_view name_of(Metric metric) {
 /// Whether its distances are the squares of Euclidean ones, in some space.
 inline bool is_squared(Metric metric) {
   return metric == Metric::cosine || metric == Metric::correlation || metric == Metric::hamming ||
-         metric == Metric::tanimoto;
+         metric == Metric::tanimoto || metric == Metric::minmax;
 }
 
 inline bool is_geographic(Metric metric) {

@@ -40,7 +40,8 @@ class SparseSpace final : public Space {
     const SparseRow& own = rows_[index];
     const double shrink = 1 / std::sqrt(own.squares);
     for (const SparseEntry& entry : own)
-      visit(entry.term, Policy::weight(static_cast<float>(entry.value * own.scale * shrink)));
+      visit(entry.term,
+            Policy::weight(entry.value, static_cast<float>(entry.value * own.scale * shrink)));
   }
 
   /// For sizes that are multiplied by `scale`.
@@ -140,9 +141,10 @@ class SparseSpace final : public Space {
         *last++ = {others().term_of(column), static_cast<std::uint32_t>(sum), matrix.values[at]};
         largest = std::max<double>(largest, std::abs(matrix.values[at]));
       }
-      SparseRow& own = rows_[index] = {first, last, unit_scale(largest), 0};
+      SparseRow& own = rows_[index] = {first, last, unit_scale(largest), 0, 0};
       SparseSums squares;
       for (const SparseEntry& entry : own) {
+        own.total += entry.value;
         squares.add(entry.sum, (entry.value * own.scale) * (entry.value * own.scale));
       }
       own.squares = squares.total();

@@ -1,6 +1,6 @@
 // One policy for each metric of sparse rows. To add one, write it here and list it at the end.
 //
-// An inverted index multiplies two rows' `weight`s and sums them to a *score*. From that and the
+// An inverted index `combine`s two rows' `weight`s and sums them to a *score*. From that and the
 // rows' `size`s, `bounds` encloses their distance, as `in_bounds` transforms it. `least_score` is
 // what a row needs to come within a bound.
 #pragma once
@@ -38,8 +38,12 @@ struct SparseCosine {
     return cosine_distance(common.dot.total(), a.squares, b.squares);
   }
 
-  /// From the value at unit length. None is so small that a product is zero.
-  static float weight(float unit_value) {
+  /// If so, scaling one weight scales what `combine` gives.
+  static constexpr bool kIsProduct = true;
+  static float combine(float a, float b) { return a * b; }
+
+  /// From a value, and the same at unit length. None is so small that a product is zero.
+  static float weight(double /*value*/, float unit_value) {
     return std::abs(unit_value) < 1e-18F ? 1e-18F : unit_value;
   }
   static double size(const SparseRow& row) { return static_cast<double>(row.size()); }
@@ -63,13 +67,45 @@ struct SparseTanimoto : SparseCosine {
     return tanimoto_distance(common.count, a.size(), b.size());
   }
 
-  static float weight(float /*unit_value*/) { return 1; }
+  static float weight(double /*value*/, float /*unit_value*/) { return 1; }
   static Interval bounds(float both, double own, double other, ScoreError error) {
     const float distance = 1 - both / (static_cast<float>(own) + static_cast<float>(other) - both);
     return {distance - error.relative, distance + error.relative};
   }
   static float least_score(float bound, double own, ScoreError error) {
     return (1 - bound - 2 * error.relative) * static_cast<float>(own);
+  }
+};
+
+/// Tanimoto on counts: 1 - sum of minima / sum of maxima.
+struct SparseMinMax : SparseTanimoto {
+  static constexpr const char* kRule = "minmax takes counts, or other values from 0 to 1e30";
+  static bool accepts(double value) { return value >= 0 && value <= 1e30; }
+
+  static void describe(Space::Traits& traits, std::size_t longest_row, bool /*has_negatives*/) {
+    traits.largest_distance = 1;
+    traits.slack = static_cast<double>(longest_row + 1) * 0x1p-50;
+  }
+
+  static double distance(const SparseRow& a, const SparseRow& b, const CommonColumns& common) {
+    const double maxima = a.total + b.total - common.minima;
+    return maxima == 0 ? 0 : std::max(0.0, maxima - common.minima) / maxima;
+  }
+
+  static constexpr bool kIsProduct = false;
+  static float combine(float a, float b) { return std::min(a, b); }
+  static float weight(double value, float /*unit_value*/) {
+    return std::max(static_cast<float>(value), FLT_MIN);
+  }
+  static double size(const SparseRow& row) { return row.total; }
+
+  static Interval bounds(float minima, double own, double other, ScoreError error) {
+    if (own + other < 1e-20 || !(own + other < 1e38)) return {0, kNoLimit};
+    return SparseTanimoto::bounds(minima, own, other, {2 * error.relative, 0});
+  }
+
+  static float least_score(float bound, double own, ScoreError error) {
+    return own > 1e-20 && own < 1e38 ? SparseTanimoto::least_score(bound, own, error) : -kNoLimit;
   }
 };
 
@@ -120,9 +156,11 @@ template <class Use>
 auto with_sparse_metric(Metric metric, Use use) {
   if (metric == Metric::cosine) return use(SparseCosine{});
   if (metric == Metric::tanimoto) return use(SparseTanimoto{});
+  if (metric == Metric::minmax) return use(SparseMinMax{});
   if (metric == Metric::euclidean) return use(SparseEuclidean{});
-  reject_metric(metric, "a sparse matrix",
-                {Metric::cosine, Metric::euclidean, Metric::tanimoto, Metric::precomputed});
+  reject_metric(
+      metric, "a sparse matrix",
+      {Metric::cosine, Metric::euclidean, Metric::tanimoto, Metric::minmax, Metric::precomputed});
 }
 
 }  // namespace nnclust::detail

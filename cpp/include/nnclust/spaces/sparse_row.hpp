@@ -20,6 +20,7 @@ struct SparseRow {
   const SparseEntry* last;
   double scale;
   double squares;  ///< Of the values times `scale`.
+  double total;    ///< Of the values.
 
   const SparseEntry* begin() const { return first; }
   const SparseEntry* end() const { return last; }
@@ -61,6 +62,7 @@ void for_each_in_either(const SparseRow& a, const SparseRow& b, Visit visit) {
 struct CommonColumns {
   std::size_t count = 0;
   SparseSums dot;  ///< Of the scaled values.
+  double minima = 0;
 };
 
 /// A row that is to meet many. A bit for each of its terms, modulo 1024, rules out most of theirs
@@ -79,6 +81,7 @@ class FilteredRow {
       while (x + 1 != row_.last && x->term < y.term) ++x;
       if (x->term != y.term) continue;
       ++common.count;
+      common.minima += std::min(x->value, y.value);
       common.dot.add(y.sum, (x->value * row_.scale) * (y.value * other.scale));
     }
     return common;

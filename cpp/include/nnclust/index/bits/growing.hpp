@@ -10,14 +10,15 @@ namespace nnclust::detail {
 
 class GrowingBits final : public BatchedGrowingIndex {
  public:
-  GrowingBits(const FingerprintSpace& space, double distance, Run& run)
-      : space_(space), distance_(distance), run_(run), sliced_(space, space.size()) {}
+  GrowingBits(BitRows bits, std::size_t capacity, double distance, Run& run)
+      : bits_(std::move(bits)), distance_(distance), run_(run), sliced_(bits_, capacity) {}
 
   void add(Index row) override {
     const std::size_t member = rows_.size();
     if (member % kBlockRows == 0) sliced_.clear(member / kBlockRows);
-    sliced_.put(member, row);
-    ones_.push_back(static_cast<std::uint32_t>(space_.ones(row)));
+    batch_.assign(bits_, &row, 1);
+    sliced_.put(member, batch_[0]);
+    ones_.push_back(bits_.ones(row));
     if (ones_.back() == 0) empty_member_ = static_cast<Index>(member);
     GrowingIndex::add(row);
   }
@@ -25,7 +26,7 @@ class GrowingBits final : public BatchedGrowingIndex {
  private:
   void screen(const Index* rows, std::size_t count) override {
     std::vector<Match> of_empty_rows;
-    batch_.assign(sliced_, space_, rows, count);
+    batch_.assign(bits_, rows, count);
     for (std::size_t slot = 0; slot < count; ++slot) {
       if (batch_[slot].ones == 0 && empty_member_ != kNone)
         of_empty_rows.push_back({slot, empty_member_});
@@ -58,7 +59,7 @@ class GrowingBits final : public BatchedGrowingIndex {
     }
   }
 
-  const FingerprintSpace& space_;
+  BitRows bits_;
   double distance_;
   Run& run_;
   SlicedBits sliced_;

@@ -11,34 +11,43 @@ namespace nnclust::detail {
 
 class BitIndex final : public RowIndex {
  public:
-  BitIndex(const FingerprintSpace& space, Points points, Run& run)
-      : RowIndex(std::move(points)), sliced_(space, points_.size()), ones_(points_.size()) {
+  BitIndex(BitRows bits, Points points, Run& run)
+      : RowIndex(std::move(points)),
+        bits_(std::move(bits)),
+        sliced_(bits_, points_.size()),
+        ones_(points_.size()) {
     Buffer<Index> order(points_.size());
     group_items(
-        order.size(), 8 * space.bits().columns + 1,
-        [&](std::size_t point) { return space.ones(points_.row(point)); },
+        order.size(), bits_.bits() + 1,
+        [&](std::size_t point) { return bits_.ones(points_.row(point)); },
         [&](std::size_t point, std::size_t place) { order[place] = static_cast<Index>(point); },
         run);
     points_.arrange(std::move(order), run);
     run.for_each(blocks(), 1, [&](std::size_t block) {
+      const Range own = points_of(block);
+      QueryBatch rows;
+      rows.assign(bits_, points_.rows() + own.begin, own.size());
       sliced_.clear(block);
-      for (std::size_t at = block * kBlockRows; at < points_of(block).end; ++at) {
-        sliced_.put(at, points_.row(at));
-        ones_[at] = static_cast<std::uint32_t>(space.ones(points_.row(at)));
+      for (std::size_t slot = 0; slot < own.size(); ++slot) {
+        sliced_.put(own.begin + slot, rows[slot]);
+        ones_[own.begin + slot] = rows[slot].ones;
       }
     });
   }
 
-  void join(const Search& search) const override { search_in_order(search, true); }
+  void join(const Search& search) const override { search_in_order(search, bits_); }
 
   void search(const Search& search) const override {
-    search_in_order(search.in_order(rows_by_ones(search)), false);
+    const std::optional<BitRows> from = bits_.like_these(search.from);
+    if (!from) return scan_rows(search);
+    search_in_order(search.in_order(rows_by_ones(search, *from)), *from);
   }
 
   void find_pairs(const RadiusSearch& search) const override {
-    if (search.reach.of_all >= 1) return scan_within(search);
-    if (search.is_join()) return find_in_order(search);
-    find_in_order(search.in_order(rows_by_ones(search)));
+    const std::optional<BitRows> from = bits_.like_these(search.from);
+    if (!from || search.reach.of_all >= 1) return scan_within(search);
+    if (search.is_join()) return find_in_order(search, *from);
+    find_in_order(search.in_order(rows_by_ones(search, *from)), *from);
   }
 
  private:
@@ -51,14 +60,8 @@ class BitIndex final : public RowIndex {
   };
 
   template <class Sink>
-  static const FingerprintSpace& bits_of(const SearchFor<Sink>& search) {
-    return static_cast<const FingerprintSpace&>(search.from);
-  }
-
-  template <class Sink>
-  static Buffer<Index> rows_by_ones(const SearchFor<Sink>& search) {
-    return search.rows_by_key(
-        [&](Index query) { return bits_of(search).ones(search.rows[query]); });
+  static Buffer<Index> rows_by_ones(const SearchFor<Sink>& search, const BitRows& from) {
+    return search.rows_by_key([&](Index query) { return from.ones(search.rows[query]); });
   }
 
   Range points_of(std::size_t block) const {
@@ -72,7 +75,7 @@ class BitIndex final : public RowIndex {
 
   std::size_t blocks() const { return divide_up(ones_.size(), kBlockRows); }
 
-  void search_in_order(const Search& search, bool is_join) const {
+  void search_in_order(const Search& search, const BitRows& from) const {
     const std::size_t grain =
         std::clamp<std::size_t>(search.queries / (16 * search.run.threads()), 64, 1024);
     const auto worker = [&](Run::Ranges& ranges) {
@@ -80,21 +83,22 @@ class BitIndex final : public RowIndex {
                   Shortlists(std::min(grain, search.queries), search.width),
                   Shortlists::Scratch(search),
                   {}};
-      while (const Range range = ranges.next()) search_batch(range, is_join, batch);
+      while (const Range range = ranges.next()) search_batch(range, from, batch);
     };
     search.run.share(search.queries, grain, worker, kSearchStage);
   }
 
-  void search_batch(Range queries, bool is_join, Batch& batch) const {
+  void search_batch(Range queries, const BitRows& from, Batch& batch) const {
     const Search& search = batch.search;
-    batch.queries.assign(sliced_, bits_of(search), search.rows + queries.begin, queries.size());
+    batch.queries.assign(from, search.rows + queries.begin, queries.size());
     for (std::size_t query = queries.begin; query < queries.end; ++query)
       batch.shortlists.open(query - queries.begin, static_cast<Index>(query),
                             float_above(search.reach_of(query)));
 
     const auto alike =
         std::lower_bound(ones_.begin(), ones_.end() - 1, batch.queries[queries.size() / 2].ones);
-    const std::size_t middle = is_join ? queries.begin + queries.size() / 2 : alike - ones_.begin();
+    const std::size_t middle =
+        search.is_join() ? queries.begin + queries.size() / 2 : alike - ones_.begin();
     const std::size_t home = middle / kBlockRows;
     std::vector<std::size_t> route;
     for (std::size_t step = 0; route.size() < blocks(); ++step) {
@@ -151,10 +155,10 @@ class BitIndex final : public RowIndex {
   }
 
   /// In a self-join, a block of queries meets only itself and the blocks after it.
-  void find_in_order(const RadiusSearch& search) const {
+  void find_in_order(const RadiusSearch& search, const BitRows& from) const {
     filter_pairs(search, search.queries, kBlockRows, [&](Range range, PairFilter& filter) {
       QueryBatch queries;
-      queries.assign(sliced_, bits_of(search), search.rows + range.begin, range.size());
+      queries.assign(from, search.rows + range.begin, range.size());
       for (std::size_t block = search.is_join() ? range.begin / kBlockRows : 0; block < blocks();
            ++block) {
         if (search.is_join() && search.collector.is_settled(range, points_of(block))) continue;
@@ -183,6 +187,7 @@ class BitIndex final : public RowIndex {
     }
   }
 
+  BitRows bits_;
   SlicedBits sliced_;
   Buffer<std::uint32_t> ones_;
 };

@@ -4,7 +4,7 @@
 #include <array>
 #include <nnclust/core/floats.hpp>
 #include <nnclust/core/simd/vectors.hpp>
-#include <nnclust/spaces/fingerprints.hpp>
+#include <nnclust/index/bits/bit_rows.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -32,11 +32,12 @@ class SlicedBits {
     std::uint32_t ones;
   };
 
-  SlicedBits(const FingerprintSpace& space, std::size_t capacity)
-      : space_(space), block_size_((8 * space.bits().columns + 1) * kBlockWords) {
+  SlicedBits(const BitRows& rows, std::size_t capacity)
+      : block_size_((rows.bits() + 1) * kBlockWords) {
     require_memory(
         static_cast<double>(block_size_ * 8) * static_cast<double>(divide_up(capacity, kBlockRows)),
-        "pass a sparse matrix", "transposing fingerprints of ", space.bits().columns, " bytes");
+        "pass a sparse matrix", "transposing fingerprints of ", divide_up(rows.bits(), 8),
+        " bytes");
     words_.resize(divide_up(capacity, kBlockRows) * block_size_);
   }
 
@@ -51,23 +52,10 @@ class SlicedBits {
   std::size_t columns() const { return block_size_ / kBlockWords; }
 
   /// The block of `place` must have been cleared.
-  void put(std::size_t place, Index row) {
+  void put(std::size_t place, Query row) {
     std::uint64_t* words = &words_[place / kBlockRows * block_size_ + place % kBlockRows / 64];
-    for_each_column(space_, row,
-                    [&](std::uint32_t column) { words[column] |= std::uint64_t{1} << place % 64; });
-  }
-
-  std::size_t query_size(const FingerprintSpace& from, Index row) const {
-    return round_up(from.ones(row), 8);
-  }
-
-  /// `room` holds `query_size` offsets.
-  Query make_query(const FingerprintSpace& from, Index row, std::uint32_t* room) const {
-    std::uint32_t* next = room;
-    for_each_column(from, row, [&](std::uint32_t column) { *next++ = column; });
-    std::fill(next, room + query_size(from, row),
-              static_cast<std::uint32_t>(block_size_ - kBlockWords));
-    return {room, static_cast<std::uint32_t>(next - room)};
+    std::for_each(row.columns, row.columns + row.ones,
+                  [&](std::uint32_t column) { words[column] |= std::uint64_t{1} << place % 64; });
   }
 
   /// Reports the block's members that share `needed` bits or more, from 1 to `query.ones`, with the
@@ -105,37 +93,25 @@ class SlicedBits {
   }
 
  private:
-  template <class Visit>
-  static void for_each_column(const FingerprintSpace& from, Index row, Visit visit) {
-    const PackedBits& bits = from.bits();
-    for (std::size_t at = 0; at < bits.columns; at += 8) {
-      std::uint64_t word = 0;
-      if (at + 8 <= bits.columns) {
-        std::memcpy(&word, bits[row] + at, 8);
-      } else {
-        for (std::size_t byte = bits.columns; byte > at; --byte)
-          word = word << 8 | bits[row][byte - 1];
-      }
-      for (; word != 0; word &= word - 1)
-        visit(static_cast<std::uint32_t>((8 * at + lowest_one(word)) * kBlockWords));
-    }
-  }
-
-  const FingerprintSpace& space_;
   std::size_t block_size_;
   Buffer<std::uint64_t> words_;  ///< By block, then column.
 };
 
 class QueryBatch {
  public:
-  void assign(const SlicedBits& sliced, const FingerprintSpace& from, const Index* rows,
-              std::size_t count) {
-    std::size_t total = 0;
-    for (std::size_t i = 0; i < count; ++i) total += sliced.query_size(from, rows[i]);
+  void assign(const BitRows& from, const Index* rows, std::size_t count) {
+    std::size_t total = 1;
+    for (std::size_t i = 0; i < count; ++i) total += round_up(from.ones(rows[i]), 8);
     columns_.resize(total);
-    queries_.clear();
-    for (std::size_t i = 0, at = 0; i < count; at += sliced.query_size(from, rows[i++])) {
-      queries_.push_back(sliced.make_query(from, rows[i], columns_.data() + at));
+    queries_.resize(count);
+    std::uint32_t* next = columns_.data();
+    for (std::size_t i = 0; i < count; ++i) {
+      if (i + 2 < count) from.prefetch(rows[i + 2]);
+      const std::uint32_t ones = from.ones(rows[i]);
+      from.list<kBlockWords>(rows[i], next);
+      std::fill(next + ones, next + round_up(ones, 8),
+                static_cast<std::uint32_t>(from.bits() * kBlockWords));
+      queries_[i] = {std::exchange(next, next + round_up(ones, 8)), ones};
     }
   }
 

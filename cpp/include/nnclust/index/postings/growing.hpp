@@ -48,7 +48,8 @@ class GrowingPostings final : public GrowingIndex {
   template <class Visit>
   void for_each_posting(Index query, Visit visit) const {
     space_.for_each_weight<Policy>(query, [&](std::uint32_t term, float weight) {
-      for (const Posting posting : postings_[term]) visit(posting.point, weight * posting.weight);
+      for (const Posting posting : postings_[term])
+        visit(posting.point, Policy::combine(weight, posting.weight));
     });
   }
 

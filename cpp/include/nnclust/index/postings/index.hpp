@@ -109,6 +109,7 @@ class PostingIndex final : public RowIndex {
   /// place, `starts_` is shifted by one.
   std::size_t base_term(const SparseRow& own, std::size_t shift) const {
     std::size_t best = space_.terms();
+    if (!Policy::kIsProduct) return best;
     std::uint32_t most = 0;
     for (const SparseEntry& entry : own) {
       const std::uint32_t count = starts_[entry.term + shift + 1] - starts_[entry.term + shift];
@@ -202,7 +203,8 @@ class PostingIndex final : public RowIndex {
     for (const Term term : worker.others) {
       const float weight = term.weight / base.weight;
       NNCLUST_UNROLL_BY(4)
-      for (const Posting posting : term) scores[posting.point] += weight * posting.weight;
+      for (const Posting posting : term)
+        scores[posting.point] += Policy::combine(weight, posting.weight);
     }
   }
 
