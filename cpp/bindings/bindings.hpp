@@ -96,6 +96,7 @@ py::tuple graph_from(Work work) {
 }
 
 void bind_inputs(py::module_& module);
+void bind_rdkit(py::module_& module);
 void bind_neighbors(py::module_& module);
 void bind_queries(py::module_& module);
 void bind_graph(py::module_& module);

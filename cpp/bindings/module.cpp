@@ -44,6 +44,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("limit_simd",
              [](const std::string& name) { limit_simd(detail::parse_simd_path(name)); });
   bind_inputs(module);
+  bind_rdkit(module);
   bind_neighbors(module);
   bind_queries(module);
   bind_graph(module);

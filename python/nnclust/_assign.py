@@ -20,7 +20,7 @@ def assign(
     Q: Any,
     k: int | None = None,
     *,
-    metric: Metric = "euclidean",
+    metric: Metric = None,
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
@@ -46,7 +46,7 @@ def assign(
     """
     numbers, names = number_labels(labels, keeps_negatives=True)
     targets = X._targets if isinstance(X, Index) else Targets(X, metric, p, duplicates)
-    if isinstance(X, Index) and metric != "euclidean" and targets.metric != metric:
+    if isinstance(X, Index) and metric is not None and targets.metric != metric:
         raise ValueError(f"metric={metric!r}, but the index was built with {targets.metric!r}")
     own = numbers, targets.queries(Q), whole_or_none("k", k)
     with reporter(progress) as report:

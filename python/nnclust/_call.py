@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from . import _core
 from ._inputs import to_source
 from ._items import Items
+from ._packed_bits import PackedBits
 from ._parameters import real, share_or_auto, text, whole
 from ._progress import Report, reporter
+from ._rdkit import rdkit_kind, read_vectors
 
 Labels = NDArray[np.int64]
-Metric = str | Callable[[Any, Any], float]
+Metric = str | Callable[[Any, Any], float] | None
 Progress = bool | Report
 Recall = float | str | None
 
@@ -42,6 +44,7 @@ def prepared(
     recall: Recall = None,
 ) -> Iterator[tuple[_core.Source, _core.Options]]:
     """The input and the common options, in the core's types."""
+    X, metric = with_metric(X, metric)
     threads, name = thread_count(n_jobs, metric), metric_name(metric)
     source = Items(X, metric).source if callable(metric) else to_source(X, name)
     with reporter(progress) as report:
@@ -51,8 +54,22 @@ def prepared(
         )
 
 
+def with_metric(X: Any, metric: Metric) -> tuple[Any, Metric]:
+    """Reads RDKit's vectors, and gives fingerprints their own metric unless one is named."""
+    if callable(metric):
+        return X, metric
+    suited = "tanimoto" if isinstance(X, PackedBits) else "euclidean"
+    if kind := rdkit_kind(X):
+        X, suited = read_vectors(X, kind)
+    return X, suited if metric is None else metric
+
+
 def metric_name(metric: Metric) -> str:
-    return "euclidean" if callable(metric) else _core.metric_name(text("metric", metric))
+    return (
+        "euclidean"
+        if metric is None or callable(metric)
+        else _core.metric_name(text("metric", metric))
+    )
 
 
 def thread_count(n_jobs: int | None, metric: Metric | None = None) -> int:

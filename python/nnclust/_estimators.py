@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _auto, _core, _fitting
 from ._arrays import as_floats, as_numbers, is_sparse
-from ._call import Fit, Labels, Metric, Progress, Recall, prepared
+from ._call import Fit, Labels, Metric, Progress, Recall, metric_name, prepared, with_metric
 from ._extras import require
 from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
@@ -38,8 +38,9 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
         """Cluster the rows of X into ``labels_``. `y` is ignored."""
+        X, metric = with_metric(X, self.metric)
         X = self._validate(X)
-        parameters = self._parameters(X)
+        parameters = self._parameters(X) | {"metric": metric}
         X = _fitting.lasting_input(self._method, X, parameters)
         fit = self._fit(X, parameters)
         self._predictor = _fitting.predictor_for(self._method, X, fit, parameters)
@@ -57,6 +58,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "labels_")
         if not hasattr(self, "_predictor"):
             raise NotFittedError("this estimator was stored without its data; fit it again")
+        X, _ = with_metric(X, self.metric)
         return self._predictor.predict(self._validate(X, is_fit=False), self.n_jobs, self.progress)
 
     def _fit(self, X: Any, parameters: dict[str, Any]) -> Fit:
@@ -68,7 +70,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _metric_name(self) -> str | None:
         """None for a function, and for a mistake, which is for `fit` to report."""
         with suppress(TypeError, ValueError):
-            return _core.metric_name(self.metric)  # type: ignore[arg-type]
+            return None if callable(self.metric) else metric_name(self.metric)
         return None
 
     def _validate(self, X: Any, is_fit: bool = True) -> Any:
@@ -123,7 +125,7 @@ class JarvisPatrick(_Clusterer):
         min_cluster_size: int = 1,
         *,
         rescue: bool = False,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
@@ -160,7 +162,7 @@ class SNNDensity(_Clusterer):
         min_pts: int | None = None,
         border_points: bool = True,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
@@ -192,7 +194,7 @@ class FixedDiameter(_Clusterer):
         diameter: float = 2.0,
         random_state: Any = None,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         n_jobs: int | None = -1,
         progress: Progress = False,
@@ -218,7 +220,7 @@ class Chameleon(_Clusterer):
         alpha: float = 2.0,
         *,
         absorb: float = 0.25,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
@@ -278,7 +280,7 @@ class AutoCluster(_Clusterer):
         noise: bool = False,
         min_cluster_size: int = 1,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         max_distance: float | None = None,
         duplicates: str = "keep",
@@ -299,7 +301,14 @@ class AutoCluster(_Clusterer):
 
     def _fit(self, X: Any, parameters: dict[str, Any]) -> Fit:
         own = _auto.auto_arguments(self.n_clusters, self.noise, self.min_cluster_size)
-        common = self.metric, self.p, self.n_jobs, self.progress, self.max_distance, self.duplicates
+        common = (
+            parameters["metric"],
+            self.p,
+            self.n_jobs,
+            self.progress,
+            self.max_distance,
+            self.duplicates,
+        )
         with prepared(X, *common, recall=self.recall) as (source, options):
             labels, levels, probabilities = _core.auto_fit(source, *own, options)
         return Fit(labels, {"levels": levels, "probabilities": probabilities})
@@ -315,7 +324,7 @@ class Leiden(_Clusterer):
         k: int | None = None,
         resolution: float = 0.5,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         max_distance: float | None = None,
         recall: Recall = "auto",
@@ -344,7 +353,7 @@ class Butina(_Clusterer):
         self,
         max_distance: float = 0.35,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         n_jobs: int | None = -1,
         progress: Progress = False,
@@ -369,7 +378,7 @@ class DBSCAN(_Clusterer):
         eps: float = 0.5,
         min_pts: int = 5,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         p: float | None = None,
         n_jobs: int | None = -1,
         progress: Progress = False,

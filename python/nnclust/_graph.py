@@ -20,7 +20,7 @@ def snn_graph(
     pairs: str = "mutual",
     min_weight: float | None = None,
     *,
-    metric: Metric = "euclidean",
+    metric: Metric = None,
     p: float | None = None,
     max_distance: float | None = None,
     recall: Recall = None,

@@ -61,7 +61,7 @@ def snn_hierarchy(
     k: int | None = None,
     weight: str = "strength",
     *,
-    metric: Metric = "euclidean",
+    metric: Metric = None,
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",

@@ -26,7 +26,7 @@ class Index(Picklable):
     def __init__(
         self,
         X: Any,
-        metric: Metric = "euclidean",
+        metric: Metric = None,
         *,
         p: float | None = None,
         duplicates: str = "keep",

@@ -14,7 +14,7 @@ from ._targets import Targets
 def knn(
     X: Any,
     k: int | None = None,
-    metric: Metric = "euclidean",
+    metric: Metric = None,
     max_distance: float | None = None,
     *,
     queries: Any = None,
@@ -33,8 +33,9 @@ def knn(
     Parameters
     ----------
     X
-        A 2-D array or data frame, a SciPy sparse matrix, `PackedBits`, a matrix of distances,
-        or any sequence if `metric` is a function. From `Neighbors`, the first k columns are taken.
+        A 2-D array or data frame, a SciPy sparse matrix, `PackedBits`, RDKit's fingerprints,
+        a matrix of distances, or any sequence if `metric` is a function. From `Neighbors`, the
+        first k columns are taken.
         Condensed distances are in SciPy's order, the upper triangle by rows: (0, 1), (0, 2),
         (0, 3), ... RDKit's lists are in another, so pass its fingerprints instead.
     k
@@ -42,7 +43,8 @@ def knn(
     metric
         "euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "correlation", "hamming",
         "haversine", "earth", "tanimoto", "minmax", "precomputed", or a symmetric function of two
-        items.
+        items. By default "euclidean", but "tanimoto" for `PackedBits` and RDKit's bit vectors, and
+        "minmax" for its count vectors.
     max_distance
         Leave out neighbours farther than this.
     queries

@@ -16,7 +16,7 @@ def leiden(
     k: int | None = None,
     resolution: float = 0.5,
     *,
-    metric: Metric = "euclidean",
+    metric: Metric = None,
     p: float | None = None,
     max_distance: float | None = None,
     recall: Recall = "auto",

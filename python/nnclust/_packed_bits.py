@@ -9,7 +9,7 @@ from ._arrays import as_array, require_2d
 
 
 class PackedBits:
-    """Marks rows of bytes as fingerprints, 8 bits to a byte, for ``metric="tanimoto"``.
+    """Marks rows of bytes as fingerprints, 8 bits to a byte, which are compared by Tanimoto.
 
     `rows` is a 2-D uint8 array such as ``numpy.packbits(bits, axis=1)`` gives, in either bit
     order. It is not copied. For `nnclust.dask` it is a Dask array.
@@ -34,3 +34,16 @@ class PackedBits:
 
     def __repr__(self) -> str:
         return f"PackedBits({len(self)} fingerprints of {8 * self.rows.shape[1]} bits)"
+
+
+class OrderedBits(PackedBits):
+    """Packed as ``numpy.packbits`` does by default, so they can also stand for rows of 0 and 1."""
+
+    ndim = 2
+
+    def __init__(self, rows: ArrayLike, bits: int) -> None:
+        super().__init__(rows)
+        self.shape = len(self), bits
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(np.unpackbits(self.rows, axis=1, count=self.shape[1]), dtype)

@@ -8,11 +8,11 @@ import numpy as np
 
 from . import _core
 from ._arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
-from ._call import Metric, Recall, make_options, metric_name, thread_count
+from ._call import Metric, Recall, make_options, metric_name, thread_count, with_metric
 from ._inputs import require_latitude_first, to_source
 from ._items import Items, as_items
 from ._neighbors import Neighbors
-from ._packed_bits import PackedBits
+from ._packed_bits import OrderedBits, PackedBits
 from ._progress import Report
 
 
@@ -40,12 +40,16 @@ def _column_names(X: Any) -> list[str] | None:
     return list(names) if names is not None and all(isinstance(n, str) for n in names) else None
 
 
+def _has_unknown_order(X: Any) -> bool:
+    return isinstance(X, PackedBits) and not isinstance(X, OrderedBits)
+
+
 def _copy_of(X: Any, metric: Metric) -> Any:
     if callable(metric):
         containers = list, set, dict, bytearray, np.ndarray
         return [copy.deepcopy(x) if isinstance(x, containers) else x for x in as_items(X)]
     if isinstance(X, PackedBits):
-        return PackedBits(np.array(X.rows))
+        return copy.deepcopy(X)
     return X.copy() if is_sparse(X) else np.array(X, order="C")
 
 
@@ -59,6 +63,7 @@ class Targets(Picklable):
         method: str = "auto",
         copies: bool = False,
     ) -> None:
+        X, metric = with_metric(X, metric)
         self.metric, self.name = metric, metric_name(metric)
         self.p, self.duplicates, self.method = p, duplicates, method
         self.columns = None
@@ -105,14 +110,15 @@ class Targets(Picklable):
             return to_source(Q, self.name)
         if self._items:
             return self._items.queries(Q)
+        Q, _ = with_metric(Q, self.metric)
         if not self.is_numbered:
             self._require_same_form(Q)
-        if not isinstance(Q, PackedBits):
+        if not _has_unknown_order(Q):
             Q = self._as_the_data(Q)
         return to_source(Q, self.name)
 
     def _require_same_form(self, Q: Any) -> None:
-        if isinstance(Q, PackedBits) != isinstance(self.rows, PackedBits):
+        if _has_unknown_order(Q) != _has_unknown_order(self.rows):
             raise TypeError(
                 "the data and the queries must both be PackedBits, or neither, "
                 "since the order of packed bits is not known"
@@ -126,7 +132,7 @@ class Targets(Picklable):
 
     def _as_the_data(self, Q: Any) -> Any:
         """Sparse or dense, as the data is."""
-        Q = Q if is_sparse(Q) else as_numbers(Q)
+        Q = Q if is_sparse(Q) or isinstance(Q, OrderedBits) else as_numbers(Q)
         if Q.ndim != 2:
             raise ValueError(
                 f"the queries must be 2-D, a row for each, but have shape {Q.shape}; "
@@ -144,4 +150,4 @@ class Targets(Picklable):
             return Q.toarray()
         from scipy.sparse import csr_array
 
-        return csr_array(as_floats(Q))
+        return csr_array(as_floats(np.asarray(Q)))

@@ -37,8 +37,6 @@ def run(options: argparse.Namespace) -> None:
     queries = read_queries(options, metric, data) if options.predict else None
 
     parameters = options.parameters
-    if isinstance(data.X, nnclust.PackedBits):
-        parameters.setdefault("metric", "tanimoto")
     shows_bar = options.progress
     if shows_bar is None:
         shows_bar = sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None

@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import _clustering, _core
 from .._call import Labels, Progress
+from .._packed_bits import PackedBits
 from .._parameters import flag, text, whole, whole_or_none, whole_or_share
 from .._progress import reporter
 from ._linking import link
@@ -16,7 +17,7 @@ from ._tasks import Settings
 def knn(
     X: Any,
     k: int | None = None,
-    metric: str = "euclidean",
+    metric: str | None = None,
     max_distance: float | None = None,
     *,
     p: float | None = None,
@@ -42,7 +43,7 @@ def jarvis_patrick(
     min_cluster_size: int = 1,
     *,
     rescue: bool = False,
-    metric: str = "euclidean",
+    metric: str | None = None,
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
@@ -81,7 +82,9 @@ def jarvis_patrick(
         return link(neighbors, k, kt, *rules, rescue, settings, report)
 
 
-def _prepare(X: Any, k: int | None, *options: Any) -> tuple[Any, Settings, int]:
-    settings = Settings.checked(*options)
+def _prepare(X: Any, k: int | None, metric: str | None, *options: Any) -> tuple[Any, Settings, int]:
+    settings = Settings.checked(
+        "tanimoto" if metric is None and isinstance(X, PackedBits) else metric, *options
+    )
     chunks, settings = row_chunks(X, settings)
     return chunks, settings, _core.resolve_k(whole_or_none("k", k), len(chunks))

@@ -11,10 +11,9 @@ from dask.system import CPU_COUNT
 from numpy.typing import NDArray
 
 from .. import _core
-from .._call import make_options, thread_count
+from .._call import make_options, metric_name, thread_count
 from .._inputs import to_source
 from .._packed_bits import PackedBits
-from .._parameters import text
 from .._progress import Report
 
 Indices = NDArray[np.int32]
@@ -40,7 +39,7 @@ class Settings:
         duplicates: str,
         n_jobs: int | None,
     ) -> "Settings":
-        name = "precomputed" if callable(metric) else _core.metric_name(text("metric", metric))
+        name = "precomputed" if callable(metric) else metric_name(metric)
         if name == "precomputed":
             raise ValueError(
                 "nnclust.dask needs the rows and a named metric, not distances or a function"

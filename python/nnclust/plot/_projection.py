@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import as_floats, as_numbers, first_cell, is_sparse, require_2d
+from .._call import with_metric
 from .._packed_bits import PackedBits
 
 _SAMPLE = 5000
@@ -13,6 +14,7 @@ _SAMPLE = 5000
 
 def plane(X: Any) -> tuple[NDArray[Any], list[str]]:
     """The columns themselves if there are up to two, else principal components; and their names."""
+    X, _ = with_metric(X, None)
     if isinstance(X, PackedBits):
         return _components(len(X), lambda rows: np.unpackbits(X.rows[rows], axis=1))
     if is_sparse(X):
