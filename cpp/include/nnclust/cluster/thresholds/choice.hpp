@@ -23,7 +23,7 @@ inline std::pair<double, Level> best_level(const LinkLevels& levels, const Buffe
   DisjointSets sets(cores.size(), run);
   SampledModularity::Scratch scratch(cores.size());
   std::pair<double, Level> best{-kInfinity, levels.top()};
-  double score = 0;
+  double score = -kInfinity;
   for (Level level = levels.top(); level > 0; --level) {
     const auto name_of = [&](Index vertex) {
       if (cores[vertex] >= level) return sets.find(vertex);
@@ -31,13 +31,11 @@ inline std::pair<double, Level> best_level(const LinkLevels& levels, const Buffe
                  ? vertex
                  : sets.find(levels.strongest_core_link(vertex, level, cores.data()));
     };
-    if (levels.is_used(level)) {
-      run.for_each(stretches.size(), 32, [&](std::size_t i) {
-        std::for_each(stretches[i].begin(level), stretches[i].end(level),
-                      [&](Pair pair) { sets.unite(pair.a, pair.b); });
-      });
-      score = modularity.of(name_of, scratch);
-    }
+    run.for_each(stretches.size(), 32, [&](std::size_t i) {
+      std::for_each(stretches[i].begin(level), stretches[i].end(level),
+                    [&](Pair pair) { sets.unite(pair.a, pair.b); });
+    });
+    if (levels.is_candidate(level)) score = modularity.of(name_of, scratch);
     if (score >= best.first) best = {score, level};
   }
   return best;

@@ -14,24 +14,29 @@ namespace nnclust::detail {
 
 using Level = std::uint8_t;  ///< 0 is no link.
 
-/// Up to 64, a level is a strength. With a `given` threshold, 1 is a link. Copies are at the top.
+/// Up to 64, a level is a strength. A pair below a `given` threshold is at 0, and copies are at
+/// the top.
 class LinkLevels {
  public:
   static constexpr std::size_t kMost = 64;
 
   LinkLevels(const Lists& lists, const Threshold& given, Pairs pairs, Run& run)
       : lists_(lists),
-        top_(static_cast<Level>(given ? 1 : std::min(lists.k, kMost))),
+        top_(static_cast<Level>(std::min(lists.k, kMost))),
         is_symmetric_(pairs == Pairs::mutual),
+        is_given_(given),
         run_(run),
         levels_(lists.size * lists.k) {
     measure(given);
   }
 
   Level top() const { return top_; }
-  bool is_used(Level level) const {
-    return level == top_ || is_used_[level].load(std::memory_order_relaxed);
+  /// Whether the level is a threshold to try, and can give other clusters than the one above it.
+  bool is_candidate(Level level) const {
+    return is_given_ ? level == 1
+                     : level == top_ || is_used_[level].load(std::memory_order_relaxed);
   }
+
   Index least_strength(Level level) const {
     return static_cast<Index>(divide_up(level * lists_.k, top_));
   }
@@ -107,10 +112,10 @@ class LinkLevels {
     for_each_vertex(lists_, run_, "weighing pairs", [&](Index vertex, ListMatcher<>& matcher) {
       const auto level_of = [&](Index other) {
         const Index strength = matcher.overlap(vertex, other).strength();
-        const Level level =
-            given ? static_cast<Level>(strength >= given.between(lists_, vertex, other))
-                  : by_strength[strength];
-        if (!is_used(level)) is_used_[level] = true;
+        Level level = by_strength[strength];
+        if (is_given_)
+          level = strength >= given.between(lists_, vertex, other) ? std::max<Level>(level, 1) : 0;
+        if (!is_used_[level].load(std::memory_order_relaxed)) is_used_[level] = true;
         return level;
       };
       if (!is_symmetric_) {
@@ -182,7 +187,7 @@ class LinkLevels {
 
   const Lists& lists_;
   Level top_;
-  bool is_symmetric_;
+  bool is_symmetric_, is_given_;
   Run& run_;
   Buffer<Level> levels_;  ///< For each entry of each list.
   std::array<std::atomic<bool>, kMost + 1> is_used_{};
