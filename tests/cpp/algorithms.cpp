@@ -40,6 +40,13 @@ TEST_CASE("threads change nothing") {
   check_on_any_threads(SnnDensityOptions(), [](auto X, const auto& options) {
     return snn_density(X, 6, 4, 4, options);
   });
+  check_on_any_threads(SnnDensityOptions(), [](auto X, const auto& options) {
+    return snn_density(X, 6, {}, {}, options);
+  });
+  check_on_any_threads(SearchOptions(), [](auto X, const auto& options) {
+    return std::tuple(radius_neighbors(X, 0.001, options).indices, butina(X, 0.01, options),
+                      dbscan(X, 0.003, 8, options), maxmin(X, 400, {}, options));
+  });
   check_on_any_threads(SnnGraphOptions(), [](auto X, const auto& options) {
     return snn_graph(X, 6, options).weights;
   });
@@ -77,7 +84,38 @@ TEST_CASE("predictions do not depend on threads, and fitted rows keep their labe
   check(SnnDensityPredictor(points.view(), dense, 10), dense);
   const Labels bounded = fixed_diameter(points.view(), 0.05);
   check(FixedDiameterPredictor(points.view(), bounded, 0.05), bounded);
+  const ButinaClusters families = butina_with_centroids(points.view(), 0.02);
+  check(ButinaPredictor(points.view(), families, 0.02), families.labels);
+  const DbscanClusters cores = dbscan_with_cores(points.view(), 0.008);
+  check(DbscanPredictor(points.view(), cores, 0.008), cores.labels);
   CHECK(assign(SearchIndex(points.view()), dense, points.view(), {}, threaded()) == dense);
+}
+
+TEST_CASE("every index finds the same pairs within a radius") {
+  const Points points(900, 40, 2);
+  std::vector<std::int8_t> counts, bits;
+  for (const double value : points.values) {
+    counts.push_back(static_cast<std::int8_t>(std::lround(14 * value) % 5));
+    bits.push_back(static_cast<std::int8_t>(counts.back() % 2));
+  }
+  const auto check = [](auto X, Metric metric, double radius) {
+    auto options = threaded();
+    options.metric = metric;
+    const auto results = [&](SearchMethod method) {
+      options.method = method;
+      return std::tuple(radius_neighbors(X, radius, options).indices,
+                        radius_neighbors(X, radius, X, options).weights, butina(X, radius, options),
+                        dbscan(X, radius, 70, options), maxmin(X, 200, {}, options));
+    };
+    const auto expected = results(SearchMethod::scan);
+    CHECK(std::get<0>(expected).size() > X.rows);
+    CHECK(results(SearchMethod::tree) == expected);
+    CHECK(results(SearchMethod::tiles) == expected);
+  };
+  check(points.view(), Metric::euclidean, 0.42);
+  check(points.view(), Metric::minmax, 0.2);
+  check(MatrixView<std::int8_t>(counts.data(), 900, 40), Metric::minmax, 0.35);
+  check(MatrixView<std::int8_t>(bits.data(), 900, 40), Metric::tanimoto, 0.55);
 }
 
 TEST_CASE("sorted sets have in common what the standard library finds") {

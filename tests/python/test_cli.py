@@ -373,3 +373,24 @@ def test_a_second_file_is_checked_and_kept(run, tmp_path):
     assert "would be lost" in run(CLEAN, *JP, "--predict", new, "-o", new)[1]
     new.write_text("1.5,2,3\n4,5.5,6\n")
     assert "shape (3,)" in run(BODY, *JP, "--predict", new)[1]
+
+
+def test_the_commands_that_work_by_a_distance(run, tmp_path):
+    def written(*arguments):
+        run(CLEAN, *arguments, "-o", tmp_path / "out.csv")
+        return np.loadtxt(tmp_path / "out.csv", skiprows=1).tolist()
+
+    again = "--predict", tmp_path / "points.csv"
+    for more in ((), again):
+        assert written("butina", "-d", 1, *more) == nnclust.butina(X, 1).tolist()
+        assert written("dbscan", "--eps", 0.6, *more) == nnclust.dbscan(X, 0.6).tolist()
+    assert written("maxmin", "-n", 5, "--first", 3) == nnclust.maxmin(X, 5, 3).tolist()
+    in_metres = nnclust.dbscan(X, 60_000, metric="earth").tolist()
+    assert written("dbscan", "--eps", 60_000, "--metric", "earth") == in_metres
+    assert written("jp", "-k", 6, "--kt", 0.6) == EXPECTED
+
+
+def test_chosen_thresholds_are_reported(run):
+    model = nnclust.SNNDensity().fit(X)
+    assert f"--eps {model.eps_} --min-pts {model.min_pts_}" in run(CLEAN, "density")[-1]
+    assert f"--kt {nnclust.JarvisPatrick().fit(X).kt_}" in run(CLEAN, "jp")[-1]

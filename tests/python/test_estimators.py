@@ -24,6 +24,8 @@ CASES = [
     (nnclust.AutoCluster, nnclust.auto_cluster, {}),
     (nnclust.Leiden, nnclust.leiden, {"resolution": 0.2}),
     (nnclust.FixedDiameter, nnclust.fixed_diameter, {"diameter": 0.5}),
+    (nnclust.DBSCAN, nnclust.dbscan, {"eps": 0.1}),
+    (nnclust.Butina, nnclust.butina, {"max_distance": 0.5}),
 ]
 
 
@@ -35,7 +37,10 @@ def test_scikit_learns_checks(estimator, check):
 @pytest.mark.parametrize(("estimator", "function", "parameters"), CASES)
 def test_equals_the_function(spirals, estimator, function, parameters):
     expected = function(spirals, **parameters)
-    assert set(estimator().get_params()) == set(inspect.signature(function).parameters) - {"X"}
+    assert set(estimator().get_params()) == set(inspect.signature(function).parameters) - {
+        "X",
+        "return_centroids",
+    }
     for frame in (pd.DataFrame(spirals, columns=["x", "y"]), pl.DataFrame(spirals, ["x", "y"])):
         np.testing.assert_array_equal(function(frame, **parameters), expected)
         fitted = pickle.loads(pickle.dumps(clone(estimator(**parameters)).fit(frame)))

@@ -1,5 +1,8 @@
 """Shared-neighbour weights."""
 
+import math
+from fractions import Fraction
+
 
 def is_scored(lists, i, j, pairs):
     if pairs == "mutual":
@@ -21,6 +24,13 @@ def weight_of(lists, k, i, j, weight="strength"):
         "ranked": sum((k + 1 - m) * (k + 1 - n) for m, n in positions),
         "min_rank": max(k - min(m + n for m, n in positions) / 2, 1e-6),
     }[weight]
+
+
+def needed(lists, i, j, threshold):
+    """A float is a share of the shorter list."""
+    if isinstance(threshold, int):
+        return threshold
+    return max(1, math.ceil(Fraction(str(threshold)) * min(len(lists[i]), len(lists[j]))))
 
 
 def snn_graph(lists, k, weight="strength", pairs="mutual"):

@@ -3,7 +3,7 @@ neighbors"."""
 
 from collections import Counter
 
-from .graph import copies, snn_graph
+from .graph import copies, needed, snn_graph
 from .labels import components, relabel
 
 
@@ -11,7 +11,7 @@ def jarvis_patrick(lists, k, kt, pairs="mutual", min_cluster_size=1, rescue=Fals
     # Step 1 was to list each point's k nearest neighbours, with the point as its own zeroth.
     # Steps 2 and 3: test the pairs of lists, and merge the labels of those that match enough.
     strengths = snn_graph(lists, k, "strength", pairs)
-    links = {pair for pair, strength in strengths.items() if strength >= kt}
+    links = {pair for pair, strength in strengths.items() if strength >= needed(lists, *pair, kt)}
     table = components(len(lists), links | copies(lists))
 
     if rescue:

@@ -32,6 +32,22 @@ def tanimoto(a, b):
     return (either - both) / either if either else 0.0
 
 
+def minmax(a, b):
+    maxima = sum(map(max, a, b))
+    return (maxima - sum(map(min, a, b))) / maxima if maxima else 0.0
+
+
+def earth(a, b):
+    """By the angle between the points' directions, not by the haversine."""
+    u, v = (
+        (math.cos(north) * math.cos(east), math.cos(north) * math.sin(east), math.sin(north))
+        for north, east in (map(math.radians, point) for point in (a, b))
+    )
+    return 6_371_008.8 * 2 * math.atan2(math.dist(u, v), math.dist(u, [-x for x in v]))
+
+
 def are_strangers(a, b, distance):
-    """Under cosine and Tanimoto, rows with no non-zero column in common are never neighbours."""
-    return distance in (cosine, tanimoto) and not any(x and y for x, y in zip(a, b, strict=True))
+    """Under some metrics, rows with no non-zero column in common are never neighbours."""
+    return distance in (cosine, tanimoto, minmax) and not any(
+        x and y for x, y in zip(a, b, strict=True)
+    )

@@ -2,7 +2,7 @@
 
 import math
 
-from .graph import is_scored, weight_of
+from .graph import is_scored, needed, weight_of
 from .metrics import are_strangers, euclidean
 from .neighbors import knn
 
@@ -31,7 +31,7 @@ def links(rows, query, k, threshold, pairs="mutual", max_distance=math.inf):
     lists, q = knn([*rows, query], k, max_distance=max_distance), len(rows)
     order = [*lists[q], *sorted(set(range(q)) - set(lists[q]), key=lambda j: (rows[j], j))]
     strengths = {j: weight_of(lists, k, q, j) for j in order if is_scored(lists, q, j, pairs)}
-    linked = [j for j in strengths if strengths[j] >= threshold]
+    linked = [j for j in strengths if strengths[j] >= needed(lists, q, j, threshold)]
     return list(lists[q]), sorted(linked, key=lambda j: -strengths[j])
 
 

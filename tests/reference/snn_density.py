@@ -1,12 +1,12 @@
 """Ertöz, Steinbach and Kumar (2003)."""
 
-from .graph import copies, snn_graph
+from .graph import copies, needed, snn_graph
 from .labels import components, relabel
 
 
 def snn_density(rows, lists, k, eps, min_pts, border_points=True):
     n = len(lists)
-    links = {pair: s for pair, s in snn_graph(lists, k).items() if s >= eps}
+    links = {pair: s for pair, s in snn_graph(lists, k).items() if s >= needed(lists, *pair, eps)}
     links |= dict.fromkeys(copies(lists), k)
     stack = components(n, copies(lists))
 
