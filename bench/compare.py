@@ -17,7 +17,7 @@ THREADS = "2"
 def environment(avx2):
     """The same threads for all, and OpenBLAS told its best kernels, which it may not detect."""
     settings = {name: value for name, value in os.environ.items() if "OPENBLAS" not in name}
-    for library in ("OMP", "OPENBLAS", "RAYON", "NUMBA"):
+    for library in ("OMP", "OPENBLAS", "RAYON", "NUMBA", "PARLAY"):
         settings[f"{library}_NUM_THREADS"] = THREADS
     if avx2:
         settings |= {"NNCLUST_SIMD": "avx2", "OPENBLAS_CORETYPE": "Haswell"}

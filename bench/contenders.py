@@ -14,6 +14,16 @@ import workloads
 
 THREADS = int(os.environ.get("OMP_NUM_THREADS", "2"))
 CONTENDERS = {}
+WITHOUT_K = (
+    "fixed_diameter",
+    "chameleon",
+    "auto_cluster",
+    "radius_neighbors",
+    "butina",
+    "dbscan",
+    "maxmin",
+)
+GIVEN_THRESHOLDS = {"jarvis_patrick": {"kt": 0.6}, "snn_density": {"eps": 0.6, "min_pts": 10}}
 
 
 def contender(name):
@@ -28,8 +38,9 @@ def ours(function, X, k=20, metric="euclidean", **parameters):
     import nnclust
 
     X = nnclust.PackedBits(X) if metric == "tanimoto" else X
-    if function not in ("fixed_diameter", "chameleon", "auto_cluster"):
+    if function not in WITHOUT_K:
         parameters["k"] = k
+    parameters = GIVEN_THRESHOLDS.get(function, {}) | parameters
     parameters.setdefault("n_jobs", THREADS)
     return lambda: getattr(nnclust, function)(X, metric=metric, **parameters)
 
@@ -268,14 +279,24 @@ def networkit_leiden(X):
 def estimator(X):
     from nnclust import JarvisPatrick
 
-    return lambda: JarvisPatrick(20, n_jobs=THREADS).fit(X)
+    return lambda: JarvisPatrick(20, 12, n_jobs=THREADS).fit(X)
 
 
 @contender("our command line")
 def command_line(X):
     folder = tempfile.TemporaryDirectory()
     np.savetxt(f"{folder.name}/in.csv", X, "%.17g", ",", header="x,y", comments="")
-    command = [sys.executable, "-m", "nnclust", "jp", "in.csv", "-k20", f"-j{THREADS}", "-oout.csv"]
+    command = [
+        sys.executable,
+        "-m",
+        "nnclust",
+        "jp",
+        "in.csv",
+        "-k20",
+        "--kt=12",
+        f"-j{THREADS}",
+        "-oout.csv",
+    ]
     return lambda: subprocess.run(command, cwd=folder.name, check=True, capture_output=True)
 
 
@@ -298,7 +319,7 @@ def on_dask(X, metric="euclidean"):
     ).persist()
     wait(rows)
     rows = nnclust.PackedBits(rows) if metric == "tanimoto" else rows
-    return lambda: nnclust.dask.jarvis_patrick(rows, 20, metric=metric)
+    return lambda: nnclust.dask.jarvis_patrick(rows, 20, 12, metric=metric)
 
 
 def in_r(package, matrix, call, repeats):

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import query_contenders  # noqa: F401
+import radius_contenders  # noqa: F401
 import workloads
 from contenders import CONTENDERS, Measured, ours
 

@@ -54,6 +54,7 @@ SHAPES = [
     ("clustered-20000-1000", WIDE[::2], 20),
 ]
 TANIMOTO = {"metric": "tanimoto"}
+SERIES = {**TANIMOTO, "max_distance": 0.35}
 COSINE = {"metric": "cosine"}
 QUERIES = "our knn of queries"
 RECALL = {"recall": 0.992}
@@ -80,6 +81,41 @@ GROUPS = {
             for name, recall in [("embeddings", 0.968), ("shifted", 0.992), ("pixels", 0.997)]
         ),
         *(Race(name, ["EVoC"], 4, "auto_cluster") for name in ("embeddings", "shifted")),
+    ],
+    "radius": [
+        *(
+            Race(
+                name,
+                [f"{peer}, radius" for peer in peers],
+                3,
+                "radius_neighbors",
+                {"max_distance": radius},
+            )
+            for name, radius, peers in [
+                ("plane", 0.03, SCIPY),
+                ("cloud", 0.1, SCIPY),
+                ("places", 0.1, SCIPY),
+                ("places", 0.5, SCIPY),
+                ("pca50", 2.5, ["scikit-learn", "faiss"]),
+            ]
+        ),
+        *(
+            Race(name, ["dbscan of Wang, Gu and Shun"], 2, "dbscan", {"eps": eps, "min_pts": 10})
+            for name, both in [("plane", (0.05, 0.5)), ("cloud", (0.3, 3)), ("places", (0.1, 2))]
+            for eps in both
+        ),
+        Race("pca50", ["scikit-learn DBSCAN"], 10, "dbscan", {"eps": 2.5, "min_pts": 10}),
+        Race("molecules", ["bblean"], 10, "butina", SERIES),
+        Race("molecules", ["RDKit MaxMinPicker"], 5, "maxmin", {**TANIMOTO, "n_picks": 1000}),
+        Race("molecules", ["RDKit MaxMinPicker"], 15, "maxmin", {**TANIMOTO, "n_picks": 10_000}),
+    ],
+    "thresholds": [
+        Cost(name, call, 3, unset, base_call=call)
+        for name in ("plane", "places", "pca50")
+        for call, unset in [
+            ("jarvis_patrick", {"kt": None}),
+            ("snn_density", {"eps": None, "min_pts": None}),
+        ]
     ],
     "avx2": [Race(name, peers, 1, avx2=True) for name, peers, _ in HEADLINE],
     "shapes": [Race(name, peers, 2, parameters={"k": k}) for name, peers, k in SHAPES],
@@ -147,6 +183,7 @@ GROUPS = {
     "large": [
         Cost("shifted", "auto_cluster", None, base="plane", megabytes=1000),
         Cost("plane10m", "jarvis_patrick", 13, base="plane", megabytes=2000),
+        Cost("molecules1m", "butina", None, SERIES, "molecules", SERIES, 1000, "butina"),
         Cost("molecules1m", "jarvis_patrick", None, TANIMOTO, "molecules", TANIMOTO, 1500),
     ],
 }
