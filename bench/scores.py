@@ -80,11 +80,25 @@ def given_count(module, name):
     return lambda data: getattr(import_module(module), name)(data.count).fit_predict(data.floats)
 
 
+def with_singletons(function):
+    def cluster(data):
+        labels = function(data.X, metric=data.metric)
+        return np.where(labels < 0, len(labels) + np.arange(len(labels)), labels)
+
+    return cluster
+
+
 WIDE, NARROW = {"wide"}, {"suite", "made shapes"}
 # The method, the groups of sets that it is meant for, and its targets.
 METHODS = {
     "auto_cluster": (ours(nnclust.auto_cluster), WIDE | NARROW, {"wide": 0.60, "suite": 0.75}),
     "leiden": (ours(nnclust.leiden), WIDE, {}),
+    "jarvis_patrick": (ours(nnclust.jarvis_patrick), WIDE | NARROW, {"wide": 0.32, "suite": 0.60}),
+    "snn_density, noise as singletons": (
+        with_singletons(nnclust.snn_density),
+        WIDE | NARROW,
+        {"wide": 0.39, "suite": 0.65},
+    ),
     "EVoC": (lambda data: evoc(data).labels_, WIDE, {}),
     "UMAP, then HDBSCAN, as in BERTopic": (bertopic, WIDE, {}),
     "Seurat's graph, then Leiden at 0.8": (seurat, WIDE, {}),
