@@ -15,20 +15,25 @@ class ListSorter {
   using Scored = Ranker::Scored;
 
   /// Buckets by distance leave little to compare.
-  const Buffer<Scored>& sort(const Space& from, Index row, const Points& points, const Index* found,
-                             std::size_t count) {
+  const Buffer<Scored>& sort(const Space& from, Index row, const Points& points,
+                             const Buffer<Index>& candidates) {
+    const std::size_t count = candidates.size();
+    const Index* found = candidates.data();
     rows_.resize(count);
     distances_.resize(count);
     sorted_.resize(count);
     if (count == 0) return sorted_;
     for (std::size_t i = 0; i < count; ++i) rows_[i] = points.row(found[i]);
     from.distances(row, rows_.data(), count, distances_.data());
-    const auto [least, most] = std::minmax_element(distances_.begin(), distances_.end());
-    const double per_distance = static_cast<double>(2 * count) / std::max(*most - *least, 1e-290);
+    std::uint64_t most = 0;  // distances are in the order of their bits, which compare faster
+    for (const double distance : distances_)
+      most = std::max(most, bit_cast<std::uint64_t>(distance + 0.0));
+    const double per_distance =
+        static_cast<double>(2 * count) / std::max(bit_cast<double>(most), 1e-290);
     ends_.assign(2 * count + 2, 0);
     Index* buckets = rows_.data();
     for (std::size_t i = 0; i < count; ++i) {
-      buckets[i] = static_cast<Index>((distances_[i] - *least) * per_distance);
+      buckets[i] = static_cast<Index>(distances_[i] * per_distance);
       ++ends_[buckets[i] + 1];
     }
     std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
@@ -50,12 +55,13 @@ class RadiusLists final : public PairCollector {
  public:
   /// Refuses at once what a sample shows to be too large.
   RadiusLists(const Space& from, const Points& points, const CopyNumbers& copies, double radius,
-              Run& run)
+              bool is_join, Run& run)
       : PairCollector(static_cast<std::size_t>(std::min(memory_limit() / kBytesForAnEntry, 1e18))),
         from_(from),
         points_(points),
         copies_(copies),
-        run_(run) {
+        run_(run),
+        is_join_(is_join) {
     constexpr double kHitsAtTheLimit = 400;  // so that a fifth is four standard errors
     const std::size_t others = points.space().size();
     const double all = static_cast<double>(from.size()) * static_cast<double>(others);
@@ -70,31 +76,36 @@ class RadiusLists final : public PairCollector {
     });
   }
 
-  /// After a self-join, each pair serves both of its points.
-  Graph<double> lay_out(bool is_join) {
-    is_join_ = is_join;
-    gather(take_kept());
-    Graph<double> out{Buffer<std::int64_t>(from_.size() + 1, 0), {}, {}};
-    const std::int64_t itself = &from_ == &points_.space() ? 1 : 0;
-    out.targets = itself == 0 ? points_.space().size() : 0;
-    run_.for_each(owners(), 4096, [&](std::size_t owner) {
-      std::int64_t size = starts_[owner + 1] - starts_[owner];
-      for (auto at = starts_[owner]; copies_.firsts() != nullptr && at < starts_[owner + 1]; ++at)
-        size += copies_.first(found_[at] + 1) - copies_.first(found_[at]) - 1;
-      for_each_row(owner, [&](Index row) { out.starts[row + 1] = size - itself; });
+  /// A row that is its own query does not list itself.
+  Pair* collect(Pair* first, Pair* last) override {
+    if (is_join_ || has_queries()) return last;
+    return std::remove_if(first, last, [&](Pair pair) { return pair.a == points_.row(pair.b); });
+  }
+
+  /// The points found go straight into the result, and are ordered there.
+  Graph<double> lay_out() {
+    const std::vector<std::vector<Pair>> batches = take_kept();
+    Buffer<std::int64_t> ends(owners(), 0);
+    for_each_entry(batches, [&](Index owner, std::size_t point) {
+      ends[owner] += copies_.count({point, point + 1});
+    });
+    Graph<double> out{
+        Buffer<std::int64_t>(from_.size() + 1), {}, {}, has_queries() ? points_.space().size() : 0};
+    out.starts[0] = 0;
+    run_.for_each(owners(), kLightGrain, [&](std::size_t owner) {
+      for_each_row(owner,
+                   [&](Index row) { out.starts[row + 1] = ends[owner] + other_copies(owner); });
     });
     std::partial_sum(out.starts.begin(), out.starts.end(), out.starts.begin());
     require_room(static_cast<double>(out.starts.back()));
     out.indices.resize(out.starts.back());
     out.weights.resize(out.starts.back());
-    const auto worker = [&](Run::Ranges& ranges) {
-      ListSorter sorter;
-      while (const Range range = ranges.next()) {
-        for (std::size_t owner = range.begin; owner < range.end; ++owner) write(owner, sorter, out);
-      }
-    };
-    run_.share(owners(), row_grain(found_.size() / owners() * from_.traits().cost), worker,
-               "ranking neighbours");
+    run_.for_each(owners(), kLightGrain,
+                  [&](std::size_t owner) { ends[owner] = out.starts[first_row(owner)]; });
+    for_each_entry(batches, [&, indices = out.indices.data()](Index owner, Index point) {
+      indices[ends[owner]++] = point;
+    });
+    order_lists(ends, out);
     return out;
   }
 
@@ -117,70 +128,86 @@ class RadiusLists final : public PairCollector {
       visit(copies_.rows()[copy]);
   }
 
-  /// In a self-join a point finds itself too, for its copies. Each thread reads every batch, but
-  /// writes only for its own share of the owners.
-  void gather(std::vector<std::vector<Pair>> batches) {
-    const std::size_t shares = std::min<std::size_t>({run_.threads(), 4, 1 + batches.size() / 16});
-    const auto for_each_entry = [&](auto visit) {
-      run_.for_each(shares, 1, [&](std::size_t share) {
-        const std::size_t first = share * owners() / shares,
-                          count = (share + 1) * owners() / shares - first;
-        for (std::size_t own = first; is_join_ && own < first + count; ++own)
-          visit(static_cast<Index>(own), static_cast<Index>(own));
-        for (const std::vector<Pair>& batch : batches) {
-          run_.poll();
-          for (const auto [a, b] : batch) {
-            if (a - first < count) visit(a, b);
-            if (is_join_ && b - first < count) visit(b, a);
-          }
-        }
-      });
-    };
-    starts_.assign(owners() + 1, 0);
-    for_each_entry([&](Index owner, Index /*point*/) { ++starts_[owner]; });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    require_room(static_cast<double>(starts_.back()));
-    found_.resize(starts_.back());
-    for_each_entry([&](Index owner, Index point) { found_[--starts_[owner]] = point; });
-    batches = {};
-    return_freed_memory(found_.size() * sizeof(Index));
+  bool has_queries() const { return &from_ != &points_.space(); }
+  Index first_row(std::size_t owner) const {
+    return is_join_ ? points_.row(owner) : static_cast<Index>(owner);
+  }
+  Index other_copies(std::size_t owner) const {
+    return is_join_ ? copies_.count({owner, owner + 1}) - 1 : 0;
   }
 
-  void write(std::size_t owner, ListSorter& sorter, Graph<double>& out) const {
-    const Index first_row = is_join_ ? points_.row(owner) : static_cast<Index>(owner);
-    prefetch(&out.starts[first_row]);
-    const auto& list = sorter.sort(from_, first_row, points_, found_.data() + starts_[owner],
-                                   starts_[owner + 1] - starts_[owner]);
-    const Index* rows = copies_.rows();
-    for_each_row(owner, [&](Index row) {
-      const Index itself = &from_ == &points_.space() ? row : kNone;
-      Index* indices = out.indices.data() + out.starts[row];
-      double* distances = out.weights.data() + out.starts[row];
-      for (const auto& [distance, rank, point] : list) {
-        for (Index copy = copies_.first(point), end = copies_.first(point + 1); copy < end;
-             ++copy) {
-          if (rows[copy] == itself) continue;
-          *indices++ = rows[copy];
-          *distances++ = distance;
+  /// Each thread reads every batch, but writes only for its own share of the owners.
+  template <class Visit>
+  void for_each_entry(const std::vector<std::vector<Pair>>& batches, Visit visit) const {
+    const std::size_t shares = std::min<std::size_t>({run_.threads(), 8, 1 + batches.size() / 16});
+    run_.for_each(shares, 1, [&](std::size_t share) {
+      const std::size_t first = share * owners() / shares,
+                        count = (share + 1) * owners() / shares - first;
+      const bool is_join = is_join_;
+      for (const std::vector<Pair>& batch : batches) {
+        run_.poll();
+        for (const auto [a, b] : batch) {
+          if (a - first < count) visit(a, b);
+          if (is_join && b - first < count) visit(b, a);
         }
       }
     });
+  }
+
+  void order_lists(const Buffer<std::int64_t>& ends, Graph<double>& out) const {
+    constexpr std::size_t kAhead = 8;
+    const auto worker = [&](Run::Ranges& ranges) {
+      ListSorter sorter;
+      Buffer<Index> found;
+      while (const Range range = ranges.next()) {
+        for (std::size_t owner = range.begin; owner < range.end; ++owner) {
+          if (owner + 2 * kAhead < owners()) {
+            prefetch(&out.starts[first_row(owner + 2 * kAhead)]);
+            const std::int64_t start = out.starts[first_row(owner + kAhead)];
+            const auto size = static_cast<std::size_t>(ends[owner + kAhead] - start);
+            prefetch(out.indices.data() + start, 1 + size * sizeof(Index));
+            prefetch(out.weights.data() + start, 1 + size * sizeof(double));
+          }
+          found.assign(out.indices.data() + out.starts[first_row(owner)],
+                       out.indices.data() + ends[owner]);
+          if (other_copies(owner) > 0) found.push_back(static_cast<Index>(owner));
+          const auto& list = sorter.sort(from_, first_row(owner), points_, found);
+          for_each_row(owner, [&](Index row) { write(row, list, out); });
+        }
+      }
+    };
+    run_.share(owners(), row_grain(out.indices.size() / owners() * from_.traits().cost), worker,
+               "ranking neighbours");
+  }
+
+  void write(Index row, const Buffer<Ranker::Scored>& list, Graph<double>& out) const {
+    const Index* rows = copies_.rows();
+    const Index* firsts = copies_.firsts();
+    const Index itself = is_join_ ? row : kNone;
+    Index* indices = out.indices.data() + out.starts[row];
+    double* distances = out.weights.data() + out.starts[row];
+    for (const auto& [distance, rank, point] : list) {
+      Index copy = firsts != nullptr ? firsts[point] : point;
+      do {
+        if (rows[copy] == itself) continue;
+        *indices++ = rows[copy];
+        *distances++ = distance;
+      } while (firsts != nullptr && ++copy < firsts[point + 1]);
+    }
   }
 
   const Space& from_;
   const Points& points_;
   const CopyNumbers& copies_;
   Run& run_;
-  bool is_join_ = false;
-  Buffer<std::int64_t> starts_;  ///< By owner, into `found_`.
-  Buffer<Index> found_;
+  bool is_join_;
 };
 
 inline Graph<double> radius_lists_of(const Space& from, const RowIndex& index,
                                      const CopyNumbers& copies, double radius, Run& run) {
-  RadiusLists lists(from, index.points(), copies, radius, run);
+  RadiusLists lists(from, index.points(), copies, radius, false, run);
   find_query_pairs(index, from, counting(from.size()), radius, lists, run);
-  return lists.lay_out(false);
+  return lists.lay_out();
 }
 
 }  // namespace nnclust::detail

@@ -18,9 +18,9 @@ Graph<double> radius_neighbors(const Input& input, double max_distance,
   const RadiusJoin join(searcher, Points(space, run), radius, run);
   const bool may_be_asymmetric = space.traits().is_stored && !space.traits().is_partial;
   if (may_be_asymmetric) return radius_lists_of(space, join.index(), join.copies(), radius, run);
-  RadiusLists lists(space, join.points(), join.copies(), radius, run);
+  RadiusLists lists(space, join.points(), join.copies(), radius, true, run);
   join.find(lists);
-  return lists.lay_out(true);
+  return lists.lay_out();
 }
 
 /// `SearchIndex::radius_neighbors` in one call, with no copy of the data.
