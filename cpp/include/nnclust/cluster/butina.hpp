@@ -79,22 +79,22 @@ class NeighborCounter final : public PairCollector {
 
 /// Each point's centroid, from all the pairs.
 inline Buffer<Index> centroids_from_pairs(const Buffer<Index>& order,
-                                          std::vector<std::vector<Pair>> batches, Run& run) {
+                                          std::vector<Buffer<Pair>> batches, Run& run) {
   Buffer<Index> places(order.size());
   for (std::size_t place = 0; place < order.size(); ++place)
     places[order[place]] = static_cast<Index>(place);
-  run.for_each(batches.size(), 4, [&](std::size_t batch) {
+  run.for_each(batches.size(), row_grain(order.size()), [&](std::size_t batch) {
     for (Pair& pair : batches[batch]) {
       if (places[pair.b] < places[pair.a]) std::swap(pair.a, pair.b);
     }
   });
   Buffer<std::size_t> starts(order.size() + 1, 0);
-  for (const std::vector<Pair>& batch : batches) {
+  for (const Buffer<Pair>& batch : batches) {
     for (const Pair pair : batch) ++starts[pair.a];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Buffer<Index> later(starts.back()), centroids(order.size(), kNone);
-  for (const std::vector<Pair>& batch : batches) {
+  for (const Buffer<Pair>& batch : batches) {
     run.poll();
     for (const Pair pair : batch) later[--starts[pair.a]] = pair.b;
   }

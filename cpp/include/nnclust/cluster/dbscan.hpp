@@ -37,8 +37,8 @@ class DensityLinker final : public PairCollector {
   Labels labels() {
     join_.find(*this);
     is_counting_ = false;
-    std::vector<std::vector<Pair>> waiting = take_kept();
-    run_.for_each(waiting.size(), 4, [&](std::size_t batch) {
+    std::vector<Buffer<Pair>> waiting = take_kept();
+    run_.for_each(waiting.size(), row_grain(join_.size()), [&](std::size_t batch) {
       collect(waiting[batch].data(), waiting[batch].data() + waiting[batch].size());
     });
     run_.begin_stage("linking");

@@ -33,7 +33,7 @@ class PairFilter {
     Pair* next = &pairs_[size_];
     for (; mask != 0; mask &= mask - 1) *next++ = {query, first + lowest_one(mask)};
     size_ = next - pairs_.data();
-    if (size_ + 64 >= pairs_.size()) hand_on();
+    if (size_ + 64 >= kept_ + kBatch) hand_on();
   }
 
   /// For one that its distance must decide. It pays to bring a query's points together.
@@ -56,11 +56,13 @@ class PairFilter {
   /// The last call.
   void finish() {
     flush();
-    search_.collector.keep(pairs_.data(), pairs_.data() + kept_);
+    pairs_.resize(kept_);
+    search_.collector.keep(std::move(pairs_));
   }
 
  private:
   static constexpr std::size_t kBatch = 2048;
+  static constexpr std::size_t kMostKept = 1 << 19;  ///< At once; enough for huge pages.
   static constexpr std::size_t kMeasuredAtOnce = 256;
 
   void measure() {
@@ -81,8 +83,10 @@ class PairFilter {
       pairs_[at].a = search_.rows[pairs_[at].a];
     Pair* const first = pairs_.data();
     size_ = kept_ = search_.collector.collect(first + kept_, first + size_) - first;
-    if (kept_ < kBatch) return;
-    search_.collector.keep(first, first + kept_);
+    if (kept_ + kBatch <= pairs_.size()) return;
+    Buffer<Pair> full = std::exchange(pairs_, Buffer<Pair>(std::min(2 * pairs_.size(), kMostKept)));
+    full.resize(kept_);
+    search_.collector.keep(std::move(full));
     size_ = kept_ = 0;
   }
 

@@ -35,18 +35,18 @@ class PairCollector {
   /// Every pair between them is within the radius. Returns false to have them listed.
   virtual bool collect_all(Range /*a*/, Range /*b*/) { return false; }
 
-  void keep(const Pair* first, const Pair* last) {
-    if (first == last) return;
+  void keep(Buffer<Pair> batch) {
+    if (batch.empty()) return;
     const std::lock_guard lock(mutex_);
-    offered_ += last - first;
+    offered_ += batch.size();
     if (!has_kept_all()) return overflow();
-    kept_.emplace_back(first, last);
+    kept_.push_back(std::move(batch));
   }
 
   bool has_kept_all() const { return offered_ <= most_kept_; }
 
   /// In batches, and in no fixed order.
-  std::vector<std::vector<Pair>> take_kept() { return std::move(kept_); }
+  std::vector<Buffer<Pair>> take_kept() { return std::move(kept_); }
 
  protected:
   virtual void overflow() { kept_.clear(); }
@@ -61,7 +61,7 @@ class PairCollector {
   std::size_t most_kept_;
   std::atomic<std::size_t> offered_{0};
   std::mutex mutex_;
-  std::vector<std::vector<Pair>> kept_;
+  std::vector<Buffer<Pair>> kept_;
 };
 
 }  // namespace nnclust::detail

@@ -84,7 +84,7 @@ class RadiusLists final : public PairCollector {
 
   /// The points found go straight into the result, and are ordered there.
   Graph<double> lay_out() {
-    const std::vector<std::vector<Pair>> batches = take_kept();
+    const std::vector<Buffer<Pair>> batches = take_kept();
     Buffer<std::int64_t> ends(owners(), 0);
     for_each_entry(batches, [&](Index owner, std::size_t point) {
       ends[owner] += copies_.count({point, point + 1});
@@ -138,13 +138,13 @@ class RadiusLists final : public PairCollector {
 
   /// Each thread reads every batch, but writes only for its own share of the owners.
   template <class Visit>
-  void for_each_entry(const std::vector<std::vector<Pair>>& batches, Visit visit) const {
-    const std::size_t shares = std::min<std::size_t>({run_.threads(), 8, 1 + batches.size() / 16});
+  void for_each_entry(const std::vector<Buffer<Pair>>& batches, Visit visit) const {
+    const std::size_t shares = std::min<std::size_t>({run_.threads(), 8, 1 + batches.size() / 4});
     run_.for_each(shares, 1, [&](std::size_t share) {
       const std::size_t first = share * owners() / shares,
                         count = (share + 1) * owners() / shares - first;
       const bool is_join = is_join_;
-      for (const std::vector<Pair>& batch : batches) {
+      for (const Buffer<Pair>& batch : batches) {
         run_.poll();
         for (const auto [a, b] : batch) {
           if (a - first < count) visit(a, b);
