@@ -31,10 +31,11 @@ void bind_communities(py::module_& module) {
                const GraphView<double> graph{starts.data(), indices.data(), weights.data(), size};
                return labels_from([&] { return leiden_graph(graph, resolution, options); });
              });
-  module.def("leiden",
-             [](const Source& source, Count k, double resolution, const SearchOptions& options) {
-               return labels_from([&] { return leiden(source, k, resolution, options); });
-             });
+  module.def("leiden", [](const Source& source, Count k, const std::vector<double>& resolutions,
+                          const SearchOptions& options) {
+    if (resolutions.empty()) detail::reject("resolution is empty; give at least one");
+    return stacked(without_gil([&] { return leiden_at_each(source, k, resolutions, options); }));
+  });
 
   module.def("auto_cluster", [](const Source& source, Count n_clusters, bool noise,
                                 Index min_cluster_size, const SearchOptions& common) {

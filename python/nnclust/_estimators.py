@@ -15,6 +15,7 @@ from ._extras import require
 from ._inputs import require_latitude_first
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
+from ._parameters import real
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn", "an estimator")
@@ -339,6 +340,9 @@ class Leiden(_Clusterer):
         self.recall = recall
         self.n_jobs = n_jobs
         self.progress = progress
+
+    def _parameters(self, X: Any) -> dict[str, Any]:
+        return super()._parameters(X) | {"resolution": real("resolution", self.resolution)}
 
 
 class Butina(_Clusterer):

@@ -1,5 +1,6 @@
 """Communities, by the Leiden algorithm."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from ._progress import reporter
 def leiden(
     X: Any,
     k: int | None = None,
-    resolution: float = 0.5,
+    resolution: float | Iterable[float] = 0.5,
     *,
     metric: Metric = None,
     p: float | None = None,
@@ -32,11 +33,15 @@ def leiden(
     k
         By default 20; fewer for under 500 rows, or if `Neighbors` hold fewer.
     resolution
-        A higher one gives more communities; 1 is plain modularity.
+        A higher one gives more communities; 1 is plain modularity. Several give labels of shape
+        (resolutions, rows), from one search and one graph.
     """
-    own = (whole_or_none("k", k), real("resolution", resolution))
+    are_several = isinstance(resolution, Iterable) and not isinstance(resolution, str)
+    given: Any = resolution if are_several else [resolution]
+    own = (whole_or_none("k", k), [real("resolution", one) for one in given])
     with prepared(X, metric, p, n_jobs, progress, max_distance, recall=recall) as (source, options):
-        return _core.leiden(source, *own, options)
+        labels = _core.leiden(source, *own, options)
+    return labels if are_several else labels.reshape(-1)
 
 
 def leiden_graph(

@@ -137,3 +137,11 @@ def test_one_missing_edge_among_many_is_noticed():
     graph.data[5000] = 0
     with pytest.raises(ValueError, match="not symmetric"):
         leiden_graph(graph)
+
+
+def test_several_resolutions_are_the_single_ones(spirals):
+    resolutions = [2, 0.1, 0.5]
+    expected = [leiden(spirals, resolution=one) for one in resolutions]
+    assert np.array_equal(leiden(spirals, resolution=np.array(resolutions)), expected)
+    with pytest.raises(ValueError, match="resolution is empty"):
+        leiden(spirals, resolution=[])

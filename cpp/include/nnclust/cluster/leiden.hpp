@@ -17,20 +17,32 @@ inline void check_resolution(double resolution) {
 
 }  // namespace detail
 
-/// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything
-/// that `knn` takes. By default k is 20, or less for under 500 rows, and the recall automatic.
+/// `leiden` at each of the resolutions, from one search and one graph.
 template <class Input>
-Labels leiden(const Input& input, std::optional<Index> k = {}, double resolution = 0.5,
-              const SearchOptions& options = {}) {
+std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
+                                   const std::vector<double>& resolutions,
+                                   const SearchOptions& options = {}) {
   using namespace detail;
-  check_resolution(resolution);
+  for (const double resolution : resolutions) check_resolution(resolution);
   Run run(options);
   Searcher searcher = searcher_for(input, approximate_by_default(options), run);
   Lists lists =
       distinct_lists(input, searcher, k ? ListLength(k) : ListLength(affinity_k), options, run);
   const FineGraph graph = Affinities(lists, nullptr, run).take_graph();
   lists.storage = {};  // only the rows' vertices are still needed
-  return relabel(lists.by_row(find_communities(graph, resolution, run).of, run));
+  std::vector<Labels> result;
+  result.reserve(resolutions.size());
+  for (const double resolution : resolutions)
+    result.push_back(relabel(lists.by_row(find_communities(graph, resolution, run).of, run)));
+  return result;
+}
+
+/// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything
+/// that `knn` takes. By default k is 20, or less for under 500 rows, and the recall automatic.
+template <class Input>
+Labels leiden(const Input& input, std::optional<Index> k = {}, double resolution = 0.5,
+              const SearchOptions& options = {}) {
+  return std::move(leiden_at_each(input, k, {resolution}, options).front());
 }
 
 /// Communities of a symmetric graph, each of them connected. A higher resolution gives more.
