@@ -39,7 +39,7 @@ void bind_cluster(py::module_& module) {
     return labels_from([&] { return fixed_diameter(source, diameter, {common, seed}); });
   });
 
-  PYBIND11_NUMPY_DTYPE(SweepRow, k, kt, n_clusters, n_singletons, largest_share);
+  PYBIND11_NUMPY_DTYPE(SweepRow, k, kt, n_clusters, n_singletons, largest_share, modularity);
   PYBIND11_NUMPY_DTYPE(ClusterSummary, cluster, size, medoid, diameter);
   module.def("sweep", [](const Source& source, const std::vector<Index>& ks,
                          const std::vector<Index>& kts, const SearchOptions& options) {

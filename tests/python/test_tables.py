@@ -23,7 +23,7 @@ def test_sweep_equals_the_reference(kind):
             sizes = np.bincount(reference_labels(reference_knn(X.tolist(), k), k, kt))
             expected.append((k, kt, len(sizes), (sizes == 1).sum(), sizes.max() / 80))
     for source in (X, nnclust.knn(X, 9)):
-        assert nnclust.sweep(source, [7, 3]).tolist() == expected
+        assert [row[:-1] for row in nnclust.sweep(source, [7, 3]).tolist()] == expected
 
 
 def test_sweep_with_more_thresholds_than_bands(spirals):

@@ -86,3 +86,12 @@ class TestDefaults:
         X = np.r_[rng.normal(0, 1, (200, 2)), rng.normal(50, 1, (200, 2))]
         assert np.bincount(cluster(X, 100) + 1)[1:].tolist() == [200, 200]
         assert cluster(X, max_distance=0).tolist() in (list(range(400)), [-1] * 400)
+
+
+def test_the_sweep_gives_the_modularity_that_chooses():
+    X = make("blobs", 200, 3)
+    modularity = thresholds.Modularity(as_dicts(nnclust.knn(X, 9)), 9)
+    table = nnclust.sweep(X, [12, 9])[-9:]
+    expected = [modularity(nnclust.jarvis_patrick(X, 9, kt)) for kt in range(1, 10)]
+    np.testing.assert_allclose(table["modularity"], expected)
+    assert table["kt"][table["modularity"].argmax()] == nnclust.JarvisPatrick(9).fit(X).kt_

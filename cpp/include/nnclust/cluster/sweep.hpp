@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/cluster/linking.hpp>
+#include <nnclust/cluster/thresholds/modularity.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
 #include <nnclust/neighbors/knn.hpp>
 #include <vector>
@@ -15,6 +16,7 @@ struct SweepRow {
   Index n_clusters;  ///< Singletons included.
   Index n_singletons;
   double largest_share;
+  double modularity;  ///< As the default threshold is chosen by.
 };
 
 namespace detail {
@@ -30,8 +32,12 @@ inline std::vector<SweepRow> sweep_thresholds(const Lists& lists, Run& run) {
   const auto k = static_cast<Index>(lists.k);
   std::vector<SweepRow> rows(k);
   DisjointSets sets(lists.size, run);
+  const SampledModularity modularity(lists, run);
+  SampledModularity::Scratch scratch(lists.size);
+  double score = 0;
   std::size_t merges = 0;
   for (Index kt = k; kt > 0; --kt) {
+    const std::size_t before = merges;
     for (; merges < forest.size() && forest[merges].weight >= kt; ++merges) {
       const Index a = sets.find(forest[merges].a);
       const Index b = sets.find(forest[merges].b);
@@ -40,8 +46,14 @@ inline std::vector<SweepRow> sweep_thresholds(const Lists& lists, Run& run) {
       sizes[sets.unite(a, b)] = size;
       largest = std::max(largest, size);
     }
-    rows[kt - 1] = {k, kt, static_cast<Index>(lists.size - merges), singletons,
-                    largest / static_cast<double>(lists.rows)};
+    if (kt == k || merges > before)
+      score = modularity.of([&](Index vertex) { return sets.find(vertex); }, scratch);
+    rows[kt - 1] = {k,
+                    kt,
+                    static_cast<Index>(lists.size - merges),
+                    singletons,
+                    largest / static_cast<double>(lists.rows),
+                    score};
     run.poll();
   }
   return rows;
