@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import as_array
 from ._call import Metric, Progress, Recall, prepared
+from ._labels import number_labels
 from ._parameters import whole_numbers
 
 
@@ -48,22 +48,21 @@ def summarize(
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> NDArray[np.void]:
-    """A row for each cluster, in order of label; negative labels are noise and are left out.
+    """A row for each cluster, in order of label.
 
+    Labels may be of any type; negative and missing ones are noise, and are left out.
     The columns are ``cluster``, ``size``, ``medoid`` (the row of X with the least total distance
     to the cluster) and ``diameter``. See `knn` for the other parameters.
     """
-    names = as_label_array(labels)
+    numbers, names = number_labels(labels)
     with prepared(X, metric, p, n_jobs, progress) as (source, options):
-        return _core.summarize(source, names, options)
-
-
-def as_label_array(labels: ArrayLike) -> NDArray[np.int32]:
-    names = as_array(labels)
-    if names.ndim != 1:
-        raise ValueError(f"labels must be 1-D, one for each row, but have shape {names.shape}")
-    if names.dtype.kind not in "iub":
-        raise TypeError(f"labels must be integers, not {names.dtype}")
-    if names.size and names.max() >= 2**31:
-        raise ValueError(f"label {names.max()} is above the limit of {2**31 - 1}")
-    return np.maximum(names.astype(np.int64), -1).astype(np.int32)
+        table = _core.summarize(source, numbers, options)
+    fits = names.dtype.kind in "iub" and names.max(initial=0) < 2**31
+    named = table.astype(
+        [
+            ("cluster", np.int32 if fits else names.dtype),
+            *[(name, table.dtype[name]) for name in ("size", "medoid", "diameter")],
+        ]
+    )
+    named["cluster"] = names
+    return named

@@ -77,3 +77,13 @@ def test_summarize_errors(spirals):
         nnclust.summarize(spirals, [0, 0, 1])
     with pytest.raises(ValueError, match="pass the data"):
         nnclust.summarize(nnclust.knn(spirals, 3), np.zeros(500, int))
+
+
+@pytest.mark.parametrize("form", [list, pd.Categorical, pd.Series])
+@pytest.mark.parametrize("names", [["b", "a", None], [2.5, 0.5, np.nan], [2**40, 7, -1]])
+def test_summaries_take_labels_of_any_type(spirals, form, names):
+    numbers = np.arange(500) % 3
+    table = nnclust.summarize(spirals, form([names[i] for i in numbers]))
+    assert table["cluster"].tolist() == names[1::-1]
+    expected = nnclust.summarize(spirals, 1 - numbers)
+    assert [row[1:] for row in table.tolist()] == [row[1:] for row in expected.tolist()]
