@@ -34,7 +34,7 @@ def test_sweep_with_more_thresholds_than_bands(spirals):
 def test_sweep_keeps_the_thresholds_that_fit(spirals):
     frame = pd.DataFrame(nnclust.sweep(spirals, [5, 10], [3, 6]))
     assert frame[["k", "kt"]].to_numpy().tolist() == [[5, 3], [10, 3], [10, 6]]
-    assert frame.iloc[2, 2:].tolist() == [4, 1, 0.5]
+    assert frame.iloc[2, 2:5].tolist() == [4, 1, 0.5]
     with pytest.raises(ValueError, match="kt=11"):
         nnclust.sweep(spirals, [5, 10], 11)
 

@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
     data, result, summary = _compute(options, data, queries)
     write_text(options.output, _WRITERS.get(options.command, labels_csv)(result, data))
     if figure is not None:
-        _draw(figure.add_subplot(), data, result, options.command, metric)
+        _draw(figure.add_subplot(), data, result, options.command, metric, options.degrees)
         with replacing(options.plot) as file:
             figure.savefig(file, format=options.plot.suffix[1:].lower())
     print(*data.notes, summary, sep="\n", file=sys.stderr)
@@ -107,7 +107,9 @@ def _new_figure(path: Path) -> Any:
     return figure
 
 
-def _draw(ax: Any, data: Dataset, result: NDArray[Any], command: str, metric: str) -> None:
+def _draw(
+    ax: Any, data: Dataset, result: NDArray[Any], command: str, metric: str, in_degrees: bool
+) -> None:
     from .. import plot
 
     if command == "sweep":
@@ -116,10 +118,15 @@ def _draw(ax: Any, data: Dataset, result: NDArray[Any], command: str, metric: st
     X, names = data.X, data.columns
     if command == "maxmin":  # the picks in colour, and the rest as noise
         result = np.isin(np.arange(len(X)), result).astype(int) - 1
-    if metric in GEOGRAPHIC:  # longitude goes across
-        X, names = X[:, ::-1], names[::-1]
-    plot.clusters(X, result, ax)
-    if len(names) == 2:
-        x_name, y_name = names
-        ax.set_xlabel(x_name, parse_math=False)
-        ax.set_ylabel(y_name, parse_math=False)
+    if metric == "haversine" and in_degrees:
+        metric = "earth"
+    plot.clusters(
+        X,
+        result,
+        ax,
+        metric=metric if metric in GEOGRAPHIC else None,
+        layout="points" if command == "maxmin" else "auto",
+    )
+    if len(names) == 2 and metric not in GEOGRAPHIC:
+        ax.set_xlabel(names[0], parse_math=False)
+        ax.set_ylabel(names[1], parse_math=False)

@@ -8,7 +8,9 @@ if not TYPE_CHECKING:
     require("matplotlib", "plot", "nnclust.plot")
 
 from ._dendrogram import dendrogram
-from ._heat_maps import similarity, sweep
+from ._levels import levels
 from ._points import clusters, graph
+from ._similarity import similarity
+from ._sweep import sweep
 
-__all__ = ["clusters", "dendrogram", "graph", "similarity", "sweep"]
+__all__ = ["clusters", "dendrogram", "graph", "levels", "similarity", "sweep"]

@@ -6,37 +6,106 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from ._projection import plane
-from ._style import as_matrix, axes, colours, size_ranks
+from .._call import Metric
+from ._discs import draw_discs
+from ._projection import Plane, plane
+from ._style import PALETTE, Groups, add_legend, as_matrix, axes, colours, name_clusters
 
 _MOST_MARKERS = 30_000
 _MOST_EDGES = 100_000
+_MOST_NAMES = 40
 
 
-def clusters(X: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
-    """The rows, coloured by cluster, with noise in grey.
+def clusters(
+    X: Any,
+    labels: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    embedding: Any = None,
+    metric: Metric = None,
+    layout: str = "auto",
+) -> Axes:
+    """The rows, coloured by cluster, with noise in grey and the largest clusters named.
 
-    More than two columns are projected on their first principal components. Beyond 30,000 rows
-    the points are drawn as one image.
+    Labels may be of any type. Beyond 30,000 rows the points are drawn as one image.
+
+    Parameters
+    ----------
+    embedding
+        Coordinates to draw in place of the rows', such as ``adata.obsm["X_umap"]``.
+    metric
+        Under "earth" and "haversine", or with columns named so, the rows are drawn as a map.
+    layout
+        For more than two columns. "points" is their first principal components. "discs" draws the
+        100 largest clusters by size, with like ones near each other. "auto" takes discs where the
+        points would lie in one heap.
     """
-    points, names = plane(X)
-    ranks = size_ranks(labels, len(points))
-    ax = _draw_points(axes(ax), points, ranks, names)
-    count, noise = ranks.max() + 1, np.count_nonzero(ranks < 0)
-    ax.set_title(
-        f"{count:,} cluster{'s' * int(count != 1)}" + f", {noise:,} noise" * int(noise > 0)
+    if layout not in ("auto", "points", "discs"):
+        raise ValueError(f"layout={layout!r} is unknown; use one of: auto, points, discs")
+    flat = plane(X, metric, embedding)
+    groups = Groups(labels, len(flat.points))
+    ax = axes(ax)
+    noise = np.count_nonzero(groups.ranks < 0)
+    title = f"{len(groups):,} cluster{'s' * (len(groups) != 1)}" + f", {noise:,} noise" * int(
+        noise > 0
     )
+    members = groups.members(_MOST_NAMES)
+    middles = np.array([_middle(flat.points[rows]) for rows in members])
+    if (
+        flat.read
+        and members
+        and (layout == "discs" or (layout == "auto" and _are_mixed(flat.points, members, middles)))
+    ):
+        title += "\n" + draw_discs(ax, flat.read, groups)
+    else:
+        _draw_points(ax, flat, groups.ranks)
+        names = [groups.name(rank) for rank in range(len(members))]
+        if name_clusters(ax, middles, names) < len(groups) <= len(PALETTE):
+            add_legend(ax, names)
+    ax.set_title(title)
     return ax
 
 
-def graph(X: Any, graph: Any, labels: ArrayLike | None = None, ax: Axes | None = None) -> Axes:
-    """The edges of `Neighbors` or of an `snn_graph`, over the points; at most 100,000 of them."""
-    points, names = plane(X)
-    matrix = as_matrix(graph)
+def _middle(points: NDArray[Any]) -> NDArray[Any]:
+    """One of the points, since the middle of a ring is not on it."""
+    return np.asarray(points[abs(points - np.median(points, axis=0)).sum(axis=1).argmin()])
+
+
+def _are_mixed(
+    points: NDArray[Any], members: list[NDArray[np.intp]], middles: NDArray[Any]
+) -> bool:
+    """Whether the largest clusters are lost among the rest, or lie nearer to others' middles."""
+    if len(members) > len(PALETTE) and sum(map(len, members)) < len(points) / 10:
+        return True
+    at_home = [
+        np.mean(
+            abs(points[rows[:: 1 + len(rows) // 100], None] - middles).sum(axis=2).argmin(axis=1)
+            == rank
+        )
+        for rank, rows in enumerate(members)
+    ]
+    return bool(np.average(at_home, weights=list(map(len, members))) < 0.4)
+
+
+def graph(
+    X: Any,
+    graph: Any,
+    labels: ArrayLike | None = None,
+    ax: Axes | None = None,
+    *,
+    embedding: Any = None,
+    metric: Metric = None,
+) -> Axes:
+    """The edges of `Neighbors` or of an `snn_graph`, over the points; at most 100,000 of them.
+
+    See `clusters` for the options.
+    """
+    flat, matrix = plane(X, metric, embedding), as_matrix(graph)
+    points = flat.points
     if matrix.shape[0] != len(points):
         raise ValueError(f"the graph has {matrix.shape[0]} rows but X has {len(points)}")
-    ranks = size_ranks(np.zeros(len(points), int) if labels is None else labels, len(points))
-    ax = _draw_points(axes(ax), points, ranks, names)
+    ranks = Groups(np.zeros(len(points), int) if labels is None else labels, len(points)).ranks
+    ax = _draw_points(axes(ax), flat, ranks)
 
     shown = np.arange(min(matrix.nnz, _MOST_EDGES))
     if matrix.nnz > _MOST_EDGES:
@@ -50,24 +119,32 @@ def graph(X: Any, graph: Any, labels: ArrayLike | None = None, ax: Axes | None =
     return ax
 
 
-def _draw_points(ax: Axes, points: NDArray[Any], ranks: NDArray[np.intp], names: list[str]) -> Axes:
+def _draw_points(ax: Axes, flat: Plane, ranks: NDArray[np.intp]) -> Axes:
     order = np.argsort(ranks >= 0, kind="stable")  # noise goes underneath
-    points, ranks = points[order], ranks[order]
+    points, ranks = flat.points[order], ranks[order]
     if len(points) <= _MOST_MARKERS:
         area = float(np.clip(8000 / len(points), 1.5, 25))
         ax.scatter(points[:, 0], points[:, 1], s=area, c=colours(ranks), linewidths=0)
     else:
-        _draw_pixels(ax, points, ranks)
-    ax.set_xlabel(names[0], parse_math=False)
-    ax.set_ylabel(names[1], parse_math=False)
+        _draw_pixels(ax, points, ranks, flat.aspect)
+    ax.set_xlabel(flat.names[0], parse_math=False)
+    ax.set_ylabel(flat.names[1], parse_math=False)
+    ax.set_aspect(flat.aspect or "auto")
+    ax.autoscale_view()
     return ax
 
 
-def _draw_pixels(ax: Axes, points: NDArray[Any], ranks: NDArray[np.intp]) -> None:
+def _draw_pixels(
+    ax: Axes, points: NDArray[Any], ranks: NDArray[np.intp], aspect: float | None
+) -> None:
     low, high = points.min(axis=0), points.max(axis=0)
     margin = np.where(high > low, 0.02 * (high - low), 1)
     low, high = low - margin, high + margin
-    size = np.clip(np.array(ax.bbox.size, dtype=int), 100, 2000)
+    room = np.array(ax.bbox.size)
+    if aspect:
+        shape = (high - low) * (1, aspect)
+        room = shape * (room / shape).min()
+    size = np.clip(room.astype(int), 100, 2000)
     column, row = ((points - low) / (high - low) * (size - 1)).astype(np.intp).T
     empty = -2
     cells = np.full(size[::-1], empty)
