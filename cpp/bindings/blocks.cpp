@@ -29,9 +29,9 @@ void bind_search_steps(py::module_& module) {
     return py::make_tuple(to_array(std::move(order)), to_array(std::move(repeats)));
   });
   module.def("check_rows", [](const Source& source, const SearchOptions& options) {
-    without_gil([&] {
+    return without_gil([&] {
       Run run(options);
-      make_space(source, options, run);
+      return make_space(source, options, run)->size();
     });
   });
   module.def("search_block", [](const Source& source, const Array<Index>& positions, std::size_t k,

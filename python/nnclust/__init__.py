@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from ._estimators import JarvisPatrick as JarvisPatrick
     from ._estimators import Leiden as Leiden
     from ._estimators import SNNDensity as SNNDensity
+    from ._transformer import KNeighborsTransformer as KNeighborsTransformer
 
 __version__ = "0.1.0"
 
@@ -75,6 +76,8 @@ _ESTIMATORS = (
 def __getattr__(name: str) -> object:
     if name in _ESTIMATORS:
         return getattr(importlib.import_module("._estimators", __name__), name)
+    if name == "KNeighborsTransformer":
+        return getattr(importlib.import_module("._transformer", __name__), name)
     if name in ("dask", "plot"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

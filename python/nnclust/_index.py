@@ -10,7 +10,7 @@ from ._call import Metric, Progress
 from ._neighbors import Neighbors, to_csr
 from ._parameters import real, whole_or_none
 from ._progress import reporter
-from ._targets import Picklable, RowCount, Targets
+from ._targets import Picklable, RowCount, Targets, comes_as_distances
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,6 +39,16 @@ class Index(Picklable):
             rows = RowCount(len(_core.Index(self._targets.source, self._options)))
             self._targets = Targets(rows, metric, p)
         self._size = len(self._built)
+
+    @classmethod
+    def _unbuilt(cls, X: Any, metric: Metric, p: float | None, n_jobs: int | None) -> Index:
+        """With its rows checked, for a caller who may never search it."""
+        if comes_as_distances(X, metric) or callable(metric):
+            return cls(X, metric, p=p, n_jobs=n_jobs)
+        index = cls.__new__(cls)
+        index._n_jobs, index._targets = n_jobs, Targets(X, metric, p, copies=True)
+        index._size = _core.check_rows(index._targets.source, index._options)
+        return index
 
     @cached_property
     def _options(self) -> _core.Options:
