@@ -15,6 +15,7 @@ from ._leiden import leiden, leiden_graph
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 from ._radius import butina, dbscan, maxmin, radius_neighbors
+from ._split import split
 from ._tables import summarize, sweep
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ __all__ = [
     "snn_density",
     "snn_graph",
     "snn_hierarchy",
+    "split",
     "summarize",
     "sweep",
 ]

@@ -1,0 +1,61 @@
+"""A train/test split with no close pair across it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._call import Metric, Progress, prepared
+from ._parameters import real, seed_or_none
+
+Rows = NDArray[np.int64]
+
+
+def split(
+    X: Any,
+    max_distance: float,
+    test_size: float = 0.2,
+    random_state: int | np.random.Generator | np.random.RandomState | None = None,
+    *,
+    metric: Metric = None,
+    p: float | None = None,
+    n_jobs: int | None = -1,
+    progress: Progress = False,
+) -> tuple[Rows, Rows]:
+    """The indices of a training set, and of a test set that is all beyond `max_distance` from it.
+
+    Groups of rows that are chained by close pairs go to the test set whole, in a random order, as
+    long as they fit. See `knn` for `X` and the options from `metric` on.
+
+    Parameters
+    ----------
+    test_size
+        The share of the rows to test on. It is an error if the groups allow under half of that.
+    random_state
+        Another seed gives another split. By default it is always the same one, in any row order.
+    """
+    if not 0 < real("test_size", test_size) < 1:
+        raise ValueError(f"test_size={test_size} is not a share; use a number between 0 and 1")
+    radius, seed = real("max_distance", max_distance), seed_or_none(random_state) or 0
+    if not radius >= 0:
+        raise ValueError(f"max_distance={max_distance} is not a distance; use 0 or more")
+    with prepared(X, metric, p, n_jobs, progress) as (source, options):
+        groups, _ = _core.dbscan(source, radius, 1, False, options)
+        in_tie_order, _ = _core.sort_rows(source, options)
+    sizes = np.bincount(groups)
+    turns = np.argsort(np.unique(groups[in_tie_order], return_index=True)[1])
+    turns = turns[np.random.default_rng(seed).permutation(len(turns))]
+
+    room = wanted = min(max(round(test_size * len(groups)), 1), len(groups) - 1)
+    is_test = np.zeros(len(sizes), bool)
+    while len(turns := turns[sizes[turns] <= room]):
+        taken, turns = np.split(turns, [np.searchsorted(sizes[turns].cumsum(), room, "right")])
+        is_test[taken] = True
+        room -= sizes[taken].sum()
+    if 2 * room > wanted:
+        raise ValueError(
+            f"close pairs chain {sizes.max():,} of the {len(groups):,} rows together, which leaves "
+            f"only {wanted - room:,} to test on; lower max_distance"
+        )
+    return np.flatnonzero(~is_test[groups]), np.flatnonzero(is_test[groups])
