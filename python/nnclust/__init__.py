@@ -12,6 +12,7 @@ from ._hierarchy import Hierarchy, snn_hierarchy
 from ._index import Index
 from ._knn import knn
 from ._leiden import leiden, leiden_graph
+from ._molecules import Molecules, read_molecules
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 from ._radius import butina, dbscan, maxmin, radius_neighbors
@@ -37,6 +38,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Hierarchy",
     "Index",
+    "Molecules",
     "Neighbors",
     "PackedBits",
     "assign",
@@ -55,6 +57,7 @@ __all__ = [
     "maxmin",
     "membership",
     "radius_neighbors",
+    "read_molecules",
     "snn_density",
     "snn_graph",
     "snn_hierarchy",

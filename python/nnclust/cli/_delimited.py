@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from .._text import open_text
 from ._cells import is_number
 from ._layout import Layout, find_layout, read_head, records
 from ._table import Table, holds_numbers, to_numpy
-from ._text import open_text
 
 _BLOCK_BYTES = 2**24  # Arrow has a cost for each column of each block
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from .._packed_bits import PackedBits
+from .._text import open_text
 from ._dataset import Dataset
-from ._text import open_text
 
 
 def read_fps(path: Path, encoding: str) -> Dataset:

@@ -9,19 +9,16 @@ import numpy as np
 from .._extras import require
 from .._inputs import GEOGRAPHIC
 from .._packed_bits import PackedBits
+from .._text import suffix_of
 from ._dataset import Dataset
 from ._fps import read_fps
-
-
-def _kind_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_file(options: argparse.Namespace, metric: str) -> Dataset:
     path: Path = options.file
     if not path.is_file():
         raise FileNotFoundError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
-    kind = _kind_of(path)
+    kind = suffix_of(path)
     if kind in (".xlsx", ".xls", ".ods", ".npz", ".zip", ".json", ".sdf", ".smi"):
         raise ValueError(f"{path}: cannot read {kind}; save it as CSV, TSV, Parquet, .npy or FPS")
     if kind in (".npy", ".fps") and (options.columns or options.id):
@@ -49,7 +46,7 @@ def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dat
     """The file to label, with the data's features: by name, if the data's have names."""
     own = argparse.Namespace(**vars(options))
     own.file = options.predict
-    if data.feature_names and metric != "precomputed" and _kind_of(own.file) != ".npy":
+    if data.feature_names and metric != "precomputed" and suffix_of(own.file) != ".npy":
         own.columns = data.feature_names
     queries = read_file(own, metric)
     widths = [getattr(one.X, "rows", one.X).shape[1:] for one in (data, queries)]

@@ -9,3 +9,8 @@ def open_text(path: Path, encoding: str) -> TextIO:
     """Skips a BOM, and reads any line ending as a line feed."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, "rt", encoding="utf-8-sig" if encoding == "utf-8" else encoding)
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and under any gzip."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix

@@ -1,0 +1,133 @@
+"""Molecules as Morgan fingerprints, through RDKit, which is an extra."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._call import thread_count
+from ._extras import require
+from ._molecule_files import SD_SUFFIXES, SMILES_SUFFIXES, Record, read_records
+from ._packed_bits import OrderedBits
+from ._parameters import whole
+from ._rdkit import read_vectors
+from ._text import suffix_of
+
+_BATCH = 2000  # RDKit's molecules take tens of kilobytes each
+_LARGEST_RADIUS, _MOST_BITS = 100, 2**20
+
+
+class Molecules(OrderedBits):
+    """What `read_molecules` gives: fingerprints that every function takes, with their names.
+
+    Attributes
+    ----------
+    names, lines
+        For each molecule, its name, which may be empty, and its line in the file.
+    unparsed
+        The line and the first text of each record that RDKit could not read.
+    """
+
+    def __init__(
+        self,
+        bits: OrderedBits,
+        names: NDArray[Any],
+        lines: NDArray[np.int64],
+        unparsed: list[tuple[int, str]],
+    ) -> None:
+        super().__init__(bits.rows, bits.shape[1])
+        self.names, self.lines, self.unparsed = names, lines, unparsed
+
+    def __getitem__(self, selection: Any) -> Molecules:
+        """The molecules that a slice, a mask or an array of indices selects."""
+        rows = np.atleast_1d(np.arange(len(self))[selection])
+        return Molecules(
+            OrderedBits(self.rows[rows], self.shape[1]), self.names[rows], self.lines[rows], []
+        )
+
+    def __repr__(self) -> str:
+        return f"Molecules({len(self)} fingerprints of {self.shape[1]} bits)"
+
+
+def read_molecules(
+    source: str | os.PathLike[str] | Iterable[str],
+    radius: int = 2,
+    bits: int = 2048,
+    *,
+    encoding: str = "utf-8",
+    n_jobs: int | None = -1,
+) -> Molecules:
+    """Morgan fingerprints from a SMILES or SD file, gzipped or not, or from a sequence of SMILES.
+
+    What does not parse is left out, with a warning that gives its line. For a sequence, ``lines``
+    holds each molecule's position in it, from 0, and ``names`` its SMILES.
+    """
+    if isinstance(source, str | os.PathLike):
+        if suffix_of(Path(source)) not in (*SMILES_SUFFIXES, *SD_SUFFIXES):
+            raise ValueError(
+                f"{source} is not named .smi or .sdf; for a table, pass its SMILES column"
+            )
+        records, place = read_records(Path(source), encoding), "line"
+    else:
+        texts = (text.strip() if isinstance(text, str) else "" for text in source)
+        records, place = (Record(at, text, text, {}) for at, text in enumerate(texts)), "position"
+    molecules = fingerprint(records, radius, bits, n_jobs)
+    if molecules.unparsed:
+        first = ", ".join(f"{place} {line} ({text!r})" for line, text in molecules.unparsed[:3])
+        warnings.warn(
+            f"left out {len(molecules.unparsed):,} that did not parse, from {first}; see .unparsed",
+            stacklevel=2,
+        )
+    return molecules
+
+
+def fingerprint(records: Iterable[Record], radius: int, bits: int, n_jobs: int | None) -> Molecules:
+    if not (
+        0 <= whole("radius", radius) <= _LARGEST_RADIUS and 0 < whole("bits", bits) <= _MOST_BITS
+    ):
+        raise ValueError(
+            f"radius={radius} and bits={bits} must be from 0 to {_LARGEST_RADIUS}, and 1 to {_MOST_BITS}"
+        )
+    generators = require("rdkit.Chem.rdFingerprintGenerator", "rdkit", "reading molecules")
+    morgan = generators.GetMorganGenerator(radius=radius, fpSize=bits)
+    threads = thread_count(n_jobs)
+    parts, names, lines, unparsed = [], [], [], []
+    records = iter(records)
+    while batch := list(itertools.islice(records, _BATCH)):
+        parsed = []
+        for record, molecule in zip(batch, _parse(batch), strict=True):
+            if molecule is None or not molecule.GetNumAtoms():
+                unparsed.append((record.line, record.text.partition("\n")[0][:80]))
+            else:
+                parsed.append(molecule)
+                names.append(record.name)
+                lines.append(record.line)
+        if parsed:  # RDKit's 0 is our -1
+            vectors = morgan.GetFingerprints(parsed, numThreads=threads + (threads < 0))
+            parts.append(read_vectors(vectors, type(vectors[0]))[0].rows)
+    if not parts:
+        raise ValueError(
+            "there are no molecules"
+            + "".join(f" that parse; the first text is {text!r}" for _, text in unparsed[:1])
+        )
+    return Molecules(
+        OrderedBits(np.concatenate(parts), bits), np.array(names, object), np.array(lines), unparsed
+    )
+
+
+def _parse(records: list[Record]) -> list[Any]:
+    chem, base = (
+        require(name, "rdkit", "reading molecules") for name in ("rdkit.Chem", "rdkit.rdBase")
+    )
+    with base.BlockLogs():
+        return [
+            (chem.MolFromMolBlock if "\n" in text else chem.MolFromSmiles)(text)
+            for _, text, _, _ in records
+        ]
