@@ -32,7 +32,7 @@ class _Clusterer(ClusterMixin, MetricEstimator):  # type: ignore[misc]
         X = _fitting.lasting_input(self._method, X, parameters)
         fit = self._fit(X, parameters)
         self._predictor = _fitting.predictor_for(self._method, X, fit, parameters)
-        vars(self).update(
+        self.__dict__.update(
             {f"{name}_": value for name, value in fit.found.items()}, labels_=fit.labels
         )
         return self

@@ -93,7 +93,8 @@ def fingerprint(records: Iterable[Record], radius: int, bits: int, n_jobs: int |
         0 <= whole("radius", radius) <= _LARGEST_RADIUS and 0 < whole("bits", bits) <= _MOST_BITS
     ):
         raise ValueError(
-            f"radius={radius} and bits={bits} must be from 0 to {_LARGEST_RADIUS}, and 1 to {_MOST_BITS}"
+            f"radius={radius} must be from 0 to {_LARGEST_RADIUS}, "
+            f"and bits={bits} from 1 to {_MOST_BITS}"
         )
     generators = require("rdkit.Chem.rdFingerprintGenerator", "rdkit", "reading molecules")
     morgan = generators.GetMorganGenerator(radius=radius, fpSize=bits)

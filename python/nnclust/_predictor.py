@@ -33,7 +33,7 @@ class Predictor(Picklable):
 
     @cached_property
     def _rule(self) -> _core.Predictor | _core.Index:
-        options = self._targets.options(**self._search)  # type: ignore[arg-type]
+        options = self._targets.options(**self._search)
         if self._predictor is None:
             return _core.Index(self._targets.source, options)
         make = getattr(_core, self._predictor)

@@ -102,7 +102,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
             raise ValueError(f"metric_params takes only p, not {', '.join(others)}")
         if self.metric is None and metric == "euclidean" and p != 2:
             metric = "minkowski"
-        self._search = {
+        self._search: dict[str, Any] = {
             "metric": metric,
             "p": p if metric_name(metric) == "minkowski" else None,
             "n_jobs": self.n_jobs,

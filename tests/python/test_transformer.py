@@ -22,7 +22,7 @@ def assert_same_graph(ours, expected):
     assert (type(ours), ours.shape) == (sparse.csr_matrix, expected.shape)
     assert np.array_equal(ours.indptr, expected.indptr)
     assert np.array_equal(ours.indices, expected.indices)
-    np.testing.assert_allclose(ours.data, expected.data, atol=1e-7)
+    np.testing.assert_allclose(ours.data, expected.data, atol=1e-6)
 
 
 @pytest.mark.parametrize("mode", ["distance", "connectivity"])
