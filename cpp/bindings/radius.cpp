@@ -16,6 +16,23 @@ void bind_radius(py::module_& module) {
                                 : radius_neighbors(data, max_distance, options);
     });
   });
+  module.def("paired_distances", [](const Source& data, const Source* queries,
+                                    const Array<Index>& rows, const SearchOptions& options) {
+    detail::Run run(options);
+    const detail::SpacePtr space = without_gil([&] { return make_space(data, options, run); });
+    const detail::SpacePtr from = without_gil([&] {
+      return queries != nullptr ? make_space(*queries, options, run, space.get()) : space;
+    });
+    const Index* others = vector_view("rows", rows, from->size()).values;
+    require_indices("rows", rows, space->size());
+    Buffer<double> distances(from->size());
+    without_gil([&] {
+      run.for_each(distances.size(), detail::row_grain(from->traits().cost), [&](std::size_t row) {
+        distances[row] = from->distance(static_cast<Index>(row), others[row]);
+      });
+    });
+    return to_array(std::move(distances));
+  });
   module.def("butina", [](const Source& data, double max_distance, const SearchOptions& options) {
     const ButinaClusters found =
         without_gil([&] { return butina_with_centroids(data, max_distance, options); });

@@ -164,6 +164,9 @@ def fixed_diameter(
 def radius_neighbors(
     data: Source, max_distance: float, queries: Source | None, options: Options, /
 ) -> _Graph: ...
+def paired_distances(
+    data: Source, queries: Source | None, rows: _Indices, options: Options, /
+) -> _Floats: ...
 def butina(data: Source, max_distance: float, options: Options, /) -> tuple[_Labels, _Labels]: ...
 def dbscan(
     data: Source, eps: float, min_pts: int, wants_cores: bool, options: Options, /

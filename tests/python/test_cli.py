@@ -394,3 +394,38 @@ def test_chosen_thresholds_are_reported(run):
     model = nnclust.SNNDensity().fit(X)
     assert f"--eps {model.eps_} --min-pts {model.min_pts_}" in run(CLEAN, "density")[-1]
     assert f"--kt {nnclust.JarvisPatrick().fit(X).kt_}" in run(CLEAN, "jp")[-1]
+
+
+def test_the_columns_beside_the_label(run):
+    names = [f"=p{i}" for i in range(60)]
+    content = beside("name,cluster,x,y", [f"{name},old" for name in names])
+    rows, _ = run(
+        content, "dbscan", "--eps", 0.6, "--id", "name", "--with", "all", "--keep-columns"
+    )
+    assert list(rows[0])[:3] == ["name", "input_cluster", "cluster"]
+    labels = nnclust.dbscan(X, 0.6)
+    table, firmness = nnclust.summarize(X, labels), nnclust.membership(X, labels)
+    assert labels.min() < 0 < labels.max()
+    for i, (row, label) in enumerate(zip(rows, labels, strict=True)):
+        assert float(row["membership"]) == pytest.approx(firmness[i])
+        if label < 0:
+            assert row["size"] == row["representative"] == row["distance"] == ""
+            continue
+        _, size, medoid, _ = table[label]
+        assert (row["size"], row["representative"]) == (str(size), f"'{names[medoid]}")
+        assert float(row["distance"]) == pytest.approx(np.linalg.norm(X[i] - X[medoid]))
+
+
+def test_all_noise_has_no_details(run):
+    rows, _ = run(CLEAN, "dbscan", "--eps", 0, "--with", "all")
+    assert {tuple(row.values()) for row in rows} == {("-1", "", "", "", "0")}
+
+
+def test_new_rows_are_standardised_as_the_data_was(run, tmp_path):
+    wide = np.c_[X * [1e200, 1], np.full(60, 0.1)]
+    np.save(tmp_path / "all.npy", wide)
+    np.save(tmp_path / "some.npy", wide[:5])
+    expected = nnclust.butina((X - X.mean(axis=0)) / X.std(axis=0), 0.3).tolist()
+    for more, count in [((), 60), (("--predict", tmp_path / "some.npy"), 5)]:
+        rows, _ = run(None, "butina", "-d", 0.3, "--standardize", *more, name="all.npy")
+        assert [int(row["cluster"]) for row in rows] == expected[:count]

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from .. import __version__
 
 PAIRS = ["mutual", "either", "overlap"]
+DETAILS = ("size", "representative", "distance", "membership")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,6 +56,13 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
+def _details(text: str) -> list[str]:
+    names = list(DETAILS) if text.lower() == "all" else _names(text.lower())
+    if not set(names) <= set(DETAILS):
+        raise argparse.ArgumentTypeError(f"{text!r} is not all, or some of {', '.join(DETAILS)}")
+    return names
+
+
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     """``parameters`` in the result holds the keyword arguments of the command's function."""
     parser = _Parser(prog="nnclust", description="Cluster the rows of a file by shared neighbours.")
@@ -90,9 +98,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
                 help="merge counts each distinct row once",
             )
         option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
-        _add_file_options(own)
-        own.set_defaults(predict=None)
-        if function not in ("sweep", "maxmin"):
+        writes_labels = function not in ("sweep", "maxmin", "split")
+        _add_file_options(own, writes_labels)
+        own.set_defaults(predict=None, details=None)
+        if writes_labels:
             own.add_argument(
                 "--predict",
                 type=Path,
@@ -165,6 +174,13 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="the rows to start from, counted from 0",
     )
 
+    option = command(
+        "split", "split", "a train/test split with no close pair across", searches=False
+    )
+    option("-d", "--max-distance", type=float, required=True, help="no pair this close crosses")
+    option("--test-size", type=float, help="the share to test on; 0.2 by default")
+    option("--random-state", "--seed", type=int, help="another seed gives another split")
+
     option = command("sweep", "sweep", "what jp would give for many k and kt")
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")
     option("--kt", type=_integers, nargs="+", action="extend", help="such as 5-15; all by default")
@@ -179,9 +195,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def _add_file_options(parser: argparse.ArgumentParser) -> None:
+def _add_file_options(parser: argparse.ArgumentParser, writes_labels: bool) -> None:
     reading = parser.add_argument_group("input").add_argument
-    reading("file", type=Path, help="CSV, TSV or FPS (gzipped too), Parquet or .npy")
+    reading("file", type=Path, help="CSV, TSV, SMILES, SDF or FPS (gzipped too), Parquet or .npy")
     reading(
         "--columns",
         type=_names,
@@ -209,8 +225,33 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     )
     reading("--degrees", action="store_true", help="convert latitude and longitude to radians")
     reading("--packed", action="store_true", help="the .npy holds fingerprints, 8 bits to a byte")
+    reading(
+        "--smiles",
+        nargs="?",
+        const="",
+        metavar="COLUMN",
+        help="take a table's molecules; by default from the column named so",
+    )
+    reading("--radius", type=int, default=2, help="of the Morgan fingerprints; 2 by default")
+    reading("--bits", type=int, default=2048, help="of the Morgan fingerprints; 2048 by default")
+    reading(
+        "--standardize",
+        "--standardise",
+        action="store_true",
+        help="give each feature mean 0 and variance 1",
+    )
     writing = parser.add_argument_group("output").add_argument
     writing("-o", "--output", type=Path, metavar="FILE", help="standard output by default")
+    if writes_labels:
+        writing(
+            "--with",
+            dest="details",
+            type=_details,
+            action="extend",
+            metavar="A,B",
+            help=f"more columns: all, or some of {', '.join(DETAILS)}",
+        )
+    writing("--keep-columns", action="store_true", help="copy the columns that are not features")
     writing("--plot", type=Path, metavar="FILE", help="save a picture, such as clusters.png")
     writing(
         "--progress",

@@ -5,7 +5,6 @@ import importlib.util
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,16 +13,23 @@ from numpy.typing import NDArray
 import nnclust
 
 from .. import _core, _fitting
-from .._inputs import GEOGRAPHIC
+from .._call import Fit, Labels
 from ._dataset import Dataset
+from ._details import Details
 from ._input import read_file, read_queries
-from ._output import check_destination, labels_csv, picks_csv, replacing, table_csv, write_text
-
-_WRITERS = {"sweep": table_csv, "maxmin": picks_csv}
+from ._output import check_destination, numerals, rows_csv, table_csv, write_text
+from ._picture import Picture
+from ._scaling import choose_scaling
 
 
 def run(options: argparse.Namespace) -> None:
-    # Whatever can be refused is refused before the long part.
+    _refuse_early(options)
+    command = _Command(options)
+    action = {"sweep": command.sweep, "maxmin": command.pick, "split": command.split}
+    action.get(options.command, command.cluster)()
+
+
+def _refuse_early(options: argparse.Namespace) -> None:
     for path in filter(None, (options.output, options.plot)):
         check_destination(path, options.file)
         check_destination(path, options.predict or options.file)
@@ -31,102 +37,116 @@ def run(options: argparse.Namespace) -> None:
         raise ValueError("--plot and --output name the same file")
     if options.output and options.output.suffix.lower() in (".parquet", ".npy", ".xlsx"):
         raise ValueError(f"the output is CSV, so {options.output} would be misnamed")
-    figure = _new_figure(options.plot) if options.plot else None
-    metric = _core.metric_name(options.parameters.get("metric", "euclidean"))
-    data = read_file(options, metric)
-    queries = read_queries(options, metric, data) if options.predict else None
-
-    parameters = options.parameters
-    shows_bar = options.progress
-    if shows_bar is None:
-        shows_bar = sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None
-    parameters["progress"] = shows_bar
-    data, result, summary = _compute(options, data, queries)
-    write_text(options.output, _WRITERS.get(options.command, labels_csv)(result, data))
-    if figure is not None:
-        _draw(figure.add_subplot(), data, result, options.command, metric, options.degrees)
-        with replacing(options.plot) as file:
-            figure.savefig(file, format=options.plot.suffix[1:].lower())
-    print(*data.notes, summary, sep="\n", file=sys.stderr)
+    if options.predict and "membership" in (options.details or []):
+        raise ValueError(
+            "new rows have no membership; with --predict, use --with size,representative,distance"
+        )
 
 
-def _compute(
-    options: argparse.Namespace, data: Dataset, queries: Dataset | None
-) -> tuple[Dataset, NDArray[Any], str]:
-    """The rows that the result is about, the result, and a line on it."""
-    name, given = options.function, options.parameters
-    with _rows_of(data, options.degrees) as X:
-        if name not in _fitting.METHODS:
-            result = getattr(nnclust, name)(X, **given)
-            return data, result, f"{len(result):,} {'settings' if name == 'sweep' else 'picks'}"
-        parameters = _fitting.with_defaults(name, given)
-        X = _fitting.lasting_input(name, X, parameters) if queries else X
-        fit = _fitting.fit(name, X, parameters)
-    chosen = [
-        f"--{option.replace('_', '-')} {fit.found[option]}"
-        for option in ("kt", "eps", "min_pts")
-        if option in fit.found and option not in given
-    ]
-    if chosen:
-        data.notes.append(f"chosen from the data, at k={fit.found['k']}: {' '.join(chosen)}")
-    if not queries:
-        return data, fit.labels, _summary(fit.labels)
-    print(*data.notes, f"{options.file}: {_summary(fit.labels)}", sep="\n", file=sys.stderr)
-    predictor = _fitting.predictor_for(name, X, fit, parameters)
-    with _rows_of(queries, options.degrees, f"{options.predict}: ") as Q:
-        labels = predictor.predict(Q, parameters["n_jobs"], parameters["progress"])
-    return queries, labels, _summary(labels)
+class _Command:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.given = options, options.parameters
+        self.picture = Picture(options.plot) if options.plot else None
+        self.metric = _core.metric_name(self.given.get("metric", "euclidean"))
+        self.data = read_file(options, self.metric)
+        self.queries = read_queries(options, self.metric, self.data) if options.predict else None
+        self.scale = choose_scaling(options, self.metric, self.data.X)
+        shows_bar = options.progress
+        if shows_bar is None:
+            shows_bar = sys.stderr.isatty() and importlib.util.find_spec("tqdm") is not None
+        self.given["progress"] = shows_bar
+
+    def cluster(self) -> None:
+        name, shown, Q = self.options.function, self.data, None
+        parameters = _fitting.with_defaults(name, self.given)
+        with self._rows_of(self.data) as X:
+            fitted = _fitting.lasting_input(name, X, parameters) if self.queries else X
+            fit = _fitting.fit(name, fitted, parameters)
+        self._note_thresholds(fit)
+        labels = fit.labels
+        if self.queries:
+            print(
+                *shown.notes, f"{self.options.file}: {_summary(labels)}", sep="\n", file=sys.stderr
+            )
+            shown, predictor = self.queries, _fitting.predictor_for(name, fitted, fit, parameters)
+            with self._rows_of(shown, f"{self.options.predict}: ") as Q:
+                labels = predictor.predict(Q, parameters["n_jobs"], parameters["progress"])
+        columns = [("cluster", numerals(shown.for_each_row(labels, -1)).tolist())]
+        columns += Details(self.data, X, fit, parameters).columns(
+            self.options.details or [], shown, Q, labels
+        )
+        self._finish(shown, rows_csv(shown, columns), labels, _summary(labels))
+
+    def pick(self) -> None:
+        count = len(self.data.X)
+        if "first" in self.given and self.data.is_placed is not None:
+            places = self.data.for_each_row(np.arange(count), -1)
+            if not all(row < len(places) and places[row] >= 0 for row in self.given["first"]):
+                raise ValueError("--first names a row that is not there, or that did not parse")
+            self.given["first"] = places[self.given["first"]]
+        picks = self._call()
+        rows = self.data.file_rows(picks).tolist()
+        text = rows_csv(self.data, [("row", list(map(str, rows)))], rows)
+        labels = np.full(count, None)
+        labels[picks] = "picks"
+        self._finish(self.data, text, labels, f"{len(picks):,} picks of {count:,} rows", "points")
+
+    def split(self) -> None:
+        train, test = self._call()
+        parts = np.full(len(train) + len(test), "train", object)
+        parts[test] = "test"
+        text = rows_csv(self.data, [("set", self.data.for_each_row(parts, "").tolist())])
+        self._finish(
+            self.data, text, parts, f"train: {len(train):,}; test: {len(test):,}", "points"
+        )
+
+    def sweep(self) -> None:
+        table = self._call()
+        write_text(self.options.output, table_csv(table))
+        if self.picture:
+            self.picture.draw_sweep(table)
+        print(*self.data.notes, f"{len(table)} settings", sep="\n", file=sys.stderr)
+
+    def _call(self) -> Any:
+        with self._rows_of(self.data) as X:
+            return getattr(nnclust, self.options.function)(X, **self.given)
+
+    @contextmanager
+    def _rows_of(self, data: Dataset, prefix: str = "") -> Iterator[Any]:
+        """The rows as the library takes them, and its errors in the file's terms."""
+        try:
+            yield self.scale(data.X)
+        except ValueError as error:
+            raise ValueError(
+                prefix + data.in_file_terms(str(error), self.options.degrees)
+            ) from None
+
+    def _note_thresholds(self, fit: Fit) -> None:
+        chosen = [
+            f"--{option.replace('_', '-')} {fit.found[option]}"
+            for option in ("kt", "eps", "min_pts")
+            if option in fit.found and option not in self.given
+        ]
+        if chosen:
+            self.data.notes.append(
+                f"chosen from the data, at k={fit.found['k']}: {' '.join(chosen)}"
+            )
+
+    def _finish(
+        self, shown: Dataset, text: str, labels: NDArray[Any], summary: str, layout: str = "auto"
+    ) -> None:
+        write_text(self.options.output, text)
+        if self.picture:
+            keeps_units = self.options.standardize and shown.X.shape[1] <= 2
+            X = shown.X if keeps_units else self.scale(shown.X)
+            self.picture.draw_rows(X, labels, shown.columns, self.metric, layout)
+        print(*shown.notes, summary, sep="\n", file=sys.stderr)
 
 
-@contextmanager
-def _rows_of(data: Dataset, in_degrees: bool, prefix: str = "") -> Iterator[Any]:
-    """The rows as the library takes them, and its errors in the file's terms."""
-    try:
-        yield np.radians(data.X) if in_degrees else data.X
-    except ValueError as error:
-        raise ValueError(prefix + data.in_file_terms(str(error), in_degrees)) from None
-
-
-def _summary(labels: NDArray[np.int64]) -> str:
+def _summary(labels: Labels) -> str:
     counts = np.bincount(labels + 1, minlength=2)
     return (
         f"{len(labels):,} rows; clusters: {np.count_nonzero(counts[1:]):,} "
         f"(largest {counts[1:].max():,}, singletons {np.count_nonzero(counts[1:] == 1):,}); "
         f"noise: {counts[0]:,}"
     )
-
-
-def _new_figure(path: Path) -> Any:
-    importlib.import_module("nnclust.plot")
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(8, 6), dpi=120, layout="constrained")
-    formats = figure.canvas.get_supported_filetypes()
-    if path.suffix[1:].lower() not in formats:
-        raise ValueError(f"--plot {path} must end in one of: {', '.join(formats)}")
-    return figure
-
-
-def _draw(
-    ax: Any, data: Dataset, result: NDArray[Any], command: str, metric: str, in_degrees: bool
-) -> None:
-    from .. import plot
-
-    if command == "sweep":
-        plot.sweep(result, ax=ax)
-        return
-    X, names = data.X, data.columns
-    if command == "maxmin":  # the picks in colour, and the rest as noise
-        result = np.isin(np.arange(len(X)), result).astype(int) - 1
-    if metric == "haversine" and in_degrees:
-        metric = "earth"
-    plot.clusters(
-        X,
-        result,
-        ax,
-        metric=metric if metric in GEOGRAPHIC else None,
-        layout="points" if command == "maxmin" else "auto",
-    )
-    if len(names) == 2 and metric not in GEOGRAPHIC:
-        ax.set_xlabel(names[0], parse_math=False)
-        ax.set_ylabel(names[1], parse_math=False)

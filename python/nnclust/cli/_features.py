@@ -1,5 +1,6 @@
 """Chooses a table's feature columns, and checks every cell of them."""
 
+import argparse
 import functools
 import re
 
@@ -7,19 +8,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._inputs import is_longitude_first
+from .._molecule_files import is_smiles_name
 from ._dataset import Dataset
 from ._layout import COMMENT_MARKS
+from ._molecules import read_smiles_column
 from ._table import Table
 
 _LABEL_WORDS = {"id", "label", "class", "cluster", "target", "category"}
 
 
-def select_features(
-    table: Table, wanted: list[str] | None, id_name: str | None, latitude_first: bool
-) -> Dataset:
+def read_columns(table: Table, options: argparse.Namespace, latitude_first: bool) -> Dataset:
+    """The features or the molecules, with the identifier and the columns to keep."""
+    id_column = None if options.id is None else _find(table.names, options.id)
+    smiles = _smiles_column(table, options, id_column)
+    used: list[int] = []
+    if smiles is not None:
+        data = read_smiles_column(table, smiles, options)
+    else:
+        data, used = _select_features(table, options.columns, id_column, latitude_first)
+        if any(map(is_smiles_name, table.names)) and not options.columns:
+            data.notes.append("to cluster the molecules instead, add --smiles")
+    if table.empty_rows:
+        data.notes.append(f"left out, with no line in the output: {table.empty_rows:,} empty rows")
+    if id_column is not None:
+        data.name_rows(table.names[id_column], table.texts(id_column))
+    if options.keep_columns:
+        kept = sorted(set(range(len(table.names))) - {*used, id_column})
+        data.others = [(table.names[i], table.texts(i)) for i in kept]
+    return data
+
+
+def _smiles_column(table: Table, options: argparse.Namespace, id_column: int | None) -> int | None:
+    """Unasked, it is taken by the chemists' commands, and where there are no numbers to take."""
+    if options.smiles:
+        return _find(table.names, options.smiles)
+    named = next((i for i, name in enumerate(table.names) if is_smiles_name(name)), None)
+    if options.smiles is not None and named is None:
+        raise ValueError(
+            f"no column is named SMILES; give --smiles one of: {_listing(table.names)}"
+        )
+    has_numbers = any(
+        is_numeric and i != id_column and not _is_label(table.names[i], table.numbers(i))
+        for i, is_numeric in enumerate(table.is_numeric if named is not None else [])
+    )
+    metric = options.parameters.get("metric", "tanimoto").lower()
+    is_for_chemists = options.command in ("butina", "maxmin", "split") and metric in (
+        "tanimoto",
+        "jaccard",
+    )
+    is_wanted = options.smiles is not None or (
+        not options.columns and (is_for_chemists or not has_numbers)
+    )
+    return named if is_wanted else None
+
+
+def _select_features(
+    table: Table, wanted: list[str] | None, id_column: int | None, latitude_first: bool
+) -> tuple[Dataset, list[int]]:
     names = [name or f"#{i + 1}" for i, name in enumerate(table.names)]
     numbers = functools.cache(table.numbers)
-    id_column = None if id_name is None else _find(table.names, id_name)
     others = [i for i in range(len(names)) if i != id_column]
     if wanted:
         chosen = [_find(table.names, name) for name in wanted]
@@ -64,17 +111,11 @@ def select_features(
         for why, group in left_out.items()
         if group
     ]
-    if table.empty_rows:
-        notes.append(f"left out, with no line in the output: {table.empty_rows:,} empty rows")
     data = Dataset(X, notes, used, place_of=table.place_of)
     has_header = table.names != [str(i + 1) for i in range(len(names))]
     if has_header and all(table.names[i] for i in chosen):
         data.feature_names = used
-    if id_column is not None:
-        is_taken = table.names[id_column].lower() in ("", "cluster")
-        data.id_name = "id" if is_taken else table.names[id_column]
-        data.ids = table.texts(id_column)
-    return data
+    return data, chosen
 
 
 def _is_total(last: NDArray[np.float64], rest: NDArray[np.float64]) -> bool:

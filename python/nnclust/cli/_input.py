@@ -8,10 +8,15 @@ import numpy as np
 
 from .._extras import require
 from .._inputs import GEOGRAPHIC
+from .._molecule_files import SD_SUFFIXES, SMILES_SUFFIXES
+from .._molecules import Molecules
 from .._packed_bits import PackedBits
 from .._text import suffix_of
 from ._dataset import Dataset
 from ._fps import read_fps
+from ._molecules import read_molecule_file
+
+_MOLECULES = (*SMILES_SUFFIXES, *SD_SUFFIXES)
 
 
 def read_file(options: argparse.Namespace, metric: str) -> Dataset:
@@ -19,10 +24,12 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
     if not path.is_file():
         raise FileNotFoundError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
     kind = suffix_of(path)
-    if kind in (".xlsx", ".xls", ".ods", ".npz", ".zip", ".json", ".sdf", ".smi"):
-        raise ValueError(f"{path}: cannot read {kind}; save it as CSV, TSV, Parquet, .npy or FPS")
+    if kind in (".xlsx", ".xls", ".ods", ".npz", ".zip", ".json"):
+        raise ValueError(f"{path}: cannot read {kind}; save it as CSV, TSV, Parquet or .npy")
     if kind in (".npy", ".fps") and (options.columns or options.id):
         raise ValueError(f"--columns and --id apply to tables, and {path} has no named columns")
+    if options.columns and (kind in _MOLECULES or options.smiles is not None):
+        raise ValueError("--columns chooses numeric features, and does not apply to molecules")
     if options.packed and kind != ".npy":
         raise ValueError("--packed applies to .npy files")
     if options.degrees and metric != "haversine":
@@ -31,6 +38,8 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
     try:
         if kind == ".npy":
             return _read_npy(path, options.packed, metric)
+        if kind in _MOLECULES:
+            return read_molecule_file(options)
         if kind == ".fps":
             return read_fps(path, options.encoding)
         return _read_table(options, kind in (".parquet", ".pq"), metric)
@@ -48,6 +57,8 @@ def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dat
     own.file = options.predict
     if data.feature_names and metric != "precomputed" and suffix_of(own.file) != ".npy":
         own.columns = data.feature_names
+    if isinstance(data.X, Molecules):
+        own.smiles = own.smiles or ""
     queries = read_file(own, metric)
     widths = [getattr(one.X, "rows", one.X).shape[1:] for one in (data, queries)]
     if metric != "precomputed" and widths[0] != widths[1]:
@@ -60,7 +71,7 @@ def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dat
 def _read_table(options: argparse.Namespace, is_parquet: bool, metric: str) -> Dataset:
     require("pyarrow", "cli", "reading a table")
     from ._delimited import read_delimited
-    from ._features import select_features
+    from ._features import read_columns
     from ._table import read_parquet
 
     if is_parquet:
@@ -70,7 +81,7 @@ def _read_table(options: argparse.Namespace, is_parquet: bool, metric: str) -> D
         table = read_delimited(
             options.file, options.encoding, options.header, options.decimal, skips_empty_rows
         )
-    return select_features(table, options.columns, options.id, metric in GEOGRAPHIC)
+    return read_columns(table, options, metric in GEOGRAPHIC)
 
 
 def _read_npy(path: Path, is_packed: bool, metric: str) -> Dataset:

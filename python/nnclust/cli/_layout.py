@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from .._molecule_files import is_smiles_name
 from ._cells import (
     decimal_mark,
     is_blank,
@@ -141,6 +142,10 @@ def _columns(rows: list[Row], least: int = 0) -> list[list[str]]:
 def _choose_separator(lines: list[str], decimal: str | None) -> str:
     """The one that leaves the most digits in numbers, and then the most even rows."""
     lines = [line for line in lines if line.strip()][:100]
+    for mark in (*";\t,|", _ALIGNED):  # molecules may come with no numbers to go by
+        rows = _sample(lines[:10], mark).values()
+        if any(len(row) > 1 and any(map(is_smiles_name, row)) for row in rows):
+            return mark
 
     def merit(separator: str) -> tuple[int, int]:
         rows = list(_sample(lines, separator).values())

@@ -24,7 +24,7 @@ def _as_text_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
-def _text_cells(texts: Sequence[str]) -> Sequence[str]:
+def text_cells(texts: Sequence[str]) -> Sequence[str]:
     # One look at them all together spares a million looks at plain identifiers.
     joined = "\0" + "\0".join(texts)
     if not any(part in joined for part in (*'",;\t\r\n', *(f"\0{start}" for start in "-=+@ "))):
@@ -32,23 +32,33 @@ def _text_cells(texts: Sequence[str]) -> Sequence[str]:
     return [_as_text_cell(text) for text in texts]
 
 
-def labels_csv(labels: NDArray[np.int64], data: Dataset) -> str:
-    numerals = np.array([*map(str, range(labels.max(initial=0) + 1)), "-1"], dtype=object)
-    lines = ["cluster", *numerals[labels].tolist()]
-    if data.id_name is not None:
-        lines = list(map(",".join, zip(_text_cells([data.id_name, *data.ids]), lines, strict=True)))
+Column = tuple[str, Sequence[str]]
+
+
+def numerals(values: NDArray[np.int64]) -> NDArray[np.object_]:
+    """From -1 up. Each is written once, which is several times faster."""
+    return np.array([*map(str, range(values.max(initial=0) + 1)), "-1"], dtype=object)[values]
+
+
+def rows_csv(data: Dataset, results: list[Column], rows: list[int] | None = None) -> str:
+    """The identifier, the kept columns and the results, for some of the file's rows or for all."""
+    given = [(data.id_name, data.ids)] if data.id_name is not None else []
+    given += [column for column in data.others if column[1] != data.ids]
+    taken = {name for name, _ in results}
+    columns = []
+    for name, cells in given:
+        while name in taken:
+            name = f"input_{name}"
+        taken.add(name)
+        columns.append(
+            text_cells([name, *(cells if rows is None else (cells[row] for row in rows))])
+        )
+    columns += [[name, *cells] for name, cells in results]
+    lines = columns[0] if len(columns) == 1 else map(",".join, zip(*columns, strict=True))
     return "\n".join(lines) + "\n"
 
 
-def picks_csv(rows: NDArray[np.int64], data: Dataset) -> str:
-    lines = ["row", *map(str, rows.tolist())]
-    if data.id_name is not None:
-        ids = _text_cells([data.id_name, *(data.ids[row] for row in rows.tolist())])
-        lines = list(map(",".join, zip(ids, lines, strict=True)))
-    return "\n".join(lines) + "\n"
-
-
-def table_csv(table: NDArray[np.void], _data: Dataset) -> str:
+def table_csv(table: NDArray[np.void]) -> str:
     return "".join(
         ",".join(map(str, row)) + "\n" for row in [table.dtype.names or (), *table.tolist()]
     )

@@ -1,0 +1,68 @@
+"""The columns that --with writes beside the label."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._auto import membership
+from .._call import Fit, Labels
+from .._tables import summarize
+from .._targets import Targets
+from ._dataset import Dataset
+from ._output import Column, numerals, text_cells
+
+
+class Details:
+    """Of the clusters of `data`, whose rows the library took as X. Noise gets empty cells."""
+
+    def __init__(self, data: Dataset, X: Any, fit: Fit, parameters: dict[str, Any]) -> None:
+        self._data, self._X, self._fit = data, X, fit
+        self._options = {name: parameters[name] for name in ("metric", "p", "n_jobs", "progress")}
+
+    def columns(self, names: list[str], shown: Dataset, Q: Any, labels: Labels) -> list[Column]:
+        """For the rows of `shown`: the data's, or those that the library took as the queries Q."""
+        of_rows = {
+            "size": lambda: numerals(np.bincount(self._fit.labels + 1, minlength=2)[1:])[labels],
+            "representative": lambda: self._names()[labels],
+            "distance": lambda: _decimals(self._distances(Q, labels)),
+            "membership": lambda: _decimals(membership(self._X, labels, **self._options)),
+        }
+        return [
+            (
+                name,
+                shown.for_each_row(
+                    np.where(labels < 0, "0" * (name == "membership"), of_rows[name]()), ""
+                ).tolist(),
+            )
+            for name in dict.fromkeys(names)
+        ]
+
+    @cached_property
+    def _representatives(self) -> NDArray[Any]:
+        """By label, and then a stand-in for noise."""
+        found = self._fit.found.get("centroids")
+        if found is None:
+            found = summarize(self._X, self._fit.labels, **self._options)["medoid"]
+        return np.append(found, 0)
+
+    def _names(self) -> NDArray[np.object_]:
+        rows = self._data.file_rows(self._representatives).tolist()
+        has_ids = self._data.id_name is not None
+        return np.array(
+            text_cells([self._data.ids[row] if has_ids else str(row) for row in rows]), object
+        )
+
+    def _distances(self, Q: Any, labels: Labels) -> NDArray[np.float64]:
+        targets = Targets(self._X, self._options["metric"], self._options["p"])
+        queries = None if Q is None else targets.queries(Q)
+        others = self._representatives[labels].astype(np.int32)
+        return _core.paired_distances(
+            targets.source, queries, others, targets.options(self._options["n_jobs"])
+        )
+
+
+def _decimals(values: NDArray[np.float64]) -> NDArray[np.object_]:
+    return np.array([f"{value:.10g}" for value in values.tolist()], object)

@@ -1,0 +1,71 @@
+"""Molecules from their own files, or from a table's column of SMILES."""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._molecule_files import Record, read_records
+from .._molecules import fingerprint
+from ._dataset import Dataset
+
+if TYPE_CHECKING:
+    from ._table import Table
+
+_MOST_REPORTED = 100
+
+
+def read_molecule_file(options: argparse.Namespace) -> Dataset:
+    seen: list[Record] = []
+
+    def records() -> Iterator[Record]:
+        for record in read_records(options.file, options.encoding):
+            seen.append(record._replace(text="" if "\n" in record.text else record.text))
+            yield record
+
+    data = _fingerprinted(records(), options)
+    data.is_placed = np.isin([record.line for record in seen], data.X.lines)
+    data.notes += _unparsed_notes(f"line {line}: {text!r}" for line, text in data.X.unparsed)
+    names = dict.fromkeys(name for record in seen for name in record.fields)
+    if options.id is not None:
+        field = next((name for name in names if name.casefold() == options.id.casefold()), None)
+        if field is None:
+            raise ValueError(f"there is no field {options.id!r}; the fields are {list(names)[:20]}")
+        del names[field]
+        data.name_rows(field, [record.fields.get(field, "") for record in seen])
+    elif any(record.name for record in seen):
+        data.name_rows("id", [record.name for record in seen])
+    if options.keep_columns:
+        data.others = [("smiles", [record.text for record in seen])] * any(
+            record.text for record in seen
+        )
+        data.others += [(name, [record.fields.get(name, "") for record in seen]) for name in names]
+    return data
+
+
+def read_smiles_column(table: "Table", column: int, options: argparse.Namespace) -> Dataset:
+    texts = (" ".join(text.split()) for text in table.texts(column))
+    data = _fingerprinted((Record(row, text, "", {}) for row, text in enumerate(texts)), options)
+    data.is_placed = np.isin(np.arange(len(table.cells)), data.X.lines)
+    data.notes[0] += f", from the column {table.names[column]!r}"
+    data.notes += _unparsed_notes(
+        f"{table.place_of(row)}: {text!r}" for row, text in data.X.unparsed
+    )
+    return data
+
+
+def _fingerprinted(records: Iterable[Record], options: argparse.Namespace) -> Dataset:
+    molecules = fingerprint(
+        records, options.radius, options.bits, options.parameters.get("n_jobs", -1)
+    )
+    return Dataset(
+        molecules, [f"Morgan fingerprints of radius {options.radius} and {options.bits} bits"]
+    )
+
+
+def _unparsed_notes(places: Iterable[str]) -> list[str]:
+    notes = [f"did not parse, and is in no cluster: {place}" for place in places]
+    return notes[:_MOST_REPORTED] + [f"and so for {len(notes) - _MOST_REPORTED:,} more"] * (
+        len(notes) > _MOST_REPORTED
+    )

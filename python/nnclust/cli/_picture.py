@@ -1,0 +1,43 @@
+"""What --plot draws."""
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._inputs import GEOGRAPHIC
+from ._output import replacing
+
+
+class Picture:
+    """Made first, so that a wrong name or a missing extra is refused before the long part."""
+
+    def __init__(self, path: Path) -> None:
+        self._plot = importlib.import_module("nnclust.plot")
+        from matplotlib.figure import Figure
+
+        self._path, self._figure = path, Figure(figsize=(8, 6), dpi=120, layout="constrained")
+        formats = self._figure.canvas.get_supported_filetypes()
+        if path.suffix[1:].lower() not in formats:
+            raise ValueError(f"--plot {path} must end in one of: {', '.join(formats)}")
+
+    def draw_sweep(self, table: NDArray[np.void]) -> None:
+        self._plot.sweep(table, ax=self._figure.add_subplot())
+        self._save()
+
+    def draw_rows(
+        self, X: Any, labels: NDArray[Any], names: list[str], metric: str, layout: str
+    ) -> None:
+        is_map, ax = metric in GEOGRAPHIC, self._figure.add_subplot()
+        self._plot.clusters(X, labels, ax, metric=metric if is_map else None, layout=layout)
+        if len(names) == 2:
+            x_name, y_name = names[::-1] if is_map else names
+            ax.set_xlabel(x_name, parse_math=False)
+            ax.set_ylabel(y_name, parse_math=False)
+        self._save()
+
+    def _save(self) -> None:
+        with replacing(self._path) as file:
+            self._figure.savefig(file, format=self._path.suffix[1:].lower())

@@ -1,0 +1,144 @@
+"""SMILES and SD files, in Python and on the command line."""
+
+import csv
+import gzip
+import io
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from rdkit import Chem, RDConfig
+from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+
+import nnclust
+from nnclust.cli import main
+
+NCI = Path(RDConfig.RDDataDir) / "NCI" / "first_5K.smi"
+SMILES = [line.split()[0] for line in NCI.read_text().splitlines()[:40]]
+SMILES[3] = "C1CC"
+NAMES = [f"compound {i}" for i in range(40)]
+GOOD = [i for i in range(40) if i != 3]
+VECTORS = GetMorganGenerator(radius=2).GetFingerprints(
+    [Chem.MolFromSmiles(SMILES[i]) for i in GOOD]
+)
+LABELS = np.insert(nnclust.butina(VECTORS, 0.7), 3, -1).tolist()
+
+
+def table(form, header=""):
+    return header + "".join(
+        form.format(smiles, name) + "\n" for smiles, name in zip(SMILES, NAMES, strict=True)
+    )
+
+
+def sd_file(between=""):
+    blocks = [
+        Chem.MolToMolBlock(Chem.MolFromSmiles(smiles) or Chem.MolFromSmiles("C"))
+        for smiles in SMILES
+    ]
+    blocks[3] = blocks[3].replace(" C ", " ? ")
+    return "".join(
+        f"{name}{block}> <Code>\nc{i}\n\n$$$$\n{between}"
+        for i, (name, block) in enumerate(zip(NAMES, blocks, strict=True))
+    )
+
+
+FILES = {
+    "plain.smi": table("{} {}"),
+    "tabs.SMI": table("{}\t{}\t7.5").replace("\n", "\r\n"),
+    "commented.smi": table("{}, {}\n", "\ufeff# my compounds\n"),
+    "header.smi": table("{} {}", "My compounds\n\nSMILES Name\n"),
+    "swapped.smiles": table("{1};{0}", "id;canonical_smiles\n"),
+    "zipped.smi.gz": table("{}\t{}"),
+    "plain.sdf": sd_file(),
+    "padded.sdf": sd_file("\n"),
+    "zipped.sdf.gz": sd_file().removesuffix("$$$$\n"),
+}
+TABLES = {
+    "text.csv": table("{},{}", "SMILES,name\n"),
+    "activities.csv": table("{1};5,2;{0}", "Assay 7\nname;pIC50;smiles\n"),
+    "tabs.tsv": table("{1}\t{0}", "name\tCanonical SMILES\n"),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name):
+        content = (FILES | TABLES)[name].encode()
+        (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*arguments):
+        main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return list(csv.DictReader(io.StringIO(out))), err
+
+    return call
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files_give_rdkits_fingerprints(saved, name):
+    with pytest.warns(UserWarning, match="left out 1 that did not parse, from line"):
+        molecules = nnclust.read_molecules(saved(name))
+    assert np.array_equal(molecules, [list(vector) for vector in VECTORS])
+    assert molecules.names.tolist() == [NAMES[i] for i in GOOD]
+    lines = FILES[name].splitlines()
+    assert all(
+        own in lines[line - 1] for own, line in zip(molecules.names, molecules.lines, strict=True)
+    )
+    assert NAMES[3] in lines[molecules.unparsed[0][0] - 1]
+
+
+def test_a_sequence_and_a_selection():
+    with pytest.warns(UserWarning, match="position 1"):
+        molecules = nnclust.read_molecules(["CCO", None, "CCN |$a;;$|", ""], 1, 100)
+    some = pickle.loads(pickle.dumps(molecules))[::-1]
+    assert (some.shape, some.lines.tolist(), molecules[0].names.tolist()) == (
+        (2, 100),
+        [2, 0],
+        ["CCO"],
+    )
+    with pytest.raises(ValueError, match="no molecules that parse; the first text is 'aspirin'"):
+        nnclust.read_molecules(["aspirin"])
+
+
+@pytest.mark.parametrize("name", [*FILES, *TABLES])
+def test_what_does_not_parse_keeps_its_place(saved, run, name):
+    rows, notes = run("butina", saved(name), "-d", 0.7, *["--id", "name"] * (name in TABLES))
+    assert [list(row.values()) for row in rows] == [
+        [own, str(label)] for own, label in zip(NAMES, LABELS, strict=True)
+    ]
+    line = next(
+        i for i, own in enumerate((FILES | TABLES)[name].splitlines(), 1) if NAMES[3] in own
+    )
+    assert f"in no cluster: line {line}:" in notes
+
+
+def test_numbers_beside_smiles_stay_the_features_of_other_commands(saved, run):
+    assert "add --smiles" in run("diameter", saved("activities.csv"), "-d", 0.7)[1]
+    assert "Morgan" in run("diameter", saved("activities.csv"), "-d", 0.7, "--smiles")[1]
+    assert "Morgan" in run("diameter", saved("text.csv"), "-d", 0.7)[1]
+
+
+def test_centroids_picks_splits_and_new_compounds(saved, run):
+    path, centroids = saved("plain.sdf"), nnclust.butina(VECTORS, 0.7, True)[1]
+    more = "--with", "representative", "--keep-columns", "--predict", saved("plain.smi")
+    rows, _ = run("butina", path, "-d", 0.7, *more)
+    assert [row["smiles"] for row in rows] == SMILES
+    assert [row["representative"] for row in rows] == [
+        NAMES[GOOD[centroids[label]]] if label >= 0 else "" for label in LABELS
+    ]
+    rows, _ = run("maxmin", path, "-n", 6, "--first", 9, "--id", "code")
+    assert rows == [
+        {"Code": f"c{GOOD[i]}", "row": str(GOOD[i])} for i in nnclust.maxmin(VECTORS, 6, 8)
+    ]
+    rows, _ = run("split", path, "-d", 0.5)
+    assert [i for i, row in enumerate(rows) if row["set"] == "test"] == [
+        GOOD[i] for i in nnclust.split(VECTORS, 0.5)[1]
+    ]
+    assert rows[3]["set"] == ""
