@@ -11,7 +11,7 @@ CPP := $(shell find cpp tests examples bench -name '*.[hc]pp' -o -name '*.inl')
 demo: .venv/nnclust .venv/group-demo
 	$(BIN)/python examples/demo.py
 
-test: .venv/nnclust .venv/extras .venv/group-test
+test: .venv/nnclust .venv/extras .venv/group-test .venv/bertopic
 	$(BIN)/pytest
 
 lint: .venv/nnclust .venv/extras .venv/group-lint
@@ -50,6 +50,11 @@ scores: .venv/nnclust .venv/extras .venv/group-test .venv/peers
 # Not `.[all]`, which would build the package a second time.
 .venv/extras: pyproject.toml | .venv/nnclust
 	$(BIN)/pip install --quiet 'nnclust[all,metis]'
+	touch $@
+
+# Without its dependencies, which would bring torch; the test group has those that it needs.
+.venv/bertopic: .venv/pip
+	$(BIN)/pip install --quiet --no-deps 'bertopic>=0.17'
 	touch $@
 
 .venv/group-%: .venv/pip pyproject.toml
