@@ -151,7 +151,7 @@ DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts
   Run run(options);
   const Searcher searcher = searcher_over(input, options, run);
   searcher.space->require_symmetry(run);
-  const RadiusJoin join(searcher, points_in_any_order(*searcher.space, run), eps, run);
+  const RadiusJoin join(searcher, points_in_any_order(*searcher.space, min_pts, run), eps, run);
   DensityLinker linker(join, min_pts, run);
   return {linker.labels(), wants_cores ? linker.cores() : std::vector<Index>()};
 }

@@ -64,11 +64,14 @@ class RadiusJoin {
 };
 
 /// For a collector that can settle whole stretches of points, and needs no ranks. In few dimensions
-/// copies end up in one stretch anyway, so finding them first would only cost time.
-inline Points points_in_any_order(const Space& space, Run& run) {
+/// copies end up in one stretch anyway, so finding them first would only cost time, unless it takes
+/// so many `rows_to_settle` that a large stack is not enough.
+inline Points points_in_any_order(const Space& space, std::size_t rows_to_settle, Run& run) {
   const bool has_few_dimensions =
       fits_tiles(space) && space.coordinates().dimensions() <= kFewDimensions;
-  return has_few_dimensions ? Points(space, counting(space.size())) : Points(space, run);
+  return has_few_dimensions && rows_to_settle <= kPairsKeptEach
+             ? Points(space, counting(space.size()))
+             : Points(space, run);
 }
 
 /// Pairs each of the rows of `from` with the index's points within `radius`.
