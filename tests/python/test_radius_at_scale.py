@@ -39,6 +39,22 @@ def test_every_method_finds_the_same_pairs(simd, kind, dim, p):
                 assert np.array_equal(getattr(found, part), getattr(expected, part))
 
 
+@pytest.mark.parametrize(
+    ("metric", "r"), [("euclidean", 1), ("cosine", 0.004), ("correlation", 0.004)]
+)
+def test_near_duplicates_among_wide_rows(simd, rng, metric, r):
+    """A small radius is screened by the leading columns, where some far pairs agree."""
+    X = rng.standard_normal((60, 128))[rng.integers(0, 60, 4200)]
+    X += rng.normal(0, 0.06, X.shape)
+    X[200:] = rng.standard_normal((4000, 128))
+    X[200:300, :64], X[[5, 6]] = X[:100, :64], 0
+    expected = nnclust.radius_neighbors(X, r, X[:300], metric=metric)
+    found = nnclust.radius_neighbors(X, r, metric=metric)
+    assert found.nnz == expected.nnz - 300 > 100
+    assert (found[:300] != expected).nnz == 0
+    assert same_partition(*(nnclust.dbscan(A, r, 1, metric=metric)[:300] for A in (X, X[:300])))
+
+
 @pytest.mark.parametrize("scale", [1e-300, 1e-40, 1e40, 1e290])
 @pytest.mark.parametrize("method", ["tree", "tiles"])
 def test_any_scale(scale, method):
