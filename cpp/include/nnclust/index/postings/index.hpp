@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/postings/columns.hpp>
 #include <nnclust/index/postings/offers.hpp>
 #include <nnclust/index/postings/postings.hpp>
 #include <nnclust/index/scan.hpp>
@@ -27,6 +28,7 @@ class PostingIndex final : public RowIndex {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     arrange_by_base_term(run);
     index_terms(run);
+    spread_common_terms(run);
     measure_sizes(run);
   }
 
@@ -68,6 +70,7 @@ class PostingIndex final : public RowIndex {
     std::vector<Posting>
         heaviest{};  ///< The base's postings, the first `top_size` of them in order.
     std::vector<Term> others{};
+    std::vector<DenseTerm> common{};
   };
 
   template <class Sink>
@@ -81,7 +84,7 @@ class PostingIndex final : public RowIndex {
   void search_in_order(const SearchFor<Sink>& search, MakeOffers make_offers) const {
     const auto work = [&](Run::Ranges& ranges) {
       auto offers = make_offers();
-      const Buffer<float> unmet(points_.size(), kUnmet);
+      const Buffer<float> unmet(points_.size() + kMaxLanes, kUnmet);
       Worker worker{static_cast<const SparseSpace&>(search.from), 4 * offers.width(), unmet, unmet};
       while (const Range range = ranges.next()) {
         for (std::size_t query = range.begin; query < range.end; ++query) {
@@ -145,6 +148,28 @@ class PostingIndex final : public RowIndex {
     }
   }
 
+  bool is_common(std::size_t term) const {
+    return kRowsForEachPosting * (starts_[term + 1] - starts_[term]) > points_.size();
+  }
+
+  void spread_common_terms(Run& run) {
+    for (std::uint32_t term = 0; term < space_.terms(); ++term) {
+      if (is_common(term)) common_terms_.push_back(term);
+    }
+    columns_.resize(common_terms_.size());
+    run.for_each(columns_.size(), row_grain(points_.size()), [&](std::size_t i) {
+      columns_[i].assign(points_.size() + kMaxLanes, kUnmet);
+      for (const Posting posting : postings_of(common_terms_[i], 1))
+        columns_[i][posting.point] = posting.weight;
+    });
+  }
+
+  const float* column_of(std::uint32_t term) const {
+    return columns_[std::lower_bound(common_terms_.begin(), common_terms_.end(), term) -
+                    common_terms_.begin()]
+        .data();
+  }
+
   void measure_sizes(Run& run) {
     if constexpr (!Policy::kHasStrangers) order_by_size(run);
     sizes_.resize(points_.size());
@@ -194,12 +219,20 @@ class PostingIndex final : public RowIndex {
   void score_others(Index own_row, Worker& worker) const {
     Term base;
     worker.others.clear();
+    worker.common.clear();
     const std::size_t commonest = base_term(worker.from.row(own_row), 0);
     worker.from.template for_each_weight<Policy>(own_row, [&](std::uint32_t term, float weight) {
+      if (term != commonest && weight > 0 && is_common(term))
+        return worker.common.push_back({column_of(term), weight});
       (term == commonest ? base : worker.others.emplace_back()) = postings_of(term, weight);
     });
     set_base(base, worker);
     float* scores = worker.scores.data();
+    for (DenseTerm& term : worker.common) term.weight /= base.weight;
+    with_simd([&](auto path) {
+      add_columns(path, std::bool_constant<Policy::kIsProduct>(), worker.common, points_.size(),
+                  scores);
+    });
     for (const Term term : worker.others) {
       const float weight = term.weight / base.weight;
       NNCLUST_UNROLL_BY(4)
@@ -246,6 +279,17 @@ class PostingIndex final : public RowIndex {
       offers.tighten();
       least = least_score(offers.limit()) / unit;
     }
+    if (!worker.common.empty()) {  // so many rows were met that it is faster to read them all
+      const auto next = [&](std::size_t first) {
+        return with_simd(
+            [&](auto path) { return next_at_least(path, scores, first, points_.size(), least); });
+      };
+      for (std::size_t point = next(0); point < points_.size(); point = next(point + 1)) {
+        if (!is_base(scores[point], bases[point])) offer(static_cast<Index>(point), scores[point]);
+      }
+      worker.scores = worker.bases;
+      return;
+    }
     // Heavy terms go first: their rows set a low limit.
     std::sort(worker.others.begin(), worker.others.end(),
               [](const Term& a, const Term& b) { return a.weight > b.weight; });
@@ -282,6 +326,8 @@ class PostingIndex final : public RowIndex {
   std::vector<std::uint32_t> starts_;  ///< By term, into `postings_`.
   Buffer<Posting> postings_;
 
+  std::vector<std::uint32_t> common_terms_;
+  std::vector<Buffer<float>> columns_;  ///< For each of them.
   double scale_ = 1;
   Buffer<double> sizes_;
   Buffer<Keyed> by_size_;
