@@ -124,7 +124,7 @@ detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run
 
 detail::Searcher searcher_over(const Source& source, const SearchOptions& options,
                                detail::Run& run) {
-  return {make_space(source, options, run), detail::build_index, options};
+  return detail::searcher_of(make_space(source, options, run), options, run);
 }
 
 detail::ReadyMade ready_made(const Source& source, detail::ListLength length,

@@ -76,3 +76,21 @@ def test_errors():
         nnclust.knn(sparse.csr_array([[1, 0, 0], [0, 1, np.nan]]), 1)
     with pytest.raises(ValueError, match=r"sparse.*cosine, euclidean"):
         nnclust.knn(sparse.csr_array(np.eye(3)), 1, "chebyshev")
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+def test_dense_rows_that_are_mostly_zero_give_what_a_scan_gives(simd, rng, metric):
+    X = (rng.random((400, 300)) < 0.01) * (rng.normal(size=(400, 300)) if metric == "cosine" else 1)
+    for Q in (None, X[::9] + (rng.random((45, 300)) < 0.01)):
+        assert_same_lists(
+            *(nnclust.knn(X, 12, metric, queries=Q, method=method) for method in ("auto", "scan"))
+        )
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean", "minmax"])
+def test_terms_that_most_rows_have(simd, rng, metric):
+    X = (rng.random((333, 60)) < np.geomspace(0.9, 0.01, 60)) * rng.uniform(
+        0 if metric == "minmax" else -0.3, 1, (333, 60)
+    )
+    X = sparse.csr_array(X)
+    assert_same_lists(*(nnclust.knn(X, 12, metric, method=method) for method in ("auto", "scan")))

@@ -111,10 +111,17 @@ bool holds_lists(const SparseView<T>& /*input*/, const MetricOptions& options) {
   return options.metric == Metric::precomputed;
 }
 
+template <class Pointer>
+Searcher searcher_of(Pointer space, const SearchOptions& options, Run& run) {
+  if (options.method == SearchMethod::automatic)
+    space = sparse_if_mostly_zero(std::move(space), options.metric, run);
+  return {std::move(space), build_index, options};
+}
+
 /// For the algorithms that measure pairs, to which a sparse matrix of distances is data.
 template <class Input>
 Searcher searcher_over(const Input& data, const SearchOptions& options, Run& run) {
-  return {make_space(data, options, run), build_index, options};
+  return searcher_of(make_space(data, options, run), options, run);
 }
 
 template <class Input>

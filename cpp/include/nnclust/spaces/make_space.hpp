@@ -9,6 +9,7 @@
 #include <nnclust/spaces/function.hpp>
 #include <nnclust/spaces/haversine.hpp>
 #include <nnclust/spaces/metric.hpp>
+#include <nnclust/spaces/mostly_zero.hpp>
 #include <nnclust/spaces/precomputed.hpp>
 #include <nnclust/spaces/sparse.hpp>
 
@@ -25,39 +26,13 @@ const Kind* as_target(const Space* target) {
   return same;
 }
 
-/// Counts are mostly 0, so they are kept as sparse rows however they come.
-template <class T>
-SpacePtr make_minmax_space(MatrixView<T> rows, const SparseSpace* target, Run& run) {
-  check_shape(rows.values, rows.rows, rows.columns);
-  const auto is_stored = [](T value) { return value != 0; };
-  Buffer<std::int64_t> starts(rows.rows + 1, 0);
-  run.for_each(rows.rows, row_grain(rows.columns), [&](std::size_t row) {
-    std::uint32_t count = 0;
-    for (std::size_t column = 0; column < rows.columns; ++column)
-      count += is_stored(rows[row][column]) ? 1 : 0;
-    starts[row + 1] = count;
-  });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  Buffer<std::int64_t> columns(starts.back());
-  Buffer<double> values(starts.back());
-  run.for_each(rows.rows, row_grain(rows.columns), [&](std::size_t row) {
-    const T* cells = rows[row];
-    const std::int64_t end = starts[row + 1];
-    for (std::int64_t at = starts[row], column = 0; at < end;
-         at += is_stored(cells[column++]) ? 1 : 0)
-      columns[at] = column;
-    for (std::int64_t at = starts[row]; at < end; ++at) values[at] = cells[columns[at]];
-  });
-  const SparseView<double> sparse{starts.data(), columns.data(), values.data(), rows.rows,
-                                  rows.columns};
-  return std::make_shared<SparseSpace>(sparse, Metric::minmax, target, run);
-}
-
 template <class T>
 SpacePtr make_space(MatrixView<T> rows, const MetricOptions& options, Run& run,
                     const Space* target = nullptr) {
   static_assert(std::is_constructible_v<DenseRows, MatrixView<T>>,
                 "use float, double, Float16 or std::int8_t");
+  if (const auto* sparse = dynamic_cast<const SparseSpace*>(target))
+    return sparse_space_of(rows, sparse->metric(), sparse, run);
   const auto norm = [&](double p) {
     return std::make_shared<NormSpace>(rows, p, as_target<NormSpace>(target), run);
   };
@@ -83,8 +58,8 @@ SpacePtr make_space(MatrixView<T> rows, const MetricOptions& options, Run& run,
           as_target<HaversineSpace>(target), run);
     case Metric::tanimoto:
       return std::make_shared<FingerprintSpace>(rows, as_target<FingerprintSpace>(target), run);
-    case Metric::minmax:
-      return make_minmax_space(rows, as_target<SparseSpace>(target), run);
+    case Metric::minmax:  // counts are mostly 0
+      return sparse_space_of(rows, Metric::minmax, as_target<SparseSpace>(target), run);
     case Metric::precomputed:
       if (target != nullptr) return std::make_shared<CrossSpace<T>>(rows, *target, run);
       return std::make_shared<SquareSpace<T>>(rows, run);
