@@ -11,6 +11,9 @@ namespace nnclust::detail {
 /// From this share of the rows on, a term's column is faster to add than its postings.
 inline constexpr std::size_t kRowsForEachPosting = 6;
 
+/// Shorter columns would be mostly padding.
+inline constexpr std::size_t kFewestPostings = 16;
+
 struct DenseTerm {
   const float* values;
   float weight;  ///< The query's, which must be positive.

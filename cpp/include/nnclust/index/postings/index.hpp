@@ -149,7 +149,8 @@ class PostingIndex final : public RowIndex {
   }
 
   bool is_common(std::size_t term) const {
-    return kRowsForEachPosting * (starts_[term + 1] - starts_[term]) > points_.size();
+    return starts_[term + 1] - starts_[term] >
+           std::max(points_.size() / kRowsForEachPosting, kFewestPostings);
   }
 
   void spread_common_terms(Run& run) {

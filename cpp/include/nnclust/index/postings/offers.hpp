@@ -10,7 +10,9 @@ namespace nnclust::detail {
 class NearestOffers {
  public:
   explicit NearestOffers(const Search& search)
-      : width_(search.width), shortlist_(1, width_), scratch_(search) {}
+      : width_(search.width),
+        shortlist_(1, width_, search.points.size() / 4 + 8 * width_),
+        scratch_(search) {}
 
   /// After this many rows, the limit can fall.
   std::size_t width() const { return width_; }
