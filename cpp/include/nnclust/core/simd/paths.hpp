@@ -8,8 +8,8 @@
 
 #if defined(__GNUC__) && !defined(NNCLUST_PLAIN_VECTORS)
 #define NNCLUST_VECTOR_EXTENSIONS
-// MinGW does not align the stack for wide vectors.
-#if defined(__x86_64__) && !defined(_WIN32)
+// On Windows, GCC does not align the stack for wide vectors.
+#if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 #define NNCLUST_X86_PATHS
 #endif
 #endif
