@@ -11,6 +11,8 @@
 // On Windows, GCC does not align the stack for wide vectors.
 #if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 #define NNCLUST_X86_PATHS
+#elif defined(__aarch64__) && defined(__AARCH64EL__)
+#define NNCLUST_NEON
 #endif
 #endif
 

@@ -15,6 +15,8 @@
 
 #if defined(NNCLUST_X86_PATHS)
 #include <immintrin.h>
+#elif defined(NNCLUST_NEON)
+#include <arm_neon.h>
 #endif
 
 namespace nnclust::detail {

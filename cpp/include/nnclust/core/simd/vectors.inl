@@ -3,6 +3,11 @@
 
 inline constexpr std::size_t kLanes = NNCLUST_VECTOR_BYTES / 4;
 inline constexpr std::size_t kWideLanes = kLanes / 2;
+#if defined(NNCLUST_NEON) || NNCLUST_VECTOR_BYTES == 64
+inline constexpr std::size_t kRegisters = 32;
+#else
+inline constexpr std::size_t kRegisters = 16;
+#endif
 
 #if defined(NNCLUST_VECTOR_EXTENSIONS)
 #define NNCLUST_VECTOR(T, lanes) T __attribute__((vector_size(sizeof(T) * (lanes))))
@@ -95,7 +100,7 @@ template <class V>
 NNCLUST_INLINE V rounded(V product) {
 #if defined(NNCLUST_X86_PATHS)
   asm("" : "+v"(product));
-#elif defined(NNCLUST_VECTOR_EXTENSIONS) && defined(__aarch64__)
+#elif defined(NNCLUST_NEON)
   asm("" : "+w"(product));
 #elif defined(__GNUC__)
   asm("" : "+m"(product));
@@ -105,7 +110,7 @@ NNCLUST_INLINE V rounded(V product) {
 
 // GCC turns the min and max above into compares and blends, so the wide paths have their own.
 // load_doubles widens narrower values. not_above sets bit i unless a[i] > b[i], so also for NaN.
-// add_pair_products reads each lane of a and b as two 16-bit integers and adds both products.
+// add_pair_products reads `pair` and each lane of a as two 16-bit integers, and adds both products.
 #if NNCLUST_VECTOR_BYTES == 64
 
 // The masked forms compile to the same code and spare GCC 12 a false warning.
@@ -135,9 +140,9 @@ NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
 NNCLUST_INLINE unsigned nonzero_lanes(Words x) {
   return _mm512_test_epi64_mask(__m512i(x), __m512i(x));
 }
-NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
   // GCC copies the sum to another register around the intrinsic, which halves the speed.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(splat<Ints>(pair)));
   return sum;
 }
 NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
@@ -151,7 +156,11 @@ NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
 /// Adds a and b into `sum` bit by bit, and returns the carries.
 NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
   const Words odd = a ^ b;
+#if defined(NNCLUST_NEON)
+  const Words carry = vbslq_u64(odd, sum, a);
+#else
   const Words carry = (a & b) | (odd & sum);
+#endif
   sum = sum ^ odd;
   return carry;
 }
@@ -182,8 +191,29 @@ NNCLUST_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 }
-NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
-  return rounded(sum + Ints(_mm256_madd_epi16(__m256i(a), __m256i(b))));
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
+  return rounded(sum + Ints(_mm256_madd_epi16(__m256i(a), _mm256_set1_epi32(pair))));
+}
+
+#elif defined(NNCLUST_NEON)
+
+NNCLUST_INLINE Doubles load_doubles(const float* from) { return vcvt_f64_f32(vld1_f32(from)); }
+NNCLUST_INLINE Doubles load_doubles(const Float16* from) {
+  const float16x4_t halves = vreinterpret_f16_u32(vdup_n_u32(load<std::uint32_t>(from)));
+  return vcvt_f64_f32(vget_low_f32(vcvt_f32_f16(halves)));
+}
+NNCLUST_INLINE Doubles load_doubles(const std::int8_t* from) {
+  return vcvtq_f64_s64(int64x2_t{from[0], from[1]});
+}
+NNCLUST_INLINE Floats square_root(Floats x) { return vsqrtq_f32(x); }
+
+NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
+  return vaddvq_u32(vbicq_u32(uint32x4_t{1, 2, 4, 8}, vcgtq_f32(a, b)));
+}
+/// Unzipping `a` is shared by all the rows of a tile, and `pair` needs no more than its load.
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
+  const int16x4_t b = vreinterpret_s16_s32(vdup_n_s32(pair));
+  return vmlal_lane_s16(vmlal_lane_s16(sum, vmovn_s32(a), b, 0), vshrn_n_s32(a, 16), b, 1);
 }
 
 #else
@@ -210,13 +240,12 @@ NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return mask;
 #endif
 }
-NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
 #if defined(NNCLUST_X86_PATHS)
-  return sum + Ints(_mm_madd_epi16(__m128i(a), __m128i(b)));
+  return rounded(sum + Ints(_mm_madd_epi16(__m128i(a), _mm_set1_epi32(pair))));
 #else
   const Ints low_a = ((a & 0xFFFF) ^ 0x8000) - 0x8000;
-  const Ints low_b = ((b & 0xFFFF) ^ 0x8000) - 0x8000;
-  return sum + low_a * low_b + (a >> 16) * (b >> 16);
+  return sum + low_a * (((pair & 0xFFFF) ^ 0x8000) - 0x8000) + (a >> 16) * (pair >> 16);
 #endif
 }
 

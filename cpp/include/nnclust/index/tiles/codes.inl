@@ -7,9 +7,9 @@ inline constexpr float kLargestSum = 1e30F;
 /// Dot products of 16-bit integers.
 struct PairProducts {
   using Sums = Ints;
-  static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : 5;
+  static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : kRegisters == 32 ? 10 : 5;
 
-  NNCLUST_INLINE Ints add(Ints sums, Ints held, Ints passing) const {
+  NNCLUST_INLINE Ints add(Ints sums, Ints held, std::int32_t passing) const {
     return add_pair_products(sums, held, passing);
   }
 };
@@ -60,7 +60,7 @@ struct DotCode : PairProducts {
 template <class Norm>
 struct GapCode {
   using Sums = Floats;
-  static constexpr std::size_t kTileRows = kLanes == 16 ? 6 : 4;
+  static constexpr std::size_t kTileRows = kRegisters == 32 ? 6 : 4;
 
   GapCode(const TileFrame& frame, Norm own_norm) : norm(own_norm), words(frame.dimensions) {
     // For a length r and an error e: (r + e)^p <= (1 + h)^(p-1) r^p + (1 + 1/h)^(p-1) e^p.
@@ -80,8 +80,8 @@ struct GapCode {
     std::memcpy(&out.words[out.count * out.stride], gaps, words * sizeof(float));
   }
 
-  NNCLUST_INLINE Floats add(Floats sums, Ints held, Ints passing) const {
-    return norm.add(sums, reinterpret<Floats>(held) - reinterpret<Floats>(passing));
+  NNCLUST_INLINE Floats add(Floats sums, Ints held, std::int32_t passing) const {
+    return norm.add(sums, reinterpret<Floats>(held) - reinterpret<Floats>(splat<Ints>(passing)));
   }
   NNCLUST_INLINE Floats score(Floats sums, Floats /*held_steps*/, float /*passing_step*/) const {
     return min(sums, splat<Floats>(FLT_MAX / 2)) * shrink;

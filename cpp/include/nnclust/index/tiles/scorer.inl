@@ -16,7 +16,7 @@ NNCLUST_INLINE void sum_tile(const Code& code, const std::int32_t* panels, std::
        ++row_words, panel += kPanelStride) {
     NNCLUST_UNROLL
     for (std::size_t r = 0; r < Code::kTileRows; ++r) {
-      const auto word = splat<Ints>(row_words[r * stride]);
+      const std::int32_t word = row_words[r * stride];
       NNCLUST_UNROLL
       for (std::size_t v = 0; v < kTileVectors; ++v) {
         sums[r][v] = code.add(sums[r][v], load<Ints>(panel + v * next_vector), word);
