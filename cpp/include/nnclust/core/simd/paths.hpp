@@ -24,6 +24,7 @@ enum class SimdPath : std::uint8_t { baseline, avx2, avx512 };
 inline std::vector<SimdPath> simd_paths() {
   std::vector<SimdPath> paths{SimdPath::baseline};
 #if defined(NNCLUST_X86_PATHS)
+  __builtin_cpu_init();  // on Windows nothing else does
   // F16C is older than these, and Clang cannot ask for it.
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
       !__builtin_cpu_supports("bmi")) {
