@@ -132,7 +132,9 @@ def test_other_formats_and_names(run, tmp_path):
     ids=lambda value: value[-20:],
 )
 def test_errors_name_the_cause(run, content, message):
-    assert message in run(content)[1]
+    rows, err = run(content)
+    assert not rows
+    assert message in err
 
 
 def test_columns_and_ids(run):
