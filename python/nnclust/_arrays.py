@@ -26,6 +26,16 @@ def first_cell(where: NDArray[np.bool_]) -> str:
     return ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), place, strict=False))
 
 
+def require_finite(array: NDArray[Any]) -> None:
+    if not np.isfinite(array).all():
+        raise ValueError(f"{first_cell(~np.isfinite(array))} is NaN or inf; fill or drop that row")
+
+
+def is_missing(value: object) -> bool:
+    """Whether it is None, or pandas' NA or NaT."""
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
 def as_array(X: Any) -> NDArray[Any]:
     if hasattr(X, "mask") and isinstance(X, np.ma.MaskedArray) and X.mask.any():
         raise ValueError(f"{first_cell(np.ma.getmaskarray(X))} is masked; fill or drop that row")
@@ -117,7 +127,7 @@ def _number_types(array: NDArray[Any]) -> set[type]:
         return kinds
     wrong = ~np.vectorize(lambda cell: isinstance(cell, _NUMBERS), otypes=[bool])(array)
     cell = array[wrong][0]
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
+    if is_missing(cell):
         raise ValueError(f"{first_cell(wrong)} is missing ({cell}); fill or drop that row")
     raise TypeError(
         f"{first_cell(wrong)} is {cell!r}; the argument must be free of any string or other "

@@ -17,6 +17,7 @@ from ._progress import Report, reporter
 from ._rdkit import rdkit_kind, read_vectors
 
 Labels = NDArray[np.int64]
+Rows = NDArray[np.int64]  # indices into the data
 Metric = str | Callable[[Any, Any], float] | None
 Progress = bool | Report
 Recall = float | str | None
@@ -27,7 +28,7 @@ class Fit(NamedTuple):
 
     labels: Labels
     found: dict[str, Any]  # an estimator's attributes, without their underscore
-    anchors: NDArray[np.int64] | None = None  # the rows that can take a new one, in their turn
+    anchors: Rows | None = None  # the centroids or core rows that a new row may join
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from ._arrays import (
     sparse_source,
 )
 from ._neighbors import Neighbors
-from ._packed_bits import OrderedBits, PackedBits
+from ._packed_bits import PackedBits, has_unknown_bit_order
 
 GEOGRAPHIC = ("haversine", "earth")
 
@@ -23,7 +23,7 @@ GEOGRAPHIC = ("haversine", "earth")
 def to_source(X: Any, metric: str) -> _core.Source:
     if isinstance(X, Neighbors):
         return _core.Source.lists(X._arrays, X._are_squared, X._distinct, X._n_targets)
-    if isinstance(X, PackedBits) and (metric == "tanimoto" or not isinstance(X, OrderedBits)):
+    if isinstance(X, PackedBits) and (metric == "tanimoto" or has_unknown_bit_order(X)):
         return _core.Source.bits(np.asarray(X.rows))
     if is_sparse(X):
         return sparse_source(X)

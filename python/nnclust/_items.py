@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import as_array, first_cell, is_sparse
+from ._arrays import as_array, is_sparse, require_finite
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 
@@ -57,8 +57,8 @@ def as_items(X: Any) -> list[Any]:
         return list(X)
     array = as_array(X).view()
     array.flags.writeable = False
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise ValueError(f"{first_cell(~np.isfinite(array))} is NaN or inf; fill or drop that row")
+    if array.dtype.kind == "f":
+        require_finite(array)
     return list(array) if array.ndim > 1 else list(array.tolist())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import as_array
+from ._arrays import as_array, is_missing
 
 
 def number_labels(
@@ -40,4 +40,4 @@ def number_labels(
 def _is_label(value: Any, keeps_negatives: bool) -> bool:
     if isinstance(value, numbers.Real):
         return float(value) >= (-np.inf if keeps_negatives else 0)
-    return value is not None and type(value).__name__ not in ("NAType", "NaTType")
+    return not is_missing(value)

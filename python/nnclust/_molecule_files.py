@@ -11,6 +11,7 @@ from ._text import open_text, suffix_of
 
 SMILES_SUFFIXES = (".smi", ".smiles", ".ism", ".can", ".cxsmiles")
 SD_SUFFIXES = (".sdf", ".sd", ".mol")
+MOLECULE_SUFFIXES = (*SMILES_SUFFIXES, *SD_SUFFIXES)
 _MOST_TITLES = 10
 _SMILES_LINE = re.compile(r"([^\s,;]*(?: \|[^|]*\|)?)[\s,;]*([^\t]*)")  # CXSMILES ends in |...|
 _DATA_ITEM = re.compile(r"^>.*?<(.*?)>.*\n((?:.+\n?)*)", re.MULTILINE)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ._call import thread_count
 from ._extras import require
-from ._molecule_files import SD_SUFFIXES, SMILES_SUFFIXES, Record, read_records
+from ._molecule_files import MOLECULE_SUFFIXES, Record, read_records
 from ._packed_bits import OrderedBits
 from ._parameters import whole
 from ._rdkit import read_vectors
@@ -70,7 +70,7 @@ def read_molecules(
     holds each molecule's position in it, from 0, and ``names`` its SMILES.
     """
     if isinstance(source, str | os.PathLike):
-        if suffix_of(Path(source)) not in (*SMILES_SUFFIXES, *SD_SUFFIXES):
+        if suffix_of(Path(source)) not in MOLECULE_SUFFIXES:
             raise ValueError(
                 f"{source} is not named .smi or .sdf; for a table, pass its SMILES column"
             )

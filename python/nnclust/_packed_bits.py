@@ -47,3 +47,8 @@ class OrderedBits(PackedBits):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(np.unpackbits(self.rows, axis=1, count=self.shape[1]), dtype)
+
+
+def has_unknown_bit_order(X: object) -> bool:
+    """Whether these are fingerprints that a user packed, which cannot be unpacked to columns."""
+    return isinstance(X, PackedBits) and not isinstance(X, OrderedBits)

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
-from ._call import Fit, Labels, Metric, Progress, prepared
+from ._call import Fit, Labels, Metric, Progress, Rows, prepared
 from ._neighbors import to_csr
 from ._parameters import flag, real, whole
 from ._progress import reporter
@@ -17,8 +16,6 @@ from ._targets import Targets
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-Rows = NDArray[np.int64]
 
 
 def radius_neighbors(

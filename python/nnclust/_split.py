@@ -3,13 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _core
-from ._call import Metric, Progress, prepared
+from ._call import Metric, Progress, Rows, prepared
 from ._parameters import real, seed_or_none
-
-Rows = NDArray[np.int64]
 
 
 def split(

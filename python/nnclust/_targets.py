@@ -12,7 +12,7 @@ from ._call import Metric, Recall, make_options, metric_name, thread_count, with
 from ._inputs import require_latitude_first, to_source
 from ._items import Items, as_items
 from ._neighbors import Neighbors
-from ._packed_bits import OrderedBits, PackedBits
+from ._packed_bits import OrderedBits, PackedBits, has_unknown_bit_order
 from ._progress import Report
 
 
@@ -38,10 +38,6 @@ def comes_as_distances(X: Any, metric: Metric) -> bool:
 def _column_names(X: Any) -> list[str] | None:
     names = getattr(X, "column_names", getattr(X, "columns", None))
     return list(names) if names is not None and all(isinstance(n, str) for n in names) else None
-
-
-def _has_unknown_order(X: Any) -> bool:
-    return isinstance(X, PackedBits) and not isinstance(X, OrderedBits)
 
 
 def _copy_of(X: Any, metric: Metric) -> Any:
@@ -113,12 +109,12 @@ class Targets(Picklable):
         Q, _ = with_metric(Q, self.metric)
         if not self.is_numbered:
             self._require_same_form(Q)
-        if not _has_unknown_order(Q):
+        if not has_unknown_bit_order(Q):
             Q = self._as_the_data(Q)
         return to_source(Q, self.name)
 
     def _require_same_form(self, Q: Any) -> None:
-        if _has_unknown_order(Q) != _has_unknown_order(self.rows):
+        if has_unknown_bit_order(Q) != has_unknown_bit_order(self.rows):
             raise TypeError(
                 "the data and the queries must both be PackedBits, or neither, "
                 "since the order of packed bits is not known"

@@ -8,15 +8,13 @@ import numpy as np
 
 from .._extras import require
 from .._inputs import GEOGRAPHIC
-from .._molecule_files import SD_SUFFIXES, SMILES_SUFFIXES
+from .._molecule_files import MOLECULE_SUFFIXES
 from .._molecules import Molecules
 from .._packed_bits import PackedBits
 from .._text import suffix_of
 from ._dataset import Dataset
 from ._fps import read_fps
 from ._molecules import read_molecule_file
-
-_MOLECULES = (*SMILES_SUFFIXES, *SD_SUFFIXES)
 
 
 def read_file(options: argparse.Namespace, metric: str) -> Dataset:
@@ -28,7 +26,7 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
         raise ValueError(f"{path}: cannot read {kind}; save it as CSV, TSV, Parquet or .npy")
     if kind in (".npy", ".fps") and (options.columns or options.id):
         raise ValueError(f"--columns and --id apply to tables, and {path} has no named columns")
-    if options.columns and (kind in _MOLECULES or options.smiles is not None):
+    if options.columns and (kind in MOLECULE_SUFFIXES or options.smiles is not None):
         raise ValueError("--columns chooses numeric features, and does not apply to molecules")
     if options.packed and kind != ".npy":
         raise ValueError("--packed applies to .npy files")
@@ -38,7 +36,7 @@ def read_file(options: argparse.Namespace, metric: str) -> Dataset:
     try:
         if kind == ".npy":
             return _read_npy(path, options.packed, metric)
-        if kind in _MOLECULES:
+        if kind in MOLECULE_SUFFIXES:
             return read_molecule_file(options)
         if kind == ".fps":
             return read_fps(path, options.encoding)

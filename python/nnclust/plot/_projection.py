@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import as_floats, as_numbers, first_cell, is_sparse, require_2d
+from .._arrays import as_floats, as_numbers, is_sparse, require_2d, require_finite
 from .._call import Metric, metric_name, with_metric
 from .._inputs import GEOGRAPHIC, is_longitude_first
 from .._packed_bits import PackedBits
@@ -44,8 +44,7 @@ def plane(X: Any, metric: Metric = None, embedding: Any = None) -> Plane:
         return _components(matrix.shape[0], lambda rows: matrix[rows])
     array = as_floats(as_numbers(X))
     require_2d(array.shape)
-    if not np.isfinite(array).all():
-        raise ValueError(f"{first_cell(~np.isfinite(array))} is NaN or inf; fill or drop that row")
+    require_finite(array)
     if array.shape[1] > 2:
         return _components(len(array), lambda rows: array[rows])
     names = [str(name) for name in getattr(X, "columns", ["", ""][: array.shape[1]])]
