@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import Labels, Metric, Progress, Recall, prepared
+from ._call import Fit, Labels, Metric, Progress, Recall, prepared
 from ._labels import number_labels
 from ._parameters import flag, whole, whole_or_none
 
@@ -37,7 +37,7 @@ def auto_cluster(
     min_cluster_size
         Smaller clusters join a neighbour or, with `noise` and no count, become noise.
     """
-    own = auto_arguments(n_clusters, noise, min_cluster_size)
+    own = _checked(n_clusters, noise, min_cluster_size)
     with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (
         source,
         options,
@@ -45,7 +45,17 @@ def auto_cluster(
         return _core.auto_cluster(source, *own, options)
 
 
-def auto_arguments(
+def fit_auto_cluster(
+    X: Any, n_clusters: int | None, noise: bool, min_cluster_size: int, **search: Any
+) -> Fit:
+    """`auto_cluster`, `auto_levels` and `membership`, from one search."""
+    own = _checked(n_clusters, noise, min_cluster_size)
+    with prepared(X, **search) as (source, options):
+        labels, levels, probabilities = _core.auto_fit(source, *own, options)
+    return Fit(labels, {"levels": levels, "probabilities": probabilities})
+
+
+def _checked(
     n_clusters: int | None, noise: bool, min_cluster_size: int
 ) -> tuple[int | None, bool, int]:
     return (

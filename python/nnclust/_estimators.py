@@ -7,10 +7,10 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from . import _auto, _core, _fitting
+from . import _auto, _fitting
 from ._arrays import is_sparse
 from ._base_estimator import ClusterMixin, MetricEstimator, NotFittedError, check_is_fitted
-from ._call import Fit, Labels, Metric, Progress, Recall, prepared, with_metric
+from ._call import Fit, Labels, Metric, Progress, Recall, with_metric
 from ._neighbors import Neighbors
 from ._parameters import real
 
@@ -247,18 +247,7 @@ class AutoCluster(_Clusterer):
         self.progress = progress
 
     def _fit(self, X: Any, parameters: dict[str, Any]) -> Fit:
-        own = _auto.auto_arguments(self.n_clusters, self.noise, self.min_cluster_size)
-        common = (
-            parameters["metric"],
-            self.p,
-            self.n_jobs,
-            self.progress,
-            self.max_distance,
-            self.duplicates,
-        )
-        with prepared(X, *common, recall=self.recall) as (source, options):
-            labels, levels, probabilities = _core.auto_fit(source, *own, options)
-        return Fit(labels, {"levels": levels, "probabilities": probabilities})
+        return _auto.fit_auto_cluster(X, **parameters)
 
 
 class Leiden(_Clusterer):
