@@ -70,11 +70,9 @@ def _mixed_columns(X: Any) -> Iterable[tuple[object, Any]]:
     """Of a pandas, Polars or Arrow table, unless they are all of one type of number."""
     if hasattr(X, "itercolumns"):
         return zip(X.column_names, X.itercolumns(), strict=True)
-    kinds = (
-        {str(kind).lower() for kind in set(getattr(X, "dtypes", ()))}
-        if hasattr(X, "columns")
-        else set()
-    )
+    if not hasattr(X, "columns"):
+        return []
+    kinds = {str(kind).lower() for kind in set(getattr(X, "dtypes", ()))}
     if len(kinds) < 2 and all(kind.startswith(("float", "int", "uint", "bool")) for kind in kinds):
         return []
     if hasattr(X, "get_columns"):
@@ -108,7 +106,7 @@ def as_floats(array: NDArray[Any]) -> NDArray[Any]:
 
 def dense_source(array: NDArray[Any]) -> _core.Source:
     """Embeddings come as float16 and int8 to save memory, so the core reads those too."""
-    if array.dtype.char in "eb":
+    if array.dtype.type in (np.float16, np.int8):
         return _core.Source.dense(_with_adjacent_columns(array, array.dtype.type))
     return _core.Source.dense(as_floats(array))
 

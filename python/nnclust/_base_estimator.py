@@ -46,8 +46,9 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
         return None
 
     def _validate(self, X: Any, is_fit: bool = True) -> Any:
-        for name in ("n_features_in_", "feature_names_in_") if is_fit else ():
-            self.__dict__.pop(name, None)
+        if is_fit:  # some inputs return early, and would keep those of an earlier fit
+            self.__dict__.pop("n_features_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
             return X
         require_latitude_first(getattr(X, "columns", []), self._metric_name())

@@ -49,10 +49,8 @@ def prepared(
     threads, name = thread_count(n_jobs, metric), metric_name(metric)
     source = Items(X, metric).source if callable(metric) else to_source(X, name)
     with reporter(progress) as report:
-        yield (
-            source,
-            make_options(name, p, threads, max_distance, duplicates, method, report, recall),
-        )
+        options = make_options(name, p, threads, max_distance, duplicates, method, report, recall)
+        yield source, options
 
 
 def with_metric(X: Any, metric: Metric) -> tuple[Any, Metric]:
@@ -66,14 +64,13 @@ def with_metric(X: Any, metric: Metric) -> tuple[Any, Metric]:
 
 
 def metric_name(metric: Metric) -> str:
-    return (
-        "euclidean"
-        if metric is None or callable(metric)
-        else _core.metric_name(text("metric", metric))
-    )
+    """The core's name for the metric, with aliases resolved. For a function it is a stand-in."""
+    if metric is None or callable(metric):
+        return "euclidean"
+    return _core.metric_name(text("metric", metric))
 
 
-def thread_count(n_jobs: int | None, metric: Metric | None = None) -> int:
+def thread_count(n_jobs: int | None, metric: Metric = None) -> int:
     threads = 1 if n_jobs is None else whole("n_jobs", n_jobs)
     return min(abs(threads), 1) if callable(metric) else threads  # a function holds the GIL
 

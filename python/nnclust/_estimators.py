@@ -32,9 +32,9 @@ class _Clusterer(ClusterMixin, MetricEstimator):  # type: ignore[misc]
         X = _fitting.lasting_input(self._method, X, parameters)
         fit = self._fit(X, parameters)
         self._predictor = _fitting.predictor_for(self._method, X, fit, parameters)
-        self.__dict__.update(
-            {f"{name}_": value for name, value in fit.found.items()}, labels_=fit.labels
-        )
+        self.labels_ = fit.labels
+        for name, value in fit.found.items():
+            setattr(self, f"{name}_", value)
         return self
 
     def predict(self, X: Any) -> Labels:

@@ -26,15 +26,15 @@ METHODS = {
             _clustering.jarvis_patrick,
             _clustering.fit_jarvis_patrick,
             Rule("JarvisPatrickPredictor", ("k", "kt", "pairs", "rescue")),
-            True,
+            needs_lists=True,
         ),
         Method(
             _clustering.snn_density,
             _clustering.fit_snn_density,
             Rule("SnnDensityPredictor", ("k", "eps", "min_pts", "border_points")),
-            True,
+            needs_lists=True,
         ),
-        Method(_clustering.fixed_diameter, None, Rule("FixedDiameterPredictor", ("diameter",))),
+        Method(_clustering.fixed_diameter, rule=Rule("FixedDiameterPredictor", ("diameter",))),
         Method(
             _radius.butina, _radius.fit_butina, Rule("ButinaPredictor", ("anchors", "max_distance"))
         ),

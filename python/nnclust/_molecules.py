@@ -99,6 +99,8 @@ def fingerprint(records: Iterable[Record], radius: int, bits: int, n_jobs: int |
     generators = require("rdkit.Chem.rdFingerprintGenerator", "rdkit", "reading molecules")
     morgan = generators.GetMorganGenerator(radius=radius, fpSize=bits)
     threads = thread_count(n_jobs)
+    if threads < 0:
+        threads += 1  # RDKit writes every core as 0, all but one as -1, and so on
     parts, names, lines, unparsed = [], [], [], []
     records = iter(records)
     while batch := list(itertools.islice(records, _BATCH)):
@@ -110,23 +112,20 @@ def fingerprint(records: Iterable[Record], radius: int, bits: int, n_jobs: int |
                 parsed.append(molecule)
                 names.append(record.name)
                 lines.append(record.line)
-        if parsed:  # RDKit's 0 is our -1
-            vectors = morgan.GetFingerprints(parsed, numThreads=threads + (threads < 0))
+        if parsed:
+            vectors = morgan.GetFingerprints(parsed, numThreads=threads)
             parts.append(read_vectors(vectors, type(vectors[0]))[0].rows)
     if not parts:
-        raise ValueError(
-            "there are no molecules"
-            + "".join(f" that parse; the first text is {text!r}" for _, text in unparsed[:1])
-        )
+        cause = f" that parse; the first text is {unparsed[0][1]!r}" if unparsed else ""
+        raise ValueError(f"there are no molecules{cause}")
     return Molecules(
         OrderedBits(np.concatenate(parts), bits), np.array(names, object), np.array(lines), unparsed
     )
 
 
 def _parse(records: list[Record]) -> list[Any]:
-    chem, base = (
-        require(name, "rdkit", "reading molecules") for name in ("rdkit.Chem", "rdkit.rdBase")
-    )
+    chem = require("rdkit.Chem", "rdkit", "reading molecules")
+    base = require("rdkit.rdBase", "rdkit", "reading molecules")
     with base.BlockLogs():
         return [
             (chem.MolFromMolBlock if "\n" in text else chem.MolFromSmiles)(text)

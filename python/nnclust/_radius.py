@@ -113,7 +113,7 @@ def dbscan(
         the connected components: no row is within `eps` of another cluster.
     """
     return fit_dbscan(
-        X, eps, min_pts, False, metric=metric, p=p, n_jobs=n_jobs, progress=progress
+        X, eps, min_pts, wants_cores=False, metric=metric, p=p, n_jobs=n_jobs, progress=progress
     ).labels
 
 
@@ -145,7 +145,9 @@ def maxmin(
         The row to start from, or the rows that you have already; they count among the picks. By
         default the row whose values sort first.
     """
-    given = first if isinstance(first, Iterable) else [] if first is None else [first]
+    if first is None:
+        first = []
+    given = first if isinstance(first, Iterable) else [first]
     own = whole("n_picks", n_picks), [whole("first", row) for row in given]
     with prepared(X, metric, p, n_jobs, progress) as (source, options):
         return _core.maxmin(source, *own, options)

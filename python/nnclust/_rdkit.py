@@ -29,9 +29,8 @@ def read_vectors(X: Any, kind: Any) -> tuple[Any, str]:
         )
     if kind.__name__ == "ExplicitBitVect":
         bits = vectors[0].GetNumBits()
-        return OrderedBits(
-            _core.pack_rdkit_bits(list(map(kind.ToBinary, vectors)), bits), bits
-        ), "tanimoto"
+        packed = _core.pack_rdkit_bits(list(map(kind.ToBinary, vectors)), bits)
+        return OrderedBits(packed, bits), "tanimoto"
     if kind.__name__ == "SparseBitVect":
         rows = [{bit % 2**32: 1 for bit in vector.GetOnBits()} for vector in vectors]
         return _sparse(rows, {vector.GetNumBits() for vector in vectors}), "tanimoto"

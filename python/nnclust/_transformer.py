@@ -19,6 +19,7 @@ from ._index import Index
 from ._knn import knn
 from ._neighbors import Neighbors
 from ._parameters import whole
+from ._targets import RowCount
 
 Lists = tuple[NDArray[np.float64], NDArray[np.int32]]  # distances first, as scikit-learn has them
 
@@ -93,7 +94,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
         return self._graph(self.kneighbors(X, n_neighbors), _checked(mode))
 
     def _fit(self, X: Any) -> Any:
-        self._width()
+        self._width()  # checks n_neighbors and mode
         X, metric = with_metric(X, self.metric)
         X = self._validate(X)
         others = dict(self.metric_params or {})
@@ -115,7 +116,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
     def _width(self) -> int:
         if whole("n_neighbors", self.n_neighbors) < 1:
             raise ValueError(f"n_neighbors={self.n_neighbors} is too small; use 1 or more")
-        return self.n_neighbors + (_checked(self.mode) == "distance")
+        return self.n_neighbors + 1 if _checked(self.mode) == "distance" else self.n_neighbors
 
     def _require_rows(self, count: int) -> None:
         if count > self.n_samples_fit_:
@@ -125,7 +126,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
 
     def _own_lists(self, X: Any, k: int) -> Lists:
         self._require_rows(k + 1)
-        if isinstance(X, int):
+        if isinstance(X, RowCount):
             raise ValueError("precomputed distances are not kept; pass them again as X")
         if k == 0:
             return np.empty((self.n_samples_fit_, 0)), np.empty((self.n_samples_fit_, 0), np.int32)
@@ -152,9 +153,8 @@ def _filled(found: Neighbors, has_own_rows: bool) -> Lists:
     for row in np.flatnonzero(indices[:, -1] < 0):
         taken = {*indices[row].tolist(), row if has_own_rows else -1}
         gaps = indices[row] < 0
-        indices[row, gaps] = [other for other in range(found.k + 1) if other not in taken][
-            : gaps.sum()
-        ]
+        unlisted = [other for other in range(found.k + 1) if other not in taken]
+        indices[row, gaps] = unlisted[: gaps.sum()]
         distances[row, gaps] = 1
         order = np.argsort(distances[row], kind="stable")
         distances[row], indices[row] = distances[row, order], indices[row, order]

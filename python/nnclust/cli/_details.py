@@ -30,15 +30,12 @@ class Details:
             "distance": lambda: _decimals(self._distances(Q, labels)),
             "membership": lambda: _decimals(membership(self._X, labels, **self._options)),
         }
-        return [
-            (
-                name,
-                shown.for_each_row(
-                    np.where(labels < 0, "0" * (name == "membership"), of_rows[name]()), ""
-                ).tolist(),
-            )
-            for name in dict.fromkeys(names)
-        ]
+        columns: list[Column] = []
+        for name in dict.fromkeys(names):
+            of_noise = "0" if name == "membership" else ""
+            cells = np.where(labels < 0, of_noise, of_rows[name]())
+            columns.append((name, shown.for_each_row(cells, "").tolist()))
+        return columns
 
     @cached_property
     def _representatives(self) -> NDArray[Any]:

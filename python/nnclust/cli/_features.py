@@ -39,7 +39,10 @@ def read_columns(table: Table, options: argparse.Namespace, latitude_first: bool
 
 
 def _smiles_column(table: Table, options: argparse.Namespace, id_column: int | None) -> int | None:
-    """Unasked, it is taken by the chemists' commands, and where there are no numbers to take."""
+    """The column of SMILES to cluster, or None to cluster the numeric columns.
+
+    Without --smiles, one is used by butina, maxmin and split, and if there are no numeric features.
+    """
     if options.smiles:
         return _find(table.names, options.smiles)
     named = next((i for i, name in enumerate(table.names) if is_smiles_name(name)), None)
@@ -47,19 +50,18 @@ def _smiles_column(table: Table, options: argparse.Namespace, id_column: int | N
         raise ValueError(
             f"no column is named SMILES; give --smiles one of: {_listing(table.names)}"
         )
+    if named is None or options.smiles is not None:
+        return named
+    if options.columns:
+        return None
+    metric = options.parameters.get("metric", "tanimoto").lower()
+    if options.command in ("butina", "maxmin", "split") and metric in ("tanimoto", "jaccard"):
+        return named
     has_numbers = any(
         is_numeric and i != id_column and not _is_label(table.names[i], table.numbers(i))
-        for i, is_numeric in enumerate(table.is_numeric if named is not None else [])
+        for i, is_numeric in enumerate(table.is_numeric)
     )
-    metric = options.parameters.get("metric", "tanimoto").lower()
-    is_for_chemists = options.command in ("butina", "maxmin", "split") and metric in (
-        "tanimoto",
-        "jaccard",
-    )
-    is_wanted = options.smiles is not None or (
-        not options.columns and (is_for_chemists or not has_numbers)
-    )
-    return named if is_wanted else None
+    return None if has_numbers else named
 
 
 def _select_features(

@@ -21,6 +21,7 @@ def read_molecule_file(options: argparse.Namespace) -> Dataset:
 
     def records() -> Iterator[Record]:
         for record in read_records(options.file, options.encoding):
+            # A SMILES is kept for --keep-columns; an SD block would only take memory.
             seen.append(record._replace(text="" if "\n" in record.text else record.text))
             yield record
 
@@ -37,9 +38,8 @@ def read_molecule_file(options: argparse.Namespace) -> Dataset:
     elif any(record.name for record in seen):
         data.name_rows("id", [record.name for record in seen])
     if options.keep_columns:
-        data.others = [("smiles", [record.text for record in seen])] * any(
-            record.text for record in seen
-        )
+        if any(record.text for record in seen):
+            data.others.append(("smiles", [record.text for record in seen]))
         data.others += [(name, [record.fields.get(name, "") for record in seen]) for name in names]
     return data
 
@@ -66,6 +66,6 @@ def _fingerprinted(records: Iterable[Record], options: argparse.Namespace) -> Da
 
 def _unparsed_notes(places: Iterable[str]) -> list[str]:
     notes = [f"did not parse, and is in no cluster: {place}" for place in places]
-    return notes[:_MOST_REPORTED] + [f"and so for {len(notes) - _MOST_REPORTED:,} more"] * (
-        len(notes) > _MOST_REPORTED
-    )
+    if len(notes) > _MOST_REPORTED:
+        return [*notes[:_MOST_REPORTED], f"and so for {len(notes) - _MOST_REPORTED:,} more"]
+    return notes

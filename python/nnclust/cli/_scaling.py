@@ -8,17 +8,14 @@ import numpy as np
 
 from .._inputs import GEOGRAPHIC
 
+_UNSCALABLE = (*GEOGRAPHIC, "tanimoto", "minmax", "precomputed")
+
 
 def choose_scaling(options: argparse.Namespace, metric: str, X: Any) -> Callable[[Any], Any]:
     """It is fitted to the data, and then serves the rows to predict as well."""
     if not options.standardize:
         return np.radians if options.degrees else lambda rows: rows
-    if not isinstance(X, np.ndarray) or metric in (
-        *GEOGRAPHIC,
-        "tanimoto",
-        "minmax",
-        "precomputed",
-    ):
+    if not isinstance(X, np.ndarray) or metric in _UNSCALABLE:
         raise ValueError(
             "--standardize does not apply to molecules, fingerprints, counts, maps or distances"
         )
@@ -27,8 +24,6 @@ def choose_scaling(options: argparse.Namespace, metric: str, X: Any) -> Callable
     low, high = X.min(axis=0).astype(float), X.max(axis=0).astype(float)
     span = np.where(high > low, high - low, 1)  # taken out first, so that no square overflows
     shares = (X - low) / span
-    centre, spread = (
-        low + span * shares.mean(axis=0),
-        np.where(high > low, span * shares.std(axis=0), 1),
-    )
+    centre = low + span * shares.mean(axis=0)
+    spread = np.where(high > low, span * shares.std(axis=0), 1)
     return lambda rows: (rows - centre) / spread

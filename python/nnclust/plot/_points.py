@@ -46,9 +46,9 @@ def clusters(
     groups = Groups(labels, len(flat.points))
     ax = axes(ax)
     noise = np.count_nonzero(groups.ranks < 0)
-    title = f"{len(groups):,} cluster{'s' * (len(groups) != 1)}" + f", {noise:,} noise" * int(
-        noise > 0
-    )
+    title = "1 cluster" if len(groups) == 1 else f"{len(groups):,} clusters"
+    if noise:
+        title += f", {noise:,} noise"
     members = groups.members(_MOST_NAMES)
     middles = np.array([_middle(flat.points[rows]) for rows in members])
     if (
