@@ -46,7 +46,7 @@ def as_array(X: Any) -> NDArray[Any]:
 
 
 def as_numbers(X: Any) -> NDArray[Any]:
-    """As `as_array`, for data: NumPy would give the columns one type before they were checked."""
+    """As `as_array`, but a table's columns are checked before NumPy gives them all one type."""
     if hasattr(X, "obsm"):
         raise TypeError(
             f"pass the rows to cluster, such as adata.obsm['X_pca'], not the {type(X).__name__}"
@@ -67,7 +67,7 @@ def as_numbers(X: Any) -> NDArray[Any]:
 
 
 def _mixed_columns(X: Any) -> Iterable[tuple[object, Any]]:
-    """Of a pandas, Polars or Arrow table, unless they are all of one type of number."""
+    """The named columns of a pandas, Polars or Arrow table that need a check of their own."""
     if hasattr(X, "itercolumns"):
         return zip(X.column_names, X.itercolumns(), strict=True)
     if not hasattr(X, "columns"):
@@ -134,7 +134,7 @@ def _number_types(array: NDArray[Any]) -> set[type]:
 
 
 def _require_exact(cells: NDArray[Any], column: str = "") -> None:
-    """Of integers, or of objects among which there may be some."""
+    """Refuses integers that float64 would round. `cells` may also hold other objects."""
     with np.errstate(invalid="ignore"):
         rounded = (cells > 2**53) | (cells < -(2**53))
     if not rounded.any():
@@ -162,8 +162,11 @@ def sparse_source(X: Any) -> _core.Source:
 
 
 def rebuilt(X: Any) -> Any:
-    """Over the same arrays. SciPy trusts them once it has looked, and so caches that they are
-    sorted, which ``sort_graph_by_row_values`` and any other edit in place make untrue."""
+    """A new sparse matrix over the same arrays, so that SciPy checks them again.
+
+    SciPy caches that a matrix is sorted, and an edit in place, as by ``sort_graph_by_row_values``,
+    leaves that flag stale.
+    """
     if X.format not in ("csr", "csc", "coo"):
         return X
     try:

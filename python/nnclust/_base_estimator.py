@@ -40,7 +40,7 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
     p: float | None
 
     def _metric_name(self) -> str | None:
-        """None for a function, and for a mistake, which is for `fit` to report."""
+        """None for a function, and for an unknown metric, which `fit` reports later."""
         with suppress(TypeError, ValueError):
             return None if callable(self.metric) else metric_name(self.metric)
         return None

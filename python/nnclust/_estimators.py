@@ -1,4 +1,5 @@
-"""scikit-learn estimators. Each validates, calls one function, and stores what it gives."""
+"""scikit-learn estimators. Each validates, runs its method through `_fitting`, and stores what
+that gives."""
 
 from __future__ import annotations
 
@@ -277,6 +278,7 @@ class Leiden(_Clusterer):
         self.progress = progress
 
     def _parameters(self, X: Any) -> dict[str, Any]:
+        # The function also takes several resolutions, but `labels_` has room for one.
         return super()._parameters(X) | {"resolution": real("resolution", self.resolution)}
 
 

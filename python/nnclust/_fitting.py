@@ -13,10 +13,12 @@ from ._targets import RowCount, comes_as_distances
 
 
 class Method(NamedTuple):
+    """A public clustering function, and what `fit` and `predict` need beside it."""
+
     function: Callable[..., Any]
     fit: Callable[..., Fit] | None = None  # if there is more to tell than the labels
     rule: Rule | None = None  # for new rows, if it is not a vote
-    needs_lists: bool = False  # whether that rule needs those of the data
+    needs_lists: bool = False  # whether that rule needs the data's neighbour lists
 
 
 METHODS = {
@@ -49,6 +51,7 @@ _SEARCH_OPTIONS = ("k", "metric", "max_distance", "p", "duplicates", "n_jobs", "
 
 
 def with_defaults(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    """`parameters`, completed from the signature of the method's function."""
     defaults = inspect.signature(METHODS[name].function).parameters
     return {
         key: parameters.get(key, own.default)
@@ -58,14 +61,16 @@ def with_defaults(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
 
 
 def fit(name: str, X: Any, parameters: dict[str, Any]) -> Fit:
-    """`parameters` are complete."""
+    """Runs a method. `parameters` must hold every one, as `with_defaults` gives."""
     method = METHODS[name]
     return method.fit(X, **parameters) if method.fit else Fit(method.function(X, **parameters), {})
 
 
 def lasting_input(name: str, X: Any, parameters: dict[str, Any]) -> Any:
-    """What to cluster, so that a predictor can keep it: lists in place of n x n distances, and
-    items that can be read twice."""
+    """X in a form that can be clustered and then kept by a predictor.
+
+    An iterator becomes a list. Distances become neighbour lists, if the predictor needs those.
+    """
     metric = parameters["metric"]
     if callable(metric):
         return X if hasattr(X, "__len__") else list(X)

@@ -34,9 +34,14 @@ def snn_graph(
     Parameters
     ----------
     weight
-        "strength", "shared", "count", "jaccard", "ranked" or "min_rank".
+        With each row counted as the zeroth of its own list, "count" is how many rows two lists
+        have in common, "strength" is that minus 1, and "jaccard" is that over the size of their
+        union. "shared" counts common neighbours without the two rows themselves. "ranked" sums
+        (k + 1 - m)(k + 1 - n) over the common rows, at positions m and n, and "min_rank" is k minus
+        half the least m + n.
     pairs
-        Which pairs are scored: "mutual", "either" or "overlap".
+        Which pairs are scored: "mutual" (each lists the other), "either", or "overlap" (any whose
+        lists meet).
     min_weight
         Leave out lighter pairs. Weights of 0 are never stored.
     """

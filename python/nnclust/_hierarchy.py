@@ -20,15 +20,15 @@ class Hierarchy:
     linkage
         In SciPy's layout, for ``dendrogram`` and ``fcluster``.
     n_copies
-        How many merges, from the first, join copies. No cut undoes them.
+        The first `n_copies` merges join identical rows. No cut undoes them.
     n_links
-        How many merges follow a link. The rest join unlinked parts at the top height, the
-        nearest first.
+        The first `n_links` merges are along links. The rest join unlinked parts at the top height,
+        the nearest first.
     top_weight
-        The largest possible weight. A merge's height is this less its weight.
+        The largest possible weight. A merge's height is this minus its weight.
     n_guesses
-        How many merges, from the last, join parts whose distance ready-made lists do not hold. A
-        cut that would depend on their order is an error.
+        The last `n_guesses` merges are in an arbitrary order, because the tree was built from
+        lists that do not hold the distances between those parts. A cut among them is an error.
     """
 
     linkage: NDArray[np.float64]

@@ -42,7 +42,7 @@ class Index(Picklable):
 
     @classmethod
     def _unbuilt(cls, X: Any, metric: Metric, p: float | None, n_jobs: int | None) -> Index:
-        """With its rows checked, for a caller who may never search it."""
+        """Checks and copies the rows, but leaves the build to the first search."""
         if comes_as_distances(X, metric) or callable(metric):
             return cls(X, metric, p=p, n_jobs=n_jobs)
         index = cls.__new__(cls)
@@ -86,7 +86,10 @@ class Index(Picklable):
     def radius_neighbors(
         self, Q: Any, max_distance: float, *, progress: Progress = False
     ) -> csr_array:
-        """For each row of Q, its distances to the rows of X within `max_distance`."""
+        """For each row of Q, its distances to the rows of X within `max_distance`, inclusive.
+
+        The result is a sparse matrix, laid out as by `nnclust.radius_neighbors`.
+        """
         own = self._targets.queries(Q), real("max_distance", max_distance)
         with reporter(progress) as report:
             options = self._targets.options(self._n_jobs, report=report)

@@ -21,13 +21,14 @@ GEOGRAPHIC = ("haversine", "earth")
 
 
 def to_source(X: Any, metric: str) -> _core.Source:
+    """X as the core reads it. `metric` is the core's name, as `metric_name` gives."""
     if isinstance(X, Neighbors):
         return _core.Source.lists(X._arrays, X._are_squared, X._distinct, X._n_targets)
     if isinstance(X, PackedBits) and (metric == "tanimoto" or has_unknown_bit_order(X)):
         return _core.Source.bits(np.asarray(X.rows))
     if is_sparse(X):
         return sparse_source(X)
-    if hasattr(X, "usable_k"):
+    if hasattr(X, "usable_k"):  # by an attribute, so that Dask is not imported
         raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
     require_latitude_first(getattr(X, "columns", []), metric)
     array = as_numbers(X)
@@ -53,5 +54,5 @@ def require_latitude_first(names: Any, metric: str | None) -> None:
 
 
 def _holds_integers_up_to(array: NDArray[Any], most: int) -> bool:
-    """From 0. Knowing it spares a copy in floats."""
+    """Whether these are integers from 0 to `most`, which the core can take without floats."""
     return array.dtype.kind in "biu" and array.size > 0 and 0 <= array.min() <= array.max() <= most

@@ -15,8 +15,12 @@ from ._packed_bits import PackedBits
 
 
 class Items:
-    """Ranks break ties, and are equal for copies. Those of the data are odd, which leaves room
-    between them for queries. Items that have no order go by index, and queries last."""
+    """Python objects as the core's input, each with a rank that breaks ties in distance.
+
+    The distinct items get the ranks 1, 3, 5, ... in sorted order. A query gets the rank of the item
+    that it equals, or else the even one between its neighbours. Items that cannot be sorted are
+    ranked by index, and their queries come last.
+    """
 
     def __init__(self, X: Any, metric: Callable[[Any, Any], float]) -> None:
         items = as_items(X)

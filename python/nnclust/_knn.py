@@ -27,8 +27,9 @@ def knn(
 ) -> Neighbors:
     """Find each row's k nearest other rows: exactly, unless a `recall` is given.
 
-    Among equal distances the row whose values sort first wins, then the lower index, so the
-    lists do not depend on row order, threads, method or processor.
+    Among equal distances the row whose values sort first wins, so the lists do not depend on row
+    order, threads, method or processor. The lower index wins where there are no values to tell
+    rows apart: among identical rows, precomputed distances, and items that cannot be sorted.
 
     Parameters
     ----------

@@ -12,9 +12,9 @@ from ._arrays import as_array, is_missing
 def number_labels(
     labels: ArrayLike, keeps_negatives: bool = False
 ) -> tuple[NDArray[np.int32], NDArray[Any]]:
-    """Each row's place among the distinct labels, or -1 for noise; and those labels, sorted.
+    """Returns a number for each row, and the sorted distinct labels that those numbers index.
 
-    Noise is any missing value, and any negative number unless it `keeps_negatives`.
+    Missing values get -1, and so do negative labels unless `keeps_negatives` is set.
     """
     # NumPy would turn a list of numbers and text into text.
     values: NDArray[Any]

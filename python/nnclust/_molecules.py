@@ -68,6 +68,15 @@ def read_molecules(
 
     What does not parse is left out, with a warning that gives its line. For a sequence, ``lines``
     holds each molecule's position in it, from 0, and ``names`` its SMILES.
+
+    Parameters
+    ----------
+    radius, bits
+        The Morgan radius, and the length that fingerprints are folded to. The defaults give ECFP4.
+    encoding
+        Of the file's text.
+    n_jobs
+        Threads for the fingerprints; -1 is every core.
     """
     if isinstance(source, str | os.PathLike):
         if suffix_of(Path(source)) not in MOLECULE_SUFFIXES:

@@ -31,7 +31,7 @@ class Neighbors:
 
     recall: float | None = None
     _are_squared = False  # the distances grow as squared lengths, as under cosine
-    _distinct: _core.DistinctLists | None = None  # where copies crowd the lists
+    _distinct: _core.DistinctLists | None = None  # lists of the distinct rows, if copies crowd
     _n_targets = 0  # if not 0, the lists are of queries, and name this many rows of other data
 
     def __init__(
@@ -99,16 +99,17 @@ class Neighbors:
 
     @property
     def indices(self) -> NDArray[np.int32]:
-        """Shape (n, k)."""
+        """The neighbours' row numbers, of shape (n, k), with -1 as padding."""
         return self._arrays[0]
 
     @property
     def distances(self) -> NDArray[np.float64] | None:
-        """Shape (n, k); None for lists that came without them."""
+        """Of shape (n, k), with inf as padding; None for lists that came without distances."""
         return self._arrays[1]
 
     @property
     def k(self) -> int:
+        """The length of each list, padding included."""
         return int(self.indices.shape[1])
 
     def __len__(self) -> int:
@@ -118,8 +119,9 @@ class Neighbors:
         return f"Neighbors({len(self)} rows, k={self.k})"
 
     def to_sparse(self) -> csr_array:
-        """A column for each row searched. Distances come nearest first, and copies as stored 0s.
+        """The distances as a sparse matrix, with a row for each list.
 
+        A row's entries are stored nearest first, and an identical row is a stored 0.
         Lists without distances store each neighbour's position, from 1.
         """
         listed = self.indices >= 0

@@ -70,7 +70,7 @@ def seed_or_none(value: object) -> int | None:
 
 
 def share_or_auto(name: str, value: object) -> float | None:
-    """None is the whole, and "auto" gives None."""
+    """A share in (0, 1]. None gives 1, and "auto" gives None, which leaves it to the core."""
     if isinstance(value, str):
         if value != "auto":
             raise ValueError(f"{name}={value!r} must be a number such as 0.98, 'auto' or None")

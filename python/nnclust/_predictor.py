@@ -14,15 +14,20 @@ from ._targets import Picklable, Targets
 
 
 class Rule(NamedTuple):
+    """How a method labels a new row."""
+
     predictor: str  # the core's class
     arguments: tuple[str, ...]  # what it takes after the data and the labels
 
 
 class Predictor(Picklable):
-    """It only copies, until it is first used. Without a rule, the nearest rows vote."""
+    """Keeps a copy of the data, and builds the core's predictor at the first `predict`.
+
+    Without a rule, the nearest rows vote.
+    """
 
     def __init__(self, rule: Rule | None, X: Any, fit: Fit, parameters: dict[str, Any]) -> None:
-        duplicates = parameters.get("duplicates", "keep")
+        duplicates = parameters.get("duplicates", "keep")  # not every method has it
         self._targets = Targets(X, parameters["metric"], parameters["p"], duplicates, copies=True)
         self._labels = fit.labels.astype(np.int32)
         self._search = {name: parameters.get(name) for name in ("n_jobs", "max_distance", "recall")}

@@ -20,8 +20,9 @@ def split(
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> tuple[Rows, Rows]:
-    """The indices of a training set, and of a test set that is all beyond `max_distance` from it.
+    """Split the rows so that no test row is within `max_distance` of a training row.
 
+    Returns the indices of the training rows and of the test rows.
     Groups of rows that are chained by close pairs go to the test set whole, in a random order, as
     long as they fit. See `knn` for `X` and the options from `metric` on.
 
@@ -30,7 +31,7 @@ def split(
     test_size
         The share of the rows to test on. It is an error if the groups allow under half of that.
     random_state
-        Another seed gives another split. By default it is always the same one, in any row order.
+        Another seed gives another split. None is the seed 0, so the split is repeatable.
     """
     if not 0 < real("test_size", test_size) < 1:
         raise ValueError(f"test_size={test_size} is not a share; use a number between 0 and 1")

@@ -17,11 +17,11 @@ from ._progress import Report
 
 
 class RowCount(int):
-    """Stands for data of which nothing more is needed, as the queries bring their distances."""
+    """Stands in for the data where queries come as distances, so only its length matters."""
 
 
 class Picklable:
-    """Leaves its cached properties, which hold the core's objects, to be made again."""
+    """Pickles without its cached properties, which hold the core's objects and are rebuilt."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -50,6 +50,12 @@ def _copy_of(X: Any, metric: Metric) -> Any:
 
 
 class Targets(Picklable):
+    """The rows to search among, with their metric. It checks queries against them.
+
+    With `copies` it keeps its own copy of the rows. ``is_numbered`` means that the data came as
+    distances or lists, so that its rows are known only by number.
+    """
+
     def __init__(
         self,
         X: Any,
@@ -95,7 +101,7 @@ class Targets(Picklable):
 
     @cached_property
     def _plain_shape(self) -> tuple[int, ...] | None:
-        """Of a row, if an array of such rows needs no more checks than the core's."""
+        """The shape of one row, if queries of that shape can go straight to the core."""
         is_plain = isinstance(self.rows, np.ndarray) and self.name != "tanimoto"
         return self.rows.shape[1:] if is_plain and not (self.is_numbered or self._items) else None
 

@@ -76,7 +76,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
     def kneighbors(
         self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
     ) -> Any:
-        """Distances and indices. Without X, those of the fitted rows, less each row itself."""
+        """Distances and indices. Without X, each fitted row's nearest other rows."""
         check_is_fitted(self)
         k = whole("n_neighbors", self.n_neighbors if n_neighbors is None else n_neighbors)
         if X is None:
@@ -146,7 +146,10 @@ def _checked(mode: str) -> str:
 
 
 def _filled(found: Neighbors, has_own_rows: bool) -> Lists:
-    """scikit-learn needs full lists, so short ones take rows with nothing in common, at 1."""
+    """Pads short lists with unlisted rows at distance 1, since scikit-learn needs full ones.
+
+    Under cosine, Tanimoto and the like, rows with nothing in common are at 1 and are not listed.
+    """
     distances, indices = found.distances, found.indices
     if distances is None or (indices[:, -1].min(initial=0) < 0 and not found._are_squared):
         raise ValueError("some rows have too few distances for n_neighbors; pass the data")

@@ -203,7 +203,7 @@ def _add_file_options(parser: argparse.ArgumentParser, writes_labels: bool) -> N
         type=_names,
         action="extend",
         metavar="A,B",
-        help="the features; by default the numeric columns, less identifiers and labels",
+        help="the features; by default the numeric columns, except identifiers and labels",
     )
     reading("--id", metavar="COLUMN", help="copy this column to the output")
     reading(

@@ -16,14 +16,14 @@ from ._output import Column, numerals, text_cells
 
 
 class Details:
-    """Of the clusters of `data`, whose rows the library took as X. Noise gets empty cells."""
+    """Describes each row's cluster. X is `data` after scaling, as it was clustered."""
 
     def __init__(self, data: Dataset, X: Any, fit: Fit, parameters: dict[str, Any]) -> None:
         self._data, self._X, self._fit = data, X, fit
         self._options = {name: parameters[name] for name in ("metric", "p", "n_jobs", "progress")}
 
     def columns(self, names: list[str], shown: Dataset, Q: Any, labels: Labels) -> list[Column]:
-        """For the rows of `shown`: the data's, or those that the library took as the queries Q."""
+        """The named columns for `shown`: the data if Q is None, else the file whose rows are Q."""
         of_rows = {
             "size": lambda: numerals(np.bincount(self._fit.labels + 1, minlength=2)[1:])[labels],
             "representative": lambda: self._names()[labels],
@@ -39,7 +39,7 @@ class Details:
 
     @cached_property
     def _representatives(self) -> NDArray[Any]:
-        """By label, and then a stand-in for noise."""
+        """The centroid or medoid row of each label. A last entry lets -1 index it too."""
         found = self._fit.found.get("centroids")
         if found is None:
             found = summarize(self._X, self._fit.labels, **self._options)["medoid"]

@@ -36,7 +36,7 @@ Column = tuple[str, Sequence[str]]
 
 
 def numerals(values: NDArray[np.int64]) -> NDArray[np.object_]:
-    """From -1 up. Each is written once, which is several times faster."""
+    """Integers of -1 or more as text. Formatting each only once is several times faster."""
     return np.array([*map(str, range(values.max(initial=0) + 1)), "-1"], dtype=object)[values]
 
 

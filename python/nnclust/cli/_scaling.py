@@ -12,7 +12,7 @@ _UNSCALABLE = (*GEOGRAPHIC, "tanimoto", "minmax", "precomputed")
 
 
 def choose_scaling(options: argparse.Namespace, metric: str, X: Any) -> Callable[[Any], Any]:
-    """It is fitted to the data, and then serves the rows to predict as well."""
+    """A function that scales rows. It is fitted to X, and applied to --predict's rows too."""
     if not options.standardize:
         return np.radians if options.degrees else lambda rows: rows
     if not isinstance(X, np.ndarray) or metric in _UNSCALABLE:

@@ -65,7 +65,7 @@ def as_matrix(graph: Any) -> Any:
 
 
 def name_clusters(ax: Axes, places: NDArray[Any], names: list[str], is_boxed: bool = True) -> int:
-    """The largest first; a name that would cover an earlier one is left out. Counts the rest."""
+    """Draws each name unless it would cover an earlier one. Returns how many were drawn."""
     size = 8 if is_boxed else 6
     ax.apply_aspect()
     taken: list[tuple[NDArray[Any], NDArray[Any]]] = []
