@@ -65,7 +65,7 @@ def test_packed_bits_take_only_bytes_and_tanimoto():
 
 
 @pytest.mark.parametrize("total", [6, 7, 10, 100, 1000])
-def test_one_less_a_similarity_is_as_good_as_the_distance(total):
+def test_one_minus_a_similarity_is_as_good_as_the_distance(total):
     for common in range(1, total):
         bits = np.arange(total) < np.array([[total], [common]])
         limit = 1 - common / total

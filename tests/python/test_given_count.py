@@ -54,7 +54,7 @@ def test_other_inputs(cluster):
     assert same_partition(cluster(pdist(X), 3, metric="precomputed"), truth)
 
 
-def test_rows_repeated_more_than_k_times(cluster, rng):
+def test_rows_repeated_more_than_k_times(cluster):
     X, truth = far_blobs(2, 100)
     assert same_partition(cluster(np.repeat(X, 40, axis=0), 2), np.repeat(truth, 40))
 

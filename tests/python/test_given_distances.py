@@ -98,7 +98,7 @@ def test_a_faulty_function(metric, error):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_rounding_in_one_less_a_product_is_zero(rng, dtype):
+def test_rounding_in_one_minus_a_product_is_zero(rng, dtype):
     U = rng.standard_normal((40, 300)).astype(dtype)
     U = np.repeat(U / np.linalg.norm(U, axis=1, keepdims=True), 12, axis=0)
     table = 1 - np.array([(U * u).sum(axis=1) for u in U])

@@ -155,7 +155,7 @@ def twin_dbscan(name, eps, min_pts):
 @pytest.mark.parametrize(
     "name", [name for name, case in CASES.items() if case.metric in ("minmax", "earth")]
 )
-def test_the_nearest_under_the_new_metrics(simd, name):
+def test_the_nearest_under_minmax_and_earth(simd, name):
     rows, D, to_queries, _ = distances(name)
     (X, Q), metric = CASES[name].parts(), CASES[name].metric
     values, distance = CASES[name].values.tolist(), getattr(metrics, metric)
