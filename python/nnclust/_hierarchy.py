@@ -28,7 +28,8 @@ class Hierarchy:
         The largest possible weight. A merge's height is this minus its weight.
     n_guesses
         The last `n_guesses` merges are in an arbitrary order, because the tree was built from
-        lists that do not hold the distances between those parts. A cut among them is an error.
+        lists that do not hold the distances between those parts. A cut that would depend on that
+        order is an error.
     """
 
     linkage: NDArray[np.float64]
