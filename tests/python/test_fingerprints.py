@@ -61,7 +61,7 @@ def test_packed_bits_take_only_bytes_and_tanimoto():
     with pytest.raises(TypeError, match="uint8"):
         PackedBits(np.ones((3, 2)))
     with pytest.raises(ValueError, match=r"does not fit PackedBits.*tanimoto"):
-        nnclust.knn(packed(np.eye(3, dtype=bool)), 1)
+        nnclust.knn(packed(np.eye(3, dtype=bool)), 1, "euclidean")
 
 
 @pytest.mark.parametrize("total", [6, 7, 10, 100, 1000])

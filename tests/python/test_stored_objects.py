@@ -32,7 +32,7 @@ def test_packed_bits(stored):
 def test_estimator(stored, spirals):
     estimator = stored["estimator"]
     np.testing.assert_array_equal(estimator.labels_, stored["labels"])
-    assert estimator.get_params() == nnclust.JarvisPatrick(10, 6).get_params()
+    assert estimator.get_params() == nnclust.JarvisPatrick(10, 6, metric="euclidean").get_params()
     with pytest.raises(ValueError, match="fit it again"):
         estimator.predict(spirals)
     np.testing.assert_array_equal(
