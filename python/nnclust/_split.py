@@ -31,7 +31,8 @@ def split(
     test_size
         The share of the rows to test on. It is an error if the groups allow under half of that.
     random_state
-        Another seed gives another split. None is the seed 0, so the split is repeatable.
+        Another seed gives another split. None is the seed 0. Row order does not change the split,
+        except for precomputed distances and items that cannot be sorted.
     """
     if not 0 < real("test_size", test_size) < 1:
         raise ValueError(f"test_size={test_size} is not a share; use a number between 0 and 1")
