@@ -6,13 +6,16 @@ export PATH := $(BIN):$(PATH)
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -type f -not -name '*.pyc')
 CPP := $(shell find cpp tests examples bench -name '*.[hc]pp' -o -name '*.inl')
 
-.PHONY: demo test lint format test-cpp bench scores
+.PHONY: demo test docs lint format test-cpp bench scores
 
 demo: .venv/nnclust .venv/group-demo
 	$(BIN)/python examples/demo.py
 
 test: .venv/nnclust .venv/extras .venv/group-test .venv/bertopic
 	$(BIN)/pytest
+
+docs: .venv/nnclust .venv/extras .venv/group-docs
+	$(BIN)/python docs/build_api.py build/docs
 
 lint: .venv/nnclust .venv/extras .venv/group-lint
 	$(BIN)/ruff check .
