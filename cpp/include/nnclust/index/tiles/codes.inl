@@ -20,12 +20,11 @@ struct DotCode : PairProducts {
   static constexpr float kNorm = 32000;
 
   explicit DotCode(const TileFrame& frame) : words(divide_up(frame.dimensions, 2)) {
-    // Rounding moves a row by at most `moved` times its norm, and so 2 x.y by at most
-    // (2 + moved) * moved * (x.x + y.y). The rest covers float rounding and the space's slack.
     const auto dimensions = static_cast<double>(frame.dimensions);
-    const double moved = 0.51 * std::sqrt(dimensions) / kNorm;
-    share =
-        static_cast<float>((2 + moved) * moved + (dimensions / kLanes + 64) * 0x1p-23 + 0x1p-16);
+    const double moved = 0.51 * std::sqrt(dimensions);  // by rounding, in steps
+    first_sum = static_cast<std::int32_t>((2 * kNorm + moved) * moved * 1.01) + 1;
+    widening.cross = 4 * static_cast<float>(first_sum);
+    share = static_cast<float>((dimensions / kLanes + 64) * 0x1p-23 + 0x1p-16);
     floor = static_cast<float>(std::min(1e-23 + frame.slack * frame.slack * 0x1p18, 1e38));
   }
 
@@ -52,8 +51,9 @@ struct DotCode : PairProducts {
 
   Squares norm;
   std::size_t words;
+  std::int32_t first_sum;  ///< The most that rounding can take from a dot product.
   float share, floor;
-  float growth = 1;
+  Widening widening;
 };
 
 /// The other norms, in floats.
@@ -69,7 +69,7 @@ struct GapCode {
     const double error =
         std::pow(1 + h, p - 1) * (1 + 4 * Norm::error + static_cast<double>(words) * 0x1p-23);
     shrink = static_cast<float>(1 / error);
-    growth = static_cast<float>(error * error * (1 + 0x1p-20));
+    widening.growth = static_cast<float>(error * error * (1 + 0x1p-20));
     share = static_cast<float>(std::pow(1 + 1 / h, p - 1) * std::pow(0x1p-21, p)) + FLT_MIN;
   }
 
@@ -89,7 +89,9 @@ struct GapCode {
 
   Norm norm;
   std::size_t words;
-  float share, shrink, growth;
+  float first_sum = 0;
+  float share, shrink;
+  Widening widening;
 };
 
 template <class Use>
@@ -103,8 +105,8 @@ auto with_code(const TileFrame& frame, Use use) {
   });
 }
 
-inline float bound_growth(Path /*path*/, const TileFrame& frame) {
-  return with_code(frame, [](const auto& code) { return code.growth; });
+inline Widening widening_of(Path /*path*/, const TileFrame& frame) {
+  return with_code(frame, [](const auto& code) { return code.widening; });
 }
 
 /// gaps = (row - centre) * scale. The last vector overlaps the one before it, to stay within the

@@ -11,8 +11,9 @@
 namespace nnclust::detail {
 
 /// Rows as 32-bit words, measured from a nearby centre. With v the pair's score from its words,
-///   lower = v + bases[i] + bases[j]   and   upper = (lower + spans[i] + spans[j]) * growth
-/// enclose the exact length, scaled and raised to the norm's power.
+///   lower = v + bases[i] + bases[j]
+///   upper = (lower + spans[i] + spans[j] + cross * steps[i] * steps[j]) * growth
+/// enclose the exact length, scaled and raised to the norm's power: docs/error-bounds.md#tiles.
 struct CodedRows {
   std::size_t count = 0;
   std::size_t stride = 0;
@@ -81,6 +82,19 @@ struct TotalReport {
   RowTotal* totals;
 };
 
+/// What a code adds to a lower bound to make an upper one.
+struct Widening {
+  float cross = 0;
+  float growth = 1;
+};
+
+inline float upper_bound_of(float lower, const CodedRows& a, std::size_t i, const CodedRows& b,
+                            std::size_t j, Widening widening) {
+  const float bound =
+      (lower + a.spans[i] + b.spans[j] + widening.cross * a.steps[i] * b.steps[j]) * widening.growth;
+  return bound >= 0 ? bound : kNoLimit;
+}
+
 struct TileFrame {
   std::size_t dimensions;
   double p;
@@ -125,7 +139,7 @@ class TileScorer {
     frame_.gaps.assign(kPassing * (frame_.dimensions + 2 * kMaxLanes), 0);
     frame_.row.resize(frame_.dimensions);
     passing.reserve(2 * kPassing);
-    growth_ = with_simd([&](auto path) { return bound_growth(path, frame_); });
+    widening_ = with_simd([&](auto path) { return widening_of(path, frame_); });
   }
 
   CodedRows passing;
@@ -199,8 +213,7 @@ class TileScorer {
   void add_totals(const float* weights, RowTotal* totals) { score(TotalReport{weights, totals}); }
 
   float upper(const TileHit& hit) const {
-    const float bound = (hit.lower + held_->spans[hit.held] + passing.spans[hit.passing]) * growth_;
-    return bound >= 0 ? bound : kNoLimit;
+    return upper_bound_of(hit.lower, held(), hit.held, passing, hit.passing, widening_);
   }
 
  private:
@@ -218,7 +231,7 @@ class TileScorer {
 
   TileFrame frame_;
   std::size_t words_;
-  float growth_;
+  Widening widening_;
   HeldRows own_held_;
   const HeldRows* held_ = nullptr;
   Buffer<TileHit> hits_;

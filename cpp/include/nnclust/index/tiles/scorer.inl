@@ -30,7 +30,9 @@ template <class Code>
 NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size_t first,
                                const CodedRows& passing, std::size_t top, std::size_t words,
                                Floats (&lower)[Code::kTileRows][kTileVectors]) {
-  typename Code::Sums sums[Code::kTileRows][kTileVectors] = {};
+  typename Code::Sums sums[Code::kTileRows][kTileVectors];
+  NNCLUST_UNROLL
+  for (auto& row : sums) row[0] = row[1] = splat<typename Code::Sums>(code.first_sum);
   sum_tile(code, held.panels.data(), first, &passing.words[top * passing.stride], passing.stride,
            words, sums);
   NNCLUST_UNROLL
@@ -42,6 +44,15 @@ NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size
                     (load<Floats>(&held.bases[at]) + passing.bases[top + r]);
     }
   }
+}
+
+/// Of a vector of held rows from `at`, and one passing row.
+template <class Code>
+NNCLUST_INLINE Floats upper_bounds(const Code& code, Floats lower, const HeldRows& held,
+                                   std::size_t at, const CodedRows& passing, std::size_t row) {
+  return (lower + load<Floats>(&held.spans[at]) + passing.spans[row] +
+          load<Floats>(&held.steps[at]) * (code.widening.cross * passing.steps[row])) *
+         code.widening.growth;
 }
 
 /// Reports the pairs within a limit, and returns the end of the report.
@@ -105,9 +116,9 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
         NNCLUST_UNROLL
         for (std::size_t v = 0; v < kTileVectors; ++v) {
           const Ints numbers = lanes + static_cast<std::int32_t>(first + v * kLanes);
-          const Floats upper = lower[r][v] + load<Floats>(&held.spans[first + v * kLanes]);
+          const Floats upper = upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
           const Ints keys =
-              (reinterpret<Ints>(abs(upper + passing.spans[top + r])) & ~number_mask) | numbers;
+              (reinterpret<Ints>(abs(upper)) & ~number_mask) | numbers;
           least[r] = if_less(numbers, count, min(least[r], keys), least[r]);
         }
       }
@@ -139,9 +150,9 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
           const Floats least = max(lower[r][v], Floats{});
           sums[r] = sums[r] + weights * (takes_roots ? code.norm.root(least) : least);
           const Floats upper =
-              lower[r][v] + load<Floats>(&held.spans[first + v * kLanes]) + passing.spans[top + r];
+              upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
           const Floats known =
-              if_less(Floats{}, upper, upper * code.growth, splat<Floats>(kNoLimit));
+              if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit));
           most[r] = max(most[r], if_less(Floats{}, weights, known, Floats{}));
         }
       }
