@@ -9,6 +9,14 @@
 
 namespace nnclust::detail {
 
+/// How many tied candidates cost a query half as much as a scan, which measures every point but
+/// need not shortlist any.
+inline std::size_t patience_for(const Search& search) {
+  constexpr std::size_t kShortlistingCost = 100;  // in the unit of a space's cost
+  const std::size_t cost = search.from.traits().cost;
+  return search.points.size() * cost / (2 * (cost + kShortlistingCost)) + 8 * search.width;
+}
+
 class Shortlists {
  public:
   /// What one thread needs to work on shortlists.

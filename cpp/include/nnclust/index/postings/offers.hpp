@@ -11,7 +11,7 @@ class NearestOffers {
  public:
   explicit NearestOffers(const Search& search)
       : width_(search.width),
-        shortlist_(1, width_, search.points.size() / 4 + 8 * width_),
+        shortlist_(1, width_, patience_for(search)),
         scratch_(search) {}
 
   /// After this many rows, the limit can fall.

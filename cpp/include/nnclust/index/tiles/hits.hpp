@@ -20,7 +20,7 @@ struct TileLists {
   Shortlists lists;
 
   TileLists(const Search& own, double scale)
-      : search(own), lists(own.queries, own.width, own.points.size() / 32 + 8 * own.width) {
+      : search(own), lists(own.queries, own.width, patience_for(own)) {
     lists.open_all(search, [&](double reach) {
       return float_above(as_bound(search.from.length(reach), search.from, scale) * (1 + 1e-9));
     });
