@@ -1,5 +1,7 @@
 """The other metrics on dense rows."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -141,3 +143,11 @@ def test_haversine_refuses_limits_that_are_not_radians(limit):
     with pytest.raises(ValueError, match=f"diameter={limit} is above pi"):
         nnclust.fixed_diameter(X, limit, metric="haversine")
     assert not nnclust.fixed_diameter(X, np.pi, metric="haversine").any()
+
+
+@pytest.mark.parametrize(
+    "call", [partial(nnclust.knn, k=3), partial(nnclust.radius_neighbors, max_distance=np.inf)]
+)
+def test_a_p_that_overflows_is_refused(rng, call):
+    with pytest.raises(ValueError, match="distances overflow"):
+        call(rng.random((50, 10)), metric="minkowski", p=0.001)

@@ -72,6 +72,8 @@ class NormSpace final : public DenseSpace {
     with_rows([&](const auto& own, const auto& others) {
       with_simd([&](auto path) { norm_distances(path, others, p_, own[from], to, count, out); });
     });
+    if (p_ < 1 && std::find(out, out + count, kInfinity) != out + count)
+      reject("p=", p_, " is so small that distances overflow; use a larger p");
   }
 
  private:
