@@ -45,8 +45,8 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
 bool holds_lists(const Source& source, const MetricOptions& options);
 bool has_no_rows(const Source& source);
 detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run& run);
-detail::Searcher searcher_over(const Source& source, const SearchOptions& options,
-                               detail::Run& run);
+detail::Searcher searcher_over(const Source& source, const SearchOptions& options, detail::Run& run,
+                               bool expects_queries = false);
 detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
                              const SearchOptions& options);
 

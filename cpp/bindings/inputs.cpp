@@ -122,9 +122,9 @@ detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run
                     source.input);
 }
 
-detail::Searcher searcher_over(const Source& source, const SearchOptions& options,
-                               detail::Run& run) {
-  return detail::searcher_of(make_space(source, options, run), options, run);
+detail::Searcher searcher_over(const Source& source, const SearchOptions& options, detail::Run& run,
+                               bool expects_queries) {
+  return detail::searcher_of(make_space(source, options, run), options, run, expects_queries);
 }
 
 detail::ReadyMade ready_made(const Source& source, detail::ListLength length,

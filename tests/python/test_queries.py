@@ -153,3 +153,9 @@ def test_lists_of_queries_are_exchanged(spirals):
     found = Index(spirals).knn(spirals[:7], 4)
     assert found.to_sparse().shape == (7, 500)
     assert_same_lists(Neighbors(found.indices, found.distances, n_targets=500), found)
+
+
+def test_any_queries_against_rows_of_few_ones(rng):
+    X = (rng.random((500, 400)) < 0.01) * 1.0
+    Q = (rng.random((200, 400)) < 0.02) * rng.random((200, 400))
+    assert_same_lists(nnclust.knn(X, 30, queries=Q), nnclust.knn(X, 30, queries=Q, method="scan"))

@@ -43,7 +43,7 @@ ReadyMade ready_queries(const SparseView<T>& graph, std::size_t k, Run& run) {
 /// Of distances or lists, queries need only the number of rows.
 template <class Input>
 Searcher numbered_if_stored(const Input& data, const SearchOptions& options, Run& run) {
-  Searcher searcher = searcher_for(data, options, run);
+  Searcher searcher = searcher_for(data, options, run, true);
   if (searcher && !searcher.space->traits().is_stored) return searcher;
   const std::size_t rows = searcher ? searcher.space->size()
                                     : ready_made(data, std::optional<Index>(1), options).view.rows;

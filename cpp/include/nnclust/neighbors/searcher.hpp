@@ -112,22 +112,24 @@ bool holds_lists(const SparseView<T>& /*input*/, const MetricOptions& options) {
 }
 
 template <class Pointer>
-Searcher searcher_of(Pointer space, const SearchOptions& options, Run& run) {
+Searcher searcher_of(Pointer space, const SearchOptions& options, Run& run, bool expects_queries) {
   if (options.method == SearchMethod::automatic)
-    space = sparse_if_mostly_zero(std::move(space), options.metric, run);
+    space = sparse_if_mostly_zero(std::move(space), options.metric, expects_queries, run);
   return {std::move(space), build_index, options};
 }
 
 /// For the algorithms that measure pairs, to which a sparse matrix of distances is data.
 template <class Input>
-Searcher searcher_over(const Input& data, const SearchOptions& options, Run& run) {
-  return searcher_of(make_space(data, options, run), options, run);
+Searcher searcher_over(const Input& data, const SearchOptions& options, Run& run,
+                       bool expects_queries = false) {
+  return searcher_of(make_space(data, options, run), options, run, expects_queries);
 }
 
 template <class Input>
-Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run) {
+Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run,
+                      bool expects_queries = false) {
   if constexpr (!kIsLists<Input>) {
-    if (!holds_lists(input, options)) return searcher_over(input, options, run);
+    if (!holds_lists(input, options)) return searcher_over(input, options, run, expects_queries);
   }
   return {};
 }

@@ -26,9 +26,10 @@ std::shared_ptr<const Space> sparse_space_of(MatrixView<T> rows, Metric metric,
   run.for_each(rows.rows, row_grain(rows.columns), [&](std::size_t row) {
     const T* cells = rows[row];
     const std::int64_t end = starts[row + 1];
-    for (std::int64_t at = starts[row], column = 0; at < end;
-         at += is_stored(cells[column++]) ? 1 : 0)
-      columns[at] = column;
+    for (std::int64_t at = starts[row], column = 0; at < end; ++column) {
+      columns[at] = column;  // without a branch: the next column overwrites a zero's
+      at += is_stored(cells[column]) ? 1 : 0;
+    }
     for (std::int64_t at = starts[row]; at < end; ++at) values[at] = cells[columns[at]];
   });
   const SparseView<double> sparse{starts.data(), columns.data(), values.data(), rows.rows,
@@ -37,11 +38,15 @@ std::shared_ptr<const Space> sparse_space_of(MatrixView<T> rows, Metric metric,
 }
 
 /// Among rows that are mostly zero, most pairs tie, and only an inverted index can pass them over.
-/// It is taken where its distances are the same to the last bit: under cosine, and for 0 and 1.
+/// It is taken where its distances are the same to the last bit: under cosine, and for 0 and 1
+/// if no queries will come, since those may hold other values.
 inline std::shared_ptr<const Space> sparse_if_mostly_zero(std::shared_ptr<const Space> space,
-                                                          Metric metric, Run& run) {
+                                                          Metric metric, bool expects_queries,
+                                                          Run& run) {
   constexpr std::size_t kCellsForEachEntry = 32;
-  if (!space->traits().coordinates || (metric != Metric::cosine && metric != Metric::euclidean) ||
+  const bool may_be_same =
+      metric == Metric::cosine || (metric == Metric::euclidean && !expects_queries);
+  if (!may_be_same || !space->traits().coordinates ||
       dynamic_cast<const DenseSpace*>(space.get()) == nullptr)
     return space;
   const auto convert = [&](const auto& rows) {
