@@ -32,6 +32,15 @@ inline PackedBits lasting(const PackedBits& bits, const MetricOptions& options, 
   return {copy.values, copy.rows, copy.columns};
 }
 
+/// Frees the copy of dense rows that `space` has copied again, as bits or as sparse rows.
+template <class Input>
+void release_if_unread(const Input& /*input*/, const Space& /*space*/, Storage& /*storage*/) {}
+
+template <class T>
+void release_if_unread(const MatrixView<T>& /*rows*/, const Space& space, Storage& storage) {
+  if (dynamic_cast<const DenseSpace*>(&space) == nullptr) storage.reset();
+}
+
 /// For the overloads that take queries where others take options.
 template <class Queries>
 using IfQueries = std::enable_if_t<!std::is_base_of_v<RunOptions, Queries>>;
@@ -49,6 +58,7 @@ class SearchIndex {
     Run run(options);
     searcher_ = std::make_shared<QuerySearcher>(lasting(data, options, storage_), options,
                                                 std::nullopt, QuerySearcher::Use::often, run);
+    release_if_unread(data, searcher_->space(), storage_);
   }
 
   std::size_t size() const { return searcher_->size(); }

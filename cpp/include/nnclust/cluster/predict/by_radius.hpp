@@ -47,6 +47,7 @@ class AnchorPredictor {
     searcher_ = numbered_if_stored(lasting(data, options, storage_), options, run);
     searcher_.options.progress = nullptr;
     const Space& space = *searcher_.space;
+    release_if_unread(data, space, storage_);
     check_label_count(labels_, space.size());
     Buffer<std::uint8_t> is_anchor(space.size(), 0);
     for (const Index row : anchors) {
