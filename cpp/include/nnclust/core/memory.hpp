@@ -39,8 +39,9 @@ void require_memory(double bytes, const char* remedy, const What&... what) {
   constexpr double kUsableShare = 0.8;
   if (bytes <= kUsableShare * memory_limit()) return;
   throw TooLarge(message(what..., " would need ", static_cast<std::uint64_t>(bytes / 1e9) + 1,
-                         " GB, and this machine has ",
-                         static_cast<std::uint64_t>(memory_limit() / 1e9), " GB; ", remedy));
+                         " GB, and only ",
+                         static_cast<std::uint64_t>(kUsableShare * memory_limit() / 1e9),
+                         " GB can be used; ", remedy));
 }
 
 /// glibc keeps freed blocks of up to 32 MB, where no larger array can use them. Handing them back
