@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ._arrays import as_floats, as_numbers, is_sparse
 from ._call import Metric, metric_name
 from ._extras import require
-from ._inputs import require_latitude_first
+from ._inputs import column_names, require_latitude_first
 from ._neighbors import Neighbors
 from ._packed_bits import PackedBits
 
@@ -51,7 +51,7 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop("feature_names_in_", None)
         if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
             return X
-        require_latitude_first(getattr(X, "columns", []), self._metric_name())
+        require_latitude_first(column_names(X), self._metric_name())
         if not is_sparse(X):
             cells = as_numbers(X)
             if self._metric_name() == "precomputed" and cells.ndim == 1:

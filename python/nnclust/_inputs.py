@@ -1,5 +1,6 @@
 """Recognises each kind of input."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from ._neighbors import Neighbors
 from ._packed_bits import PackedBits, has_unknown_bit_order
 
 GEOGRAPHIC = ("haversine", "earth")
+_LATITUDE = re.compile(r"latitud|lat(s|deg|dd)?(?![a-z])")
+_LONGITUDE = re.compile(r"longitud|(lon|long|lng)(s|deg|dd)?(?![a-z])")
 
 
 def to_source(X: Any, metric: str) -> _core.Source:
@@ -30,7 +33,7 @@ def to_source(X: Any, metric: str) -> _core.Source:
         return sparse_source(X)
     if hasattr(X, "usable_k"):  # by an attribute, so that Dask is not imported
         raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
-    require_latitude_first(getattr(X, "columns", []), metric)
+    require_latitude_first(column_names(X), metric)
     array = as_numbers(X)
     if metric == "precomputed" and array.ndim == 1:
         return _core.Source.condensed(as_floats(array))
@@ -43,9 +46,16 @@ def to_source(X: Any, metric: str) -> _core.Source:
     return dense_source(array)
 
 
+def column_names(X: Any) -> list[str]:
+    """Those of a frame or an Arrow table, if all are text; otherwise none."""
+    names = getattr(X, "column_names", getattr(X, "columns", []))
+    return list(names) if all(isinstance(name, str) for name in names) else []
+
+
 def is_longitude_first(names: Any) -> bool:
-    words = [str(name).lower() for name in names]
-    return len(words) == 2 and ("lon" in words[0] or "lng" in words[0]) and "lat" in words[1]
+    # A word ends at a capital too, as in decimalLongitude.
+    words = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower() for name in names]
+    return len(words) == 2 and bool(_LONGITUDE.search(words[0]) and _LATITUDE.search(words[1]))
 
 
 def require_latitude_first(names: Any, metric: str | None) -> None:

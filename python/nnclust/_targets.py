@@ -9,7 +9,7 @@ import numpy as np
 from . import _core
 from ._arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
 from ._call import Metric, Recall, make_options, metric_name, thread_count, with_metric
-from ._inputs import require_latitude_first, to_source
+from ._inputs import column_names, require_latitude_first, to_source
 from ._items import Items, as_items
 from ._neighbors import Neighbors
 from ._packed_bits import OrderedBits, PackedBits, has_unknown_bit_order
@@ -33,11 +33,6 @@ class Picklable:
 
 def comes_as_distances(X: Any, metric: Metric) -> bool:
     return isinstance(X, Neighbors) or metric_name(metric) == "precomputed"
-
-
-def _column_names(X: Any) -> list[str] | None:
-    names = getattr(X, "column_names", getattr(X, "columns", None))
-    return list(names) if names is not None and all(isinstance(n, str) for n in names) else None
 
 
 def _copy_of(X: Any, metric: Metric) -> Any:
@@ -68,11 +63,11 @@ class Targets(Picklable):
         X, metric = with_metric(X, metric)
         self.metric, self.name = metric, metric_name(metric)
         self.p, self.duplicates, self.method = p, duplicates, method
-        self.columns = None
+        self.columns: list[str] = []
         self.is_numbered = isinstance(X, RowCount) or comes_as_distances(X, metric)
         if not (self.is_numbered or callable(metric) or isinstance(X, PackedBits) or is_sparse(X)):
-            self.columns = _column_names(X)
-            require_latitude_first(self.columns or [], self.name)
+            self.columns = column_names(X)
+            require_latitude_first(self.columns, self.name)
             X = as_numbers(X)
             require_2d(X.shape)
         self.rows = _copy_of(X, metric) if copies and not self.is_numbered else X
@@ -125,8 +120,8 @@ class Targets(Picklable):
                 "the data and the queries must both be PackedBits, or neither, "
                 "since the order of packed bits is not known"
             )
-        names = _column_names(Q)
-        require_latitude_first(names or [], self.name)
+        names = column_names(Q)
+        require_latitude_first(names, self.name)
         if names and self.columns and names != self.columns:
             raise ValueError(
                 f"the queries have the columns {names[:20]}, but the data has {self.columns[:20]}"

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
@@ -151,3 +152,20 @@ def test_haversine_refuses_limits_that_are_not_radians(limit):
 def test_a_p_that_overflows_is_refused(rng, call):
     with pytest.raises(ValueError, match="distances overflow"):
         call(rng.random((50, 10)), metric="minkowski", p=0.001)
+
+
+@pytest.mark.parametrize("make_table", [pd.DataFrame, pa.table])
+def test_longitude_first_is_known_by_name(rng, make_table):
+    def table(names):
+        return make_table({name: rng.random(9) for name in names.split()})
+
+    for names in [
+        "lon lat",
+        "decimalLongitude decimalLatitude",
+        "INTPTLONG INTPTLAT",
+        "lng_1 lat_1",
+    ]:
+        for call in (partial(nnclust.knn, metric="earth"), nnclust.DBSCAN(1, metric="earth").fit):
+            with pytest.raises(ValueError, match="latitude, then longitude"):
+                call(table(names))
+    assert len(nnclust.knn(table("colony platelets"), metric="earth")) == 9
