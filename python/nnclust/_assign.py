@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._call import Metric, Progress
+from ._call import Metric, Progress, metric_name
 from ._index import Index
 from ._labels import number_labels
 from ._parameters import whole_or_none
@@ -46,14 +46,29 @@ def assign(
     """
     numbers, names = number_labels(labels, keeps_negatives=True)
     targets = X._targets if isinstance(X, Index) else Targets(X, metric, p, duplicates)
-    if isinstance(X, Index) and metric is not None and targets.metric != metric:
-        raise ValueError(f"metric={metric!r}, but the index was built with {targets.metric!r}")
+    if isinstance(X, Index):
+        _require_same_options(targets, metric, p, duplicates)
     own = numbers, targets.queries(Q), whole_or_none("k", k)
     with reporter(progress) as report:
         options = targets.options(n_jobs, max_distance, report)
         if isinstance(X, Index):
             return _named(X._built.assign(*own, options), names)
         return _named(_core.assign(targets.source, *own, options), names)
+
+
+def _require_same_options(built: Targets, metric: Metric, p: float | None, duplicates: str) -> None:
+    """An option that is left at its default is the index's own."""
+    are_functions = callable(metric) or callable(built.metric)
+    is_same = metric == built.metric if are_functions else metric_name(metric) == built.name
+    for name, given, agrees in [
+        ("metric", metric, metric is None or is_same),
+        ("p", p, p in (None, built.p or 2)),
+        ("duplicates", duplicates, duplicates in ("keep", built.duplicates)),
+    ]:
+        if not agrees:
+            raise ValueError(
+                f"{name}={given!r}, but the index was built with {getattr(built, name)!r}"
+            )
 
 
 def _named(numbers: NDArray[np.int64], names: NDArray[Any]) -> NDArray[Any]:

@@ -170,3 +170,12 @@ def test_mistakes_are_named(spirals):
         nnclust.Leiden().predict(spirals)
     with pytest.raises(ValueError, match="list 5 neighbours"):
         nnclust.JarvisPatrick(9).fit(spirals).predict(nnclust.knn(spirals, 5, queries=spirals))
+
+
+def test_assign_checks_its_options_against_an_index():
+    X, labels = far_blobs(2, 20)
+    index = nnclust.Index(X, metric="l2")
+    assert np.array_equal(nnclust.assign(index, labels, X, metric="euclidean"), labels)
+    for option in [{"metric": "cosine"}, {"p": 3}, {"duplicates": "merge"}]:
+        with pytest.raises(ValueError, match="the index was built with"):
+            nnclust.assign(index, labels, X, **option)
