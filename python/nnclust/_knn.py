@@ -4,7 +4,7 @@ from typing import Any
 
 from . import _core
 from ._arrays import is_sparse
-from ._call import Metric, Progress, Recall, prepared
+from ._call import Metric, Progress, Recall, metric_name, prepared
 from ._neighbors import Neighbors
 from ._parameters import share_or_auto, whole_or_none
 from ._progress import reporter
@@ -81,6 +81,6 @@ def knn(
         found = Neighbors._wrap(*_core.knn(source, k, options))
     if isinstance(X, Neighbors):
         found.recall = X.recall
-    elif is_sparse(X) and metric == "precomputed":
+    elif is_sparse(X) and metric_name(metric) == "precomputed":
         found.recall = None
     return found
