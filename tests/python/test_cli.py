@@ -1,5 +1,6 @@
 """The commands, their options and their output."""
 
+import gzip
 import subprocess
 import sys
 
@@ -180,3 +181,9 @@ def test_new_rows_are_standardised_as_the_data_was(run, tmp_path):
     for more, count in [((), 60), (("--predict", tmp_path / "some.npy"), 5)]:
         rows, _ = run(None, "butina", "-d", 0.3, "--standardize", *more, name="all.npy")
         assert [int(row["cluster"]) for row in rows] == expected[:count]
+
+
+@pytest.mark.parametrize("name", ["out.csv.gz", "OUT.CSV.GZ"])
+def test_gzipped_output(run, tmp_path, name):
+    run(CLEAN, *JP, "-o", tmp_path / name)
+    assert b"cluster" in gzip.decompress((tmp_path / name).read_bytes())

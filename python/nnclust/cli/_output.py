@@ -113,4 +113,5 @@ def write_text(path: Path | None, text: str) -> None:
     if path is None or str(path) in ("-", "/dev/stdout"):
         return _write_standard_output(text.encode())
     with replacing(path) as file:
-        file.write(gzip.compress(text.encode(), 1) if path.suffix == ".gz" else text.encode())
+        is_gzip = path.suffix.lower() == ".gz"
+        file.write(gzip.compress(text.encode(), 1) if is_gzip else text.encode())
