@@ -187,3 +187,10 @@ def test_new_rows_are_standardised_as_the_data_was(run, tmp_path):
 def test_gzipped_output(run, tmp_path, name):
     run(CLEAN, *JP, "-o", tmp_path / name)
     assert b"cluster" in gzip.decompress((tmp_path / name).read_bytes())
+
+
+@pytest.mark.parametrize("rows", ["5-2", "0-99999999"])
+def test_a_range_is_taken_whole_or_refused(run, capsys, rows):
+    with pytest.raises(SystemExit):
+        run(CLEAN, "maxmin", "-n", 3, "--first", rows)
+    assert "must go upwards" in capsys.readouterr().err

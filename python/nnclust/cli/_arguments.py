@@ -11,6 +11,8 @@ from .. import __version__
 PAIRS = ["mutual", "either", "overlap"]
 DETAILS = ("size", "representative", "distance", "membership")
 
+_LONGEST_RANGE = 1_000_000
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -23,8 +25,13 @@ def _integers(text: str) -> list[int]:
     try:
         for part in text.split(","):
             first, _, last = part.partition("-")
-            values += range(int(first), int(last or first) + 1)[:100_000]
-    except ValueError:
+            span = range(int(first), int(last or first) + 1)
+            if not 0 < len(span) <= _LONGEST_RANGE:
+                raise argparse.ArgumentTypeError(
+                    f"{part!r} must go upwards, by under {_LONGEST_RANGE:,}"
+                )
+            values += span
+    except (ValueError, OverflowError):
         raise argparse.ArgumentTypeError(f"{text!r} is not like 10,20,30 or 5-15") from None
     return values
 
