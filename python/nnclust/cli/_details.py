@@ -21,6 +21,7 @@ class Details:
     def __init__(self, data: Dataset, X: Any, fit: Fit, parameters: dict[str, Any]) -> None:
         self._data, self._X, self._fit = data, X, fit
         self._options = {name: parameters[name] for name in ("metric", "p", "n_jobs", "progress")}
+        self._recall = parameters.get("recall")
 
     def columns(self, names: list[str], shown: Dataset, Q: Any, labels: Labels) -> list[Column]:
         """The named columns for `shown`: the data if Q is None, else the file whose rows are Q."""
@@ -28,7 +29,9 @@ class Details:
             "size": lambda: numerals(np.bincount(self._fit.labels + 1, minlength=2)[1:])[labels],
             "representative": lambda: self._names()[labels],
             "distance": lambda: _decimals(self._distances(Q, labels)),
-            "membership": lambda: _decimals(membership(self._X, labels, **self._options)),
+            "membership": lambda: _decimals(
+                membership(self._X, labels, recall=self._recall, **self._options)
+            ),
         }
         columns: list[Column] = []
         for name in dict.fromkeys(names):
