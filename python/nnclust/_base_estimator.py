@@ -49,8 +49,10 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
         if is_fit:  # some inputs return early, and would keep those of an earlier fit
             self.__dict__.pop("n_features_in_", None)
             self.__dict__.pop("feature_names_in_", None)
-        if isinstance(X, Neighbors | PackedBits) or callable(self.metric):
+        if isinstance(X, Neighbors | PackedBits):
             return X
+        if callable(self.metric):  # an iterator can be read only once
+            return X if hasattr(X, "__len__") else list(X)
         require_latitude_first(column_names(X), self._metric_name())
         if not is_sparse(X):
             cells = as_numbers(X)

@@ -69,11 +69,9 @@ def fit(name: str, X: Any, parameters: dict[str, Any]) -> Fit:
 def lasting_input(name: str, X: Any, parameters: dict[str, Any]) -> Any:
     """X in a form that can be clustered and then kept by a predictor.
 
-    An iterator becomes a list. Distances become neighbour lists, if the predictor needs those.
+    Distances become neighbour lists, if the predictor needs those.
     """
     metric = parameters["metric"]
-    if callable(metric):
-        return X if hasattr(X, "__len__") else list(X)
     if METHODS[name].needs_lists and comes_as_distances(X, metric) and not isinstance(X, Neighbors):
         return knn(X, **{option: parameters[option] for option in _SEARCH_OPTIONS})
     return X

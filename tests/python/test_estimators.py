@@ -114,3 +114,10 @@ def test_chameleons_default_k_fits_few_distances():
     for distances in (pdist(X), KNeighborsTransformer(n_neighbors=3).fit_transform(X)):
         labels = nnclust.Chameleon(metric="precomputed").fit_predict(distances)
         assert labels.tolist() == [0] * 4 + [1] * 4
+
+
+@pytest.mark.parametrize("name", ["JarvisPatrick", "Chameleon", "KNeighborsTransformer"])
+def test_items_from_an_iterator(name):
+    estimator = getattr(nnclust, name)(metric=lambda a, b: abs(a - b))
+    fit = getattr(estimator, "fit_predict", None) or (lambda X: estimator.fit_transform(X).data)
+    assert np.array_equal(fit(iter(range(30))), fit(list(range(30))))
