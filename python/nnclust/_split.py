@@ -42,6 +42,8 @@ def split(
     with prepared(X, metric, p, n_jobs, progress) as (source, options):
         groups, _ = _core.dbscan(source, radius, 1, False, options)
         in_tie_order, _ = _core.sort_rows(source, options)
+    if len(groups) < 2:
+        raise ValueError("one row cannot be split; give at least two")
     sizes = np.bincount(groups)
     turns = np.argsort(np.unique(groups[in_tie_order], return_index=True)[1])
     turns = turns[np.random.default_rng(seed).permutation(len(turns))]

@@ -24,3 +24,8 @@ def test_what_cannot_be_split_is_refused(spirals):
         nnclust.split(spirals, 1)
     with pytest.raises(ValueError, match="test_size=20 is not a share"):
         nnclust.split(spirals, 0.01, 20)
+
+
+def test_one_row_is_refused():
+    with pytest.raises(ValueError, match="one row"):
+        nnclust.split([[1.0]], 1)
