@@ -86,3 +86,7 @@ def __getattr__(name: str) -> object:
     if name in ("dask", "plot"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_ESTIMATORS, "KNeighborsTransformer"})
