@@ -40,13 +40,11 @@ Labels assign_by(const QuerySearcher& searcher, const Labels& labels, const Quer
   Lists lists;
   lists.point_at(found.lists.view());
   Labels result(lists.size);
-  run.share(lists.size, row_grain(4 * lists.k), [&](Run::Ranges& ranges) {
-    Tally tally;
-    while (const Range range = ranges.next()) {
-      for (std::size_t query = range.begin; query < range.end; ++query)
+  run.for_each_with(
+      lists.size, row_grain(4 * lists.k), [] { return Tally(); },
+      [&](std::size_t query, Tally& tally) {
         result[query] = elected(lists, query, labels, tally);
-    }
-  });
+      });
   return result;
 }
 

@@ -36,20 +36,17 @@ inline Buffer<Index> linked_components(const Lists& lists, const Threshold& kt, 
     return sets.names(run);
   }
   const ReverseLists reverse = reverse_lists_for(lists, pairs, run);
-  const auto worker = [&](Run::Ranges& ranges) {
-    PartnerFinder<Overlap> finder(lists, reverse, pairs);
-    while (const Range range = ranges.next()) {
-      for (auto vertex = static_cast<Index>(range.begin); vertex < static_cast<Index>(range.end);
-           ++vertex) {
-        unite_copies(lists, vertex, sets);
-        finder.for_each(vertex, [&](Index other, const Overlap& overlap) {
-          if (overlap.strength() >= kt.between(lists, vertex, other) && other < vertex)
-            sets.unite(vertex, other);
-        });
-      }
-    }
+  const auto link = [&](std::size_t at, PartnerFinder<Overlap>& finder) {
+    const auto vertex = static_cast<Index>(at);
+    unite_copies(lists, vertex, sets);
+    finder.for_each(vertex, [&](Index other, const Overlap& overlap) {
+      if (overlap.strength() >= kt.between(lists, vertex, other) && other < vertex)
+        sets.unite(vertex, other);
+    });
   };
-  run.share(lists.size, row_grain(lists.k * lists.k), worker, "linking");
+  run.for_each_with(
+      lists.size, row_grain(lists.k * lists.k),
+      [&] { return PartnerFinder<Overlap>(lists, reverse, pairs); }, link, "linking");
   return sets.names(run);
 }
 

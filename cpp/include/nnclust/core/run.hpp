@@ -113,15 +113,25 @@ class Run {
     if (stage != nullptr) end_stage();
   }
 
-  /// Calls `body(i)` for each i below `count`, `grain` at a time.
-  template <class Body>
-  void for_each(std::size_t count, std::size_t grain, Body&& body, const char* stage = nullptr) {
+  /// Calls `body(i, scratch)` for each i below `count`, `grain` at a time. Each thread has its own
+  /// `make_scratch()`.
+  template <class MakeScratch, class Body>
+  void for_each_with(std::size_t count, std::size_t grain, MakeScratch make_scratch, Body&& body,
+                     const char* stage = nullptr) {
     const auto worker = [&](Ranges& ranges) {
+      auto scratch = make_scratch();
       while (const Range range = ranges.next()) {
-        for (std::size_t i = range.begin; i < range.end; ++i) body(i);
+        for (std::size_t i = range.begin; i < range.end; ++i) body(i, scratch);
       }
     };
     share(count, grain, worker, stage);
+  }
+
+  /// Likewise `body(i)`.
+  template <class Body>
+  void for_each(std::size_t count, std::size_t grain, Body&& body, const char* stage = nullptr) {
+    for_each_with(
+        count, grain, [] { return 0; }, [&](std::size_t i, int /*none*/) { body(i); }, stage);
   }
 
  private:

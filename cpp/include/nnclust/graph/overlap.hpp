@@ -132,14 +132,12 @@ class ListMatcher {
 /// Calls `visit(vertex, matcher)` for every vertex, in parallel.
 template <class Result = Overlap, class Visit>
 void for_each_vertex(const Lists& lists, Run& run, const char* stage, Visit visit) {
-  const auto worker = [&](Run::Ranges& ranges) {
-    ListMatcher<Result> matcher(lists);
-    while (const Range range = ranges.next()) {
-      for (std::size_t vertex = range.begin; vertex < range.end; ++vertex)
+  run.for_each_with(
+      lists.size, row_grain(lists.k * lists.k / 16), [&] { return ListMatcher<Result>(lists); },
+      [&](std::size_t vertex, ListMatcher<Result>& matcher) {
         visit(static_cast<Index>(vertex), matcher);
-    }
-  };
-  run.share(lists.size, row_grain(lists.k * lists.k / 16), worker, stage);
+      },
+      stage);
 }
 
 }  // namespace detail

@@ -9,15 +9,11 @@ namespace nnclust::detail {
 
 /// Each query against all points, in the order that stored distances lie in memory.
 inline void scan_rows(const Search& search) {
-  const auto worker = [&](Run::Ranges& ranges) {
-    Ranker ranker(search);
-    while (const Range range = ranges.next()) {
-      for (std::size_t point = range.begin; point < range.end; ++point)
-        ranker.finish_by_scan(static_cast<Index>(point));
-    }
-  };
-  search.run.share(search.queries, row_grain(search.points.size() * search.from.traits().cost),
-                   worker, kSearchStage);
+  search.run.for_each_with(
+      search.queries, row_grain(search.points.size() * search.from.traits().cost),
+      [&] { return Ranker(search); },
+      [](std::size_t query, Ranker& ranker) { ranker.finish_by_scan(static_cast<Index>(query)); },
+      kSearchStage);
 }
 
 /// Each pair once, for distances that cost more than offering them to both points.

@@ -109,15 +109,13 @@ class Shortlists {
   }
 
   void finish_all(const Search& search) {
-    const auto worker = [&](Run::Ranges& ranges) {
-      Scratch scratch(search);
-      while (const Range range = ranges.next()) {
-        for (std::size_t slot = range.begin; slot < range.end; ++slot)
+    search.run.for_each_with(
+        search.queries, row_grain(width_ * search.from.traits().cost),
+        [&] { return Scratch(search); },
+        [&](std::size_t slot, Scratch& scratch) {
           finish(slot, !search.from.traits().has_strangers, scratch);
-      }
-    };
-    search.run.share(search.queries, row_grain(width_ * search.from.traits().cost), worker,
-                     "ranking neighbours");
+        },
+        "ranking neighbours");
   }
 
  private:

@@ -87,14 +87,11 @@ inline void check_lists(const NeighborsView& view, Run& run) {
     check_lists(*view.distinct, run);
   }
   std::atomic<bool> are_sound{true};
-  run.share(view.rows, row_grain(view.k), [&](Run::Ranges& ranges) {
-    ListChecker checker(view);
-    while (const Range range = ranges.next()) {
-      for (std::size_t row = range.begin; row < range.end; ++row) {
+  run.for_each_with(
+      view.rows, row_grain(view.k), [&] { return ListChecker(view); },
+      [&](std::size_t row, ListChecker& checker) {
         if (checker.fault_of(static_cast<Index>(row)) != nullptr) are_sound = false;
-      }
-    }
-  });
+      });
   ListChecker checker(view);
   for (Index row = 0; !are_sound && row < static_cast<Index>(view.rows); ++row) {
     if (const char* fault = checker.fault_of(row)) reject("the list of row ", row, ' ', fault);

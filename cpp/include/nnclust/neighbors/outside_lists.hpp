@@ -42,20 +42,16 @@ class OutsideLists {
     Neighbors result{rows_, k, Buffer<Index>(rows_ * k), {}, {}, {}};
     result.targets = targets_;
     if (has_distances_) result.distances.resize(rows_ * k);
-    run_.share(rows_, row_grain(4 * k), [&](Run::Ranges& ranges) {
-      List list;
-      while (const Range range = ranges.next()) {
-        for (std::size_t row = range.begin; row < range.end; ++row) {
-          read_entries(row, list);
-          clean(row, list);
-          list.resize(k, {kNone, kInfinity});
-          for (std::size_t at = 0; at < k; ++at) {
-            result.indices[row * k + at] = static_cast<Index>(list[at].index);
-            if (has_distances_) result.distances[row * k + at] = list[at].distance;
-          }
-        }
+    const auto write = [&](std::size_t row, List& list) {
+      read_entries(row, list);
+      clean(row, list);
+      list.resize(k, {kNone, kInfinity});
+      for (std::size_t at = 0; at < k; ++at) {
+        result.indices[row * k + at] = static_cast<Index>(list[at].index);
+        if (has_distances_) result.distances[row * k + at] = list[at].distance;
       }
-    });
+    };
+    run_.for_each_with(rows_, row_grain(4 * k), [] { return List(); }, write);
     return result;
   }
 

@@ -24,14 +24,11 @@ class LinkPredictor {
     Lists lists;
     lists.point_at(found.lists.view());
     Labels result(lists.size);
-    const auto worker = [&](Run::Ranges& ranges) {
-      QueryLinks::Scratch scratch;
-      while (const Range range = ranges.next()) {
-        for (std::size_t query = range.begin; query < range.end; ++query)
-          result[query] = label_of(lists, found.space.get(), static_cast<Index>(query), scratch);
-      }
+    const auto label = [&](std::size_t query, QueryLinks::Scratch& scratch) {
+      result[query] = label_of(lists, found.space.get(), static_cast<Index>(query), scratch);
     };
-    run.share(lists.size, row_grain(k * k), worker, "linking");
+    run.for_each_with(
+        lists.size, row_grain(k * k), [] { return QueryLinks::Scratch(); }, label, "linking");
     return result;
   }
 

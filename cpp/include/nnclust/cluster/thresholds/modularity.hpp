@@ -68,15 +68,12 @@ class SampledModularity {
     sample_ = sample_vertices(lists_, draws);
     weights_.assign(sample_.size() * lists_.k, 0);
     std::atomic<std::size_t> listed{0}, mutual{0};
-    run.share(sample_.size(), row_grain(lists_.k * lists_.k / 4), [&](Run::Ranges& ranges) {
-      ListMatcher<> matcher(lists_);
-      while (const Range range = ranges.next()) {
-        for (std::size_t i = range.begin; i < range.end; ++i) {
+    run.for_each_with(
+        sample_.size(), row_grain(lists_.k * lists_.k / 4), [&] { return ListMatcher<>(lists_); },
+        [&](std::size_t i, ListMatcher<>& matcher) {
           listed += lists_.count(sample_[i]);
           mutual += weigh(i, matcher);
-        }
-      }
-    });
+        });
     mutual_links_ = static_cast<double>(mutual) / static_cast<double>(sample_.size());
     const double one_way =
         2 * static_cast<double>(listed - mutual) / std::max(1.0, static_cast<double>(mutual));

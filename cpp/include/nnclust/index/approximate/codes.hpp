@@ -87,21 +87,19 @@ class CodeFrame {
                Run& run) const {
     Codes codes(chosen.size(), centre_.size());
     is_clipped.resize(chosen.size());
-    run.share(chosen.size(), row_grain(centre_.size()), [&](Run::Ranges& ranges) {
-      std::vector<float> room(centre_.size());
-      while (const Range range = ranges.next()) {
-        for (std::size_t i = range.begin; i < range.end; ++i) {
-          if (i + 2 < chosen.size()) coordinates_.prefetch(points.row(chosen[i + 2]));
-          const auto set = [&](const auto* row) {
-            return codes.set(i, centre_.size(),
-                             [row, centre = centre_.data(), scale = scale_](std::size_t axis) {
-                               return (row[axis] - centre[axis]) * scale;
-                             });
-          };
-          is_clipped[i] = coordinates_.with_point(points.row(chosen[i]), room.data(), set) ? 0 : 1;
-        }
-      }
-    });
+    const auto encode_one = [&](std::size_t i, std::vector<float>& room) {
+      if (i + 2 < chosen.size()) coordinates_.prefetch(points.row(chosen[i + 2]));
+      const auto set = [&](const auto* row) {
+        return codes.set(i, centre_.size(),
+                         [row, centre = centre_.data(), scale = scale_](std::size_t axis) {
+                           return (row[axis] - centre[axis]) * scale;
+                         });
+      };
+      is_clipped[i] = coordinates_.with_point(points.row(chosen[i]), room.data(), set) ? 0 : 1;
+    };
+    run.for_each_with(
+        chosen.size(), row_grain(centre_.size()),
+        [&] { return std::vector<float>(centre_.size()); }, encode_one);
     return codes;
   }
 

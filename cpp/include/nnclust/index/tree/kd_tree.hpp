@@ -24,17 +24,13 @@ class KdTree {
         order(count),
         points_(count * dimensions + kMaxLanes) {
     std::fill(points_.end() - kMaxLanes, points_.end(), 0);
-    run.share(count, row_grain(dimensions), [&](Run::Ranges& ranges) {
-      std::vector<float> room(dimensions);
-      while (const Range range = ranges.next()) {
-        for (std::size_t i = range.begin; i < range.end; ++i) {
-          coordinates.with_point(rows[i], room.data(), [&](const auto* from) {
-            copy_point(from, &points_[i * dimensions]);
-          });
-          order[i] = static_cast<Index>(i);
-        }
-      }
-    });
+    const auto read = [&](std::size_t i, std::vector<float>& room) {
+      coordinates.with_point(rows[i], room.data(),
+                             [&](const auto* from) { copy_point(from, &points_[i * dimensions]); });
+      order[i] = static_cast<Index>(i);
+    };
+    run.for_each_with(
+        count, row_grain(dimensions), [&] { return std::vector<float>(dimensions); }, read);
     build(points_.data(), order.data(), {0, count}, nodes, run);
     measure_boxes(run);
   }
