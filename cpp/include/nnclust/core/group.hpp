@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/core/memory.hpp>
 #include <nnclust/core/run.hpp>
 #include <vector>
 
@@ -36,6 +37,15 @@ std::vector<std::size_t> group_items(std::size_t count, std::size_t groups, Grou
   }
   for_each_item(move);
   return starts;
+}
+
+/// Lists the items in `members`, by group, and returns as `group_items` does.
+template <class GroupOf>
+std::vector<std::size_t> list_by_group(std::size_t groups, GroupOf group_of, Buffer<Index>& members,
+                                       Run& run) {
+  return group_items(
+      members.size(), groups, group_of,
+      [&](std::size_t item, std::size_t place) { members[place] = static_cast<Index>(item); }, run);
 }
 
 }  // namespace nnclust::detail

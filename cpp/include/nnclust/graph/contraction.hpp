@@ -76,10 +76,8 @@ template <class W, class EdgesOf>
 Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run,
                   EdgeOrder edge_order = EdgeOrder::ascending) {
   Buffer<Index> members(groups.of.size());
-  const auto starts = group_items(
-      members.size(), groups.count, [&](std::size_t vertex) { return groups.of[vertex]; },
-      [&](std::size_t vertex, std::size_t place) { members[place] = static_cast<Index>(vertex); },
-      run);
+  const auto starts = list_by_group(
+      groups.count, [&](std::size_t vertex) { return groups.of[vertex]; }, members, run);
   // Groups go in the order of their first members, which keeps neighbours close in memory.
   Buffer<Index> order;
   order.reserve(groups.count);

@@ -99,10 +99,8 @@ class TreeCutter {
   Buffer<Index> homes_in(const Grouping& level, const Grouping& groups) const {
     Grouping vertices = compose(tree_.seeds, groups);
     Buffer<Index> members(lists_.size), homes(groups.count);
-    const auto starts = group_items(
-        members.size(), groups.count, [&](std::size_t vertex) { return vertices.of[vertex]; },
-        [&](std::size_t vertex, std::size_t place) { members[place] = static_cast<Index>(vertex); },
-        run_);
+    const auto starts = list_by_group(
+        groups.count, [&](std::size_t vertex) { return vertices.of[vertex]; }, members, run_);
     std::vector<std::pair<Index, Index>> votes(level.count);  // rows, and the highest key
     for (std::size_t group = 0; group < groups.count; ++group) {
       Index& home = homes[group] = level.of[members[starts[group]]];

@@ -32,9 +32,8 @@ class Centroids {
     for_each_nearest(sample_, codes_, 1, run, [&](std::size_t i, const CodeLists& lists) {
       homes[i] = lists.nearest(i, 0);
     });
-    const auto starts = group_items(
-        sample_.size(), codes_.size(), [&](std::size_t i) { return homes[i]; },
-        [&](std::size_t i, std::size_t place) { members[place] = static_cast<Index>(i); }, run);
+    const auto starts =
+        list_by_group(codes_.size(), [&](std::size_t i) { return homes[i]; }, members, run);
     run.for_each(codes_.size(), row_grain(kRowsEach * codes_.dimensions()), [&](std::size_t cell) {
       const auto size = static_cast<double>(starts[cell + 1] - starts[cell]);
       shares_[cell] = size / static_cast<double>(sample_.size());

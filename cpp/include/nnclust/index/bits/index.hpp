@@ -17,10 +17,8 @@ class BitIndex final : public RowIndex {
         sliced_(bits_, points_.size()),
         ones_(points_.size()) {
     Buffer<Index> order(points_.size());
-    group_items(
-        order.size(), bits_.bits() + 1,
-        [&](std::size_t point) { return bits_.ones(points_.row(point)); },
-        [&](std::size_t point, std::size_t place) { order[place] = static_cast<Index>(point); },
+    list_by_group(
+        bits_.bits() + 1, [&](std::size_t point) { return bits_.ones(points_.row(point)); }, order,
         run);
     points_.arrange(std::move(order), run);
     run.for_each(blocks(), 1, [&](std::size_t block) {

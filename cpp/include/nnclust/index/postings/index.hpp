@@ -130,10 +130,7 @@ class PostingIndex final : public RowIndex {
       terms[point] = static_cast<std::uint32_t>(base_term(row(point), 1));
     });
     Buffer<Index> order(points_.size());
-    group_items(
-        order.size(), space_.terms() + 1, [&](std::size_t point) { return terms[point]; },
-        [&](std::size_t point, std::size_t place) { order[place] = static_cast<Index>(point); },
-        run);
+    list_by_group(space_.terms() + 1, [&](std::size_t point) { return terms[point]; }, order, run);
     points_.arrange(std::move(order), run);
   }
 
