@@ -18,13 +18,9 @@ class MaxMinPicker {
       : searcher_(searcher),
         space_(*searcher.space),
         run_(run),
-        ranks_(space_.size()),
+        ranks_(places_in(sort_rows(space_, run), run)),
         gaps_(space_.size(), kInfinity),
-        picks_seen_(space_.size(), 0) {
-    const Buffer<Keyed> order = sort_rows(space_, run);
-    run.for_each(order.size(), kLightGrain,
-                 [&](std::size_t at) { ranks_[order[at].item] = static_cast<Index>(at); });
-  }
+        picks_seen_(space_.size(), 0) {}
 
   std::vector<Index> pick(std::size_t count, std::vector<Index> first) && {
     picks_ = std::move(first);

@@ -197,6 +197,14 @@ Buffer<Keyed> sort_items(std::size_t count, std::size_t levels, Key key, Compare
   return entries;
 }
 
+/// Each item's place in a sorted order.
+inline Buffer<Index> places_in(const Buffer<Keyed>& order, Run& run) {
+  Buffer<Index> places(order.size());
+  run.for_each(order.size(), kLightGrain,
+               [&](std::size_t at) { places[order[at].item] = static_cast<Index>(at); });
+  return places;
+}
+
 template <class T>
 int three_way(const T& a, const T& b) {
   return static_cast<int>(b < a) - static_cast<int>(a < b);

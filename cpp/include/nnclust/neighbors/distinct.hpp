@@ -65,10 +65,8 @@ inline void rank_by_distances(Lists& lists, Run& run) {
       sum += lists.distance(vertex, at);
     return ordered_bits(sum);
   };
-  const Buffer<Keyed> order = sort_by_keys(lists.size, 2, key, run);
-  run.for_each(lists.size, kLightGrain, [&](std::size_t at) {
-    lists.storage.ranks[order[at].item] = static_cast<Index>(at);
-  });
+  const Buffer<Index> ranks = places_in(sort_by_keys(lists.size, 2, key, run), run);
+  std::copy(ranks.begin(), ranks.end(), lists.storage.ranks.begin());
 }
 
 /// No listed distance is 0. A rule for the length is applied to the number of stacks.

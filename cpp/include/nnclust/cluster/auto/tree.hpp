@@ -119,10 +119,7 @@ class TreeBuilder {
     const auto key = [&](Index group, std::size_t /*level*/) {
       return static_cast<std::uint64_t>(keys[group]);
     };
-    Grouping numbers{Buffer<Index>(groups.count), groups.count};
-    Index next = 0;
-    for (const Keyed& entry : sort_by_keys(groups.count, 1, key, run_))
-      numbers.of[entry.item] = next++;
+    const Grouping numbers{places_in(sort_by_keys(groups.count, 1, key, run_), run_), groups.count};
     return compose(std::move(groups), numbers);
   }
 
