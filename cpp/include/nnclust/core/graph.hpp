@@ -15,6 +15,15 @@ struct Graph {
       0;  ///< If not 0, the edges lead from queries to this many rows of other data.
 
   std::size_t size() const { return starts.size() - 1; }
+
+  /// Calls `visit(other, weight)`.
+  template <class Visit>
+  void for_each_edge(std::size_t vertex, Visit visit) const {
+    const Index* others = indices.data();
+    const W* own_weights = weights.data();
+    for (auto at = starts[vertex], end = starts[vertex + 1]; at < end; ++at)
+      visit(others[at], own_weights[at]);
+  }
 };
 
 }  // namespace nnclust

@@ -56,10 +56,10 @@ class Agglomeration {
       links_[a].reserve(incoming[a] + graph.starts[a + 1] - graph.starts[a]);
     for (std::size_t a = 0; a < graph.size(); ++a) {
       if (a % 4096 == 0) run.poll();
-      for (auto at = graph.starts[a]; at < graph.starts[a + 1]; ++at) {
-        links_[a].push_back({graph.indices[at], graph.weights[at]});
-        links_[graph.indices[at]].push_back({static_cast<Index>(a), graph.weights[at]});
-      }
+      graph.for_each_edge(a, [&](Index b, const Cut& cut) {
+        links_[a].push_back({b, cut});
+        links_[b].push_back({static_cast<Index>(a), cut});
+      });
     }
     for (std::size_t cluster = 0; cluster < graph.size(); ++cluster)
       propose(static_cast<Index>(cluster));

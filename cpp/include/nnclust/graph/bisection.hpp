@@ -40,10 +40,9 @@ class PartCutter {
       Part& reached = result.emplace_back(1, seed);
       for (std::size_t next = 0; next < reached.size(); ++next) {
         if (next % kLightGrain == 0) run_.poll();
-        for (auto at = graph_.starts[reached[next]]; at < graph_.starts[reached[next] + 1]; ++at) {
-          if (std::exchange(places_[graph_.indices[at]], kNone) != kNone)
-            reached.push_back(graph_.indices[at]);
-        }
+        graph_.for_each_edge(reached[next], [&](Index other, std::int64_t /*weight*/) {
+          if (std::exchange(places_[other], kNone) != kNone) reached.push_back(other);
+        });
       }
     }
     return result;
@@ -62,12 +61,11 @@ class PartCutter {
         static_cast<std::size_t>(std::ceil(least_share * static_cast<double>(part.size())));
     balance(graph, std::min(least, part.size() / 2), result.sides);
     for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
-      for (auto at = graph.starts[vertex];
-           result.sides[vertex] == 0 && at < graph.starts[vertex + 1]; ++at) {
-        if (result.sides[graph.indices[at]] == 0) continue;
-        result.weight += static_cast<double>(graph.weights[at]);
+      graph.for_each_edge(vertex, [&](Index other, std::int64_t weight) {
+        if (result.sides[vertex] != 0 || result.sides[other] == 0) return;
+        result.weight += static_cast<double>(weight);
         result.edges += 1;
-      }
+      });
     }
     run_.poll();
     return result;
@@ -107,9 +105,9 @@ class PartCutter {
     for (std::size_t vertex = 0; vertex < sides.size(); ++vertex) {
       if (sides[vertex] == small_side) continue;
       std::int64_t cost = 0;
-      for (auto at = graph.starts[vertex]; at < graph.starts[vertex + 1]; ++at) {
-        cost += sides[graph.indices[at]] == small_side ? -graph.weights[at] : graph.weights[at];
-      }
+      graph.for_each_edge(vertex, [&](Index other, std::int64_t weight) {
+        cost += sides[other] == small_side ? -weight : weight;
+      });
       costs.emplace_back(cost, vertex);
     }
     std::sort(costs.begin(), costs.end());

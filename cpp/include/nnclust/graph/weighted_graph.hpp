@@ -13,14 +13,6 @@ struct WeightedGraph : Graph<W> {
   Buffer<std::int64_t> volumes;  ///< The weight at each vertex, with what lies inside it.
   Buffer<Index> keys;            ///< Distinct; from the tie order.
   Buffer<Index> rows;            ///< How many each vertex stands for.
-
-  template <class Visit>
-  void for_each_edge(Index vertex, Visit visit) const {
-    const Index* others = this->indices.data();
-    const W* weights = this->weights.data();
-    for (auto at = this->starts[vertex], end = this->starts[vertex + 1]; at < end; ++at)
-      visit(others[at], std::int64_t{weights[at]});
-  }
 };
 
 using FineGraph = WeightedGraph<std::uint32_t>;
