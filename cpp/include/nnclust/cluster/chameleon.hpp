@@ -9,6 +9,7 @@
 #include <nnclust/graph/bisection.hpp>
 #include <nnclust/graph/merge_to_count.hpp>
 #include <nnclust/graph/partners.hpp>
+#include <nnclust/neighbors/vertex_sample.hpp>
 #include <vector>
 
 namespace nnclust {
@@ -32,9 +33,7 @@ inline Graph<std::int64_t> similarity_graph(const Lists& lists, Buffer<double> m
                                             const Grouping& stacks, Run& run) {
   constexpr double kResolution = 1 << 14;
   means.erase(std::remove(means.begin(), means.end(), 0.0), means.end());
-  const auto middle = means.begin() + static_cast<std::ptrdiff_t>(means.size() / 2);
-  std::nth_element(means.begin(), middle, means.end());
-  const double median = means.empty() ? 1 : *middle;
+  const double median = means.empty() ? 1 : quantile(std::move(means), 0.5);
   const auto similarity = [&](Index vertex, std::size_t at) {
     return 1 + static_cast<std::int64_t>(kResolution / (1 + lists.distance(vertex, at) / median));
   };
@@ -154,8 +153,7 @@ inline Labels chameleon_labels(const StackedLists& stacked, const Searcher& sear
       add(graph.indices[at], Cut{static_cast<double>(graph.weights[at]), 1});
     }
   };
-  groups.count = parts.size();
-  for (Index& group : groups.of) group = by_part.of[group];
+  groups = compose(std::move(groups), by_part);
 
   ChameleonScore score(std::move(parts), cutter, options.alpha);
   const double least =

@@ -35,8 +35,7 @@ class Weigher {
     if (weight != Weight::jaccard) return;
     lengths_.resize(lists.size);
     run.for_each(lists.size, row_grain(lists.k), [&](std::size_t vertex) {
-      const auto padding = std::count(lists[vertex], lists[vertex] + lists.k, kNone);
-      lengths_[vertex] = static_cast<std::uint16_t>(lists.k + 1 - padding);
+      lengths_[vertex] = static_cast<std::uint16_t>(lists.count(static_cast<Index>(vertex)) + 1);
     });
   }
 

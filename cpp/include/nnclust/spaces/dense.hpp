@@ -39,7 +39,6 @@ class DenseSpace : public Space {
   }
 
   std::size_t columns() const { return columns_; }
-  const DenseRows& rows() const { return rows_; }
 
   double value(std::size_t row, std::size_t column) const {
     return std::visit([&](const auto& view) -> double { return view[row][column]; }, rows_);
