@@ -75,7 +75,7 @@ class DensityLinker final : public PairCollector {
         *waiting++ = *first;
       } else if (is_core(a) != is_core(b)) {
         const Index border = is_core(a) ? b : a;
-        nearest_cores_.offer_nearest(border, a + (b - border), join_.space(),
+        nearest_cores_.offer_nearest(border, border == a ? b : a, join_.space(),
                                      join_.points().row(border), join_.points());
       }
     }

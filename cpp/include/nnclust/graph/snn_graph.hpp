@@ -29,12 +29,15 @@ inline void append_sorted(const Edges<double>& unsorted, Edges<double>& out) {
     out.weights[first + place] = unsorted.weights[from];
   };
   // For short rows, counting the smaller indices beats sorting: it vectorises and never branches.
-  for (std::size_t i = 0; count <= 192 && i < count; ++i) {
-    std::uint32_t smaller = 0;
-    for (const Index index : unsorted.indices) smaller += index < unsorted.indices[i] ? 1 : 0;
-    put(i, smaller);
+  constexpr std::size_t kShortRow = 192;
+  if (count <= kShortRow) {
+    for (std::size_t i = 0; i < count; ++i) {
+      std::uint32_t smaller = 0;
+      for (const Index index : unsorted.indices) smaller += index < unsorted.indices[i] ? 1 : 0;
+      put(i, smaller);
+    }
+    return;
   }
-  if (count <= 192) return;
   Buffer<Keyed> keys(2 * count);
   for (std::size_t i = 0; i < count; ++i)
     keys[i] = {static_cast<std::uint64_t>(unsorted.indices[i]), static_cast<Index>(i), 0, false};

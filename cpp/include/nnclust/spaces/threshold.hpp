@@ -4,24 +4,26 @@
 #include <algorithm>
 #include <cmath>
 #include <nnclust/spaces/metric.hpp>
+#include <optional>
 
 namespace nnclust::detail {
 
 inline constexpr double kPi = 3.141592653589793;
 
-/// 1 - 0.8 falls just short of 0.2, and would part rows of similarity 0.8. A limit that is exactly
-/// 1 less a simple fraction, or less a decimal of up to six places, is raised to what was meant.
+/// 1 - 0.8 falls just short of 0.2, and would part rows of similarity 0.8. A limit that equals
+/// 1 - f, for a simple fraction f or a decimal of up to six places, is raised to what was meant.
 inline double as_meant(double limit) {
-  const auto widen = [&](double denominator) {
+  constexpr int kLargestSimpleDenominator = 100;
+  const auto meant_in = [&](double denominator) -> std::optional<double> {
     const double numerator = std::round((1 - limit) * denominator);
-    const bool is_it = 1 - numerator / denominator == limit;
-    if (is_it) limit = std::max(limit, (denominator - numerator) / denominator);
-    return is_it;
+    if (1 - numerator / denominator != limit) return std::nullopt;
+    return std::max(limit, (denominator - numerator) / denominator);
   };
-  if (limit >= 1 || widen(1e6)) return limit;
-  for (int denominator = 3; denominator <= 100 && !widen(denominator); ++denominator) {
-  }
-  return limit;
+  if (limit >= 1) return limit;
+  std::optional<double> meant = meant_in(1e6);
+  for (int denominator = 3; !meant && denominator <= kLargestSimpleDenominator; ++denominator)
+    meant = meant_in(denominator);
+  return meant.value_or(limit);
 }
 
 /// Checks an inclusive limit, and returns the value to compare distances with.

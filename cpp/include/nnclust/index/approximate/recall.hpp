@@ -48,9 +48,9 @@ class RecallSample {
   /// What probing every cell would give.
   Estimate ceiling() const {
     double sum = 0, squares = 0;
-    for (auto first = is_sure_.begin(); first != is_sure_.end();) {
-      const auto last = first + static_cast<std::ptrdiff_t>(k_);
-      const auto count = static_cast<double>(std::count(std::exchange(first, last), last, true));
+    const auto k = static_cast<std::ptrdiff_t>(k_);
+    for (auto first = is_sure_.begin(); first != is_sure_.end(); first += k) {
+      const auto count = static_cast<double>(std::count(first, first + k, true));
       sum += count;
       squares += count * count;
     }
@@ -78,9 +78,11 @@ class RecallSample {
             is_sure_[pair] ? 1 : 0;
       double count = 0, share = 0;
       for (std::size_t probe = 0; probe < most; ++probe) {
-        sums[probe] += count += found[probe];
+        count += found[probe];
+        share += centroids.share(cells[i * most + probe]);
+        sums[probe] += count;
         squares[probe] += count * count;
-        shares[probe] += share += centroids.share(cells[i * most + probe]);
+        shares[probe] += share;
       }
     }
     std::vector<Estimate> result;
