@@ -54,8 +54,8 @@ class AutoClustering {
   }
 
  private:
-  /// A row below this is about four times less dense than its cluster, or half outside it and
-  /// twice.
+  /// That of a row four times less dense than its cluster, or of one twice less dense with half its
+  /// neighbours outside.
   static constexpr double kLeastMembership = 0.25;
 
   static std::optional<Index> checked(std::optional<Index> n_clusters,

@@ -184,7 +184,7 @@ Labels chameleon(const Input& input, Index n_clusters, const Bisector& bisector,
     reject("min_size=", options.min_size,
            " is not a share of the rows; use a number above 0 and at most 1");
   }
-  if (!is_distance(options.alpha))
+  if (!is_finite_and_not_negative(options.alpha))
     reject("alpha=", options.alpha, " must be finite and not negative");
   if (!(options.absorb >= 0 && options.absorb <= 1))
     reject("absorb=", options.absorb, " must be from 0 to 1");

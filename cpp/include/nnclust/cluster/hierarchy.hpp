@@ -141,7 +141,7 @@ struct Hierarchy {
   std::size_t copies = 0;  ///< The first merges, which join copies. No cut undoes them.
   std::size_t links =
       0;  ///< The merges that follow a link. Later ones join unlinked parts at the top.
-  double top_weight = 0;  ///< A height is this less a weight.
+  double top_weight = 0;  ///< height = top_weight - weight
   /// The last merges, between parts whose distance the lists do not hold. No cut depends on them.
   std::size_t guesses = 0;
 

@@ -50,8 +50,7 @@ inline Buffer<Index> linked_components(const Lists& lists, const Threshold& kt, 
   return sets.names(run);
 }
 
-/// Gives each stray the cluster of its nearest neighbour that is not one. Strays that find none
-/// stay.
+/// A stray's new name: that of its nearest neighbour that is no stray, or else its own.
 inline Index rescued_name(const Index* list, std::size_t k, Index own, const Index* names,
                           const Index* sizes, Index min_cluster_size) {
   const auto is_stray = [&](Index name) { return sizes[name] < std::max(2, min_cluster_size); };

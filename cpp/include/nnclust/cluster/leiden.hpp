@@ -11,7 +11,7 @@ namespace nnclust {
 namespace detail {
 
 inline void check_resolution(double resolution) {
-  if (!is_distance(resolution))
+  if (!is_finite_and_not_negative(resolution))
     reject("resolution=", resolution, " must be finite and not negative");
 }
 

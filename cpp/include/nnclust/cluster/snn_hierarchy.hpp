@@ -62,7 +62,7 @@ inline Hierarchy hierarchy_of(const Lists& lists, const Searcher& searcher, Weig
   // Data that gives no bridge has rows with nothing in common, which are all equally far apart.
   hierarchy.guesses = searcher ? 0 : lists.rows - 1 - merges;
 
-  // Then the smallest first, in an order that the rows' cannot sway.
+  // Then the smallest first, in an order that does not depend on that of the rows.
   std::vector<Index> parts;
   for (Index vertex = 0; vertex < static_cast<Index>(lists.size); ++vertex) {
     if (sets.parent(vertex) == vertex) parts.push_back(vertex);

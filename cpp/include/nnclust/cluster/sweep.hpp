@@ -16,7 +16,7 @@ struct SweepRow {
   Index n_clusters;  ///< Singletons included.
   Index n_singletons;
   double largest_share;
-  double modularity;  ///< As the default threshold is chosen by.
+  double modularity;  ///< The score that chooses the default threshold.
 };
 
 namespace detail {

@@ -62,7 +62,7 @@ inline void check_shape(const void* values, std::size_t rows, std::size_t column
 inline bool is_usable(double value) { return std::abs(value) <= kMaxMagnitude; }
 
 inline bool is_bit(double value) { return value == 0 || value == 1; }
-inline bool is_distance(double value) { return value >= 0 && value < kInfinity; }
+inline bool is_finite_and_not_negative(double value) { return value >= 0 && value < kInfinity; }
 
 /// How far from 0 single precision can leave a distance such as 1 - u.u, for thousands of columns.
 inline constexpr double kOutsideRounding = 1e-5;

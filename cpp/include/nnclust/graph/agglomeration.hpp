@@ -17,7 +17,7 @@ struct Cut {
   double weight = 0;
   double breadth = 0;  ///< The number of edges, in whatever way the score counts them.
   double moment = 0;   ///< Each edge's breadth times a value that the score wants the mean of.
-  double shared = 0;   ///< Each edge's breadth times the overlap of its two lists.
+  double shared = 0;   ///< Each edge's breadth times the squared Jaccard overlap of its lists.
 
   Cut& operator+=(const Cut& other) {
     weight += other.weight;

@@ -45,7 +45,7 @@ Neighbors import_arrays(MatrixView<Integer> indices, MatrixView<Real> distances,
   };
   Run run(options);
   const OutsideLists lists(indices.rows, targets, has_distances, read, run);
-  return lists.nearest(indices.columns - (lists.count_own_rows() ? 1 : 0));
+  return lists.nearest(indices.columns - (lists.lists_own_rows() ? 1 : 0));
 }
 
 template <class T>
@@ -116,7 +116,7 @@ Neighbors neighbors_from_sparse(SparseView<T> graph, std::optional<Index> k = {}
   }
   // A k-nearest search says nothing of farther neighbours.
   const bool is_k_nearest = are_all_alike && !has_symmetric_pattern(graph);
-  if (is_k_nearest) longest = graph.starts[1] - (lists.count_own_rows() ? 1 : 0);
+  if (is_k_nearest) longest = graph.starts[1] - (lists.lists_own_rows() ? 1 : 0);
   const std::size_t columns = k ? *k : std::max<std::size_t>(longest, 1);
   if (is_k_nearest && k && columns > longest) {
     reject("k=", columns, ", but the graph holds only ", longest,

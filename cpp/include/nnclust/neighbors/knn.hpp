@@ -1,4 +1,4 @@
-// Exact nearest neighbours, and the lists that every algorithm starts from.
+// Nearest neighbours, and the lists that every algorithm starts from.
 #pragma once
 
 #include <nnclust/neighbors/copies.hpp>

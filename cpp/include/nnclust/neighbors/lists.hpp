@@ -132,7 +132,7 @@ inline void keep_originals(const NeighborsView& view, Lists& lists) {
   lists.point_at(kept.view());
 }
 
-/// A copy of the first k columns, less what lies beyond `max_distance`.
+/// A copy of the first k columns, in which entries beyond `max_distance` become padding.
 inline Neighbors trim(const NeighborsView& view, std::size_t k, double max_distance, Run& run) {
   Neighbors result{view.rows, k, Buffer<Index>(view.rows * k), {}, {}, {}, view.are_squared};
   result.targets = view.targets;

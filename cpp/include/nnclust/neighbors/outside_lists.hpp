@@ -33,7 +33,7 @@ class OutsideLists {
   }
 
   /// Whether the library counts a row among its own neighbours.
-  bool count_own_rows() const { return count_own_rows_; }
+  bool lists_own_rows() const { return lists_own_rows_; }
 
   Neighbors nearest(std::size_t k) const {
     if (k == 0) reject("the lists name no neighbours but the rows themselves");
@@ -149,7 +149,7 @@ class OutsideLists {
       telling_with_own += std::isnan(own) ? 0 : 1;
     });
 
-    count_own_rows_ = telling == 0 ? any_own_ : 2 * telling_with_own > telling;
+    lists_own_rows_ = telling == 0 ? any_own_ : 2 * telling_with_own > telling;
     if (4 * like_similarities > 3 * with_positive_own) {
       reject(
           "the values are largest at the row itself, so they look like similarities; "
@@ -193,7 +193,7 @@ class OutsideLists {
   Run& run_;
   Buffer<double> own_distances_;
   bool any_own_ = false;
-  bool count_own_rows_ = false;
+  bool lists_own_rows_ = false;
   double largest_error_ = 0;   ///< Of a row's distance to itself.
   double usual_rounding_ = 0;  ///< The median such error, if it comes from rounding.
 };

@@ -20,7 +20,7 @@ inline Grouping find_basins(const Lists& lists, const Affinities& affinities,
     const auto vertex = static_cast<Index>(at);
     Index uphill = vertex;
     double heaviest = 0;
-    const double* nearness = by_position.data();
+    const double* nearness = by_position.data();  // positions count only the edges that are kept
     affinities.for_each_listed(vertex, [&](Index other, Affinity affinity) {
       const bool may_follow = affinity.is_close && is_denser(other, vertex);
       const double weight =

@@ -54,7 +54,8 @@ class TreeBuilder {
   static constexpr double kLeavingShare = 0.5;
   static constexpr double kShortestTime = 3;
   /// More rows draw the same clusters finer, so that a walk takes longer to cross them. The times
-  /// above are for kUsualRows. The longest grows as this power of the rows, and both shrink so.
+  /// above are for kUsualRows. The longest scales as this power of the rows; so does the shortest,
+  /// but only downwards.
   static constexpr double kTimeGrowth = 0.1;
   static constexpr double kUsualRows = 5000;
   /// A lone blob of any shape holds no walk for this long in a part of itself.

@@ -105,7 +105,7 @@ class BallForest {
       fork.centres[fork.size] = rows[farthest];
       space_.distances(rows[farthest], rows.data(), rows.size(), distances.data());
       for (std::size_t i = 0; i < rows.size(); ++i) {
-        // Equal distances are dealt out in turn, or they would all land in the first ball.
+        // Tied rows are spread over the balls, or they would all land in the first ball.
         const bool takes_tie = distances[i] == nearest[i] && i % (fork.size + 1) == 0;
         if (fork.size > 0 && distances[i] >= nearest[i] && !takes_tie) continue;
         nearest[i] = distances[i];

@@ -14,8 +14,8 @@ namespace nnclust::detail {
 
 using Level = std::uint8_t;  ///< 0 is no link.
 
-/// Up to 64, a level is a strength. A pair below a `given` threshold is at 0, and copies are at
-/// the top.
+/// A level is a strength, scaled to 64 if k is more. A pair below a `given` threshold is at 0, and
+/// copies are at the top.
 class LinkLevels {
  public:
   static constexpr std::size_t kMost = 64;
@@ -69,7 +69,7 @@ class LinkLevels {
     return list[UINT16_MAX - (best & UINT16_MAX)];
   }
 
-  /// Links between core vertices, by the highest level at which they are that.
+  /// Links, grouped by the highest level at which they hold and both ends are core.
   struct Links {
     Buffer<Pair> pairs;
     std::array<std::uint32_t, kMost + 2> starts{};

@@ -34,7 +34,7 @@ class SampledModularity {
     explicit Scratch(std::size_t vertices) : names(vertices + 1), sizes(vertices, 0) {
       names[0] = kNone;
     }
-    Buffer<Index> names;  ///< From the padding's on.
+    Buffer<Index> names;  ///< Shifted by one, so that kNone can index it.
     Buffer<Index> sizes;
   };
 

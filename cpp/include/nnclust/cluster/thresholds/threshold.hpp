@@ -30,7 +30,8 @@ struct Threshold {
 
   explicit operator bool() const { return whole || share; }
 
-  /// For a pair whose shorter list has this length. 0.28 of 25 is 7, though its product is not.
+  /// For a pair whose shorter list has this length. The margin is because 0.28 * 25 rounds to
+  /// above 7.
   Index for_length(std::size_t length) const {
     if (whole) return *whole;
     return std::max(1, static_cast<Index>(std::ceil(share.value_or(0) *

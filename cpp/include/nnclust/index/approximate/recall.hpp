@@ -5,7 +5,8 @@
 
 namespace nnclust::detail {
 
-/// Rounding moves a length between codes by about 0.4, so lengths this far apart are in true order.
+/// Rounding moves a length between codes by about 0.4, as one standard deviation, so lengths this
+/// far apart are nearly always in their true order.
 inline constexpr double kCodeBlur = 1.5;
 
 /// Lists of codes are at least this much longer than the lists wanted, to leave room for the blur.

@@ -72,7 +72,7 @@ class SlicedBits {
   void match_within(Path path, std::size_t block, Query query, double distance,
                     const std::uint32_t* ones, std::uint32_t fewest, BitHit* room,
                     Visit visit) const {
-    // A target needs at least the common bits to be its own.
+    // A target within the distance has at least this many bits set.
     const auto at_least = static_cast<std::uint32_t>((1 - distance) * query.ones);
     const std::uint32_t needed =
         bits_needed(float_above(distance), query.ones, std::max(fewest, at_least));

@@ -41,6 +41,7 @@ void meet_leaves_in(const Norm& norm, LeafMeeting& meeting, std::size_t a, std::
       near |= std::uint64_t{not_above(sums, outer)} << first;
       unsure |= std::uint64_t{not_above(inner, sums)} << first;
     }
+    // Within one leaf, each pair is left to its later point.
     near &= is_one_leaf ? real >> (end - own) : real;
     filter.accept_each(own, leaf.begin, near & ~unsure);
     for (unsure &= near; unsure != 0; unsure &= unsure - 1)

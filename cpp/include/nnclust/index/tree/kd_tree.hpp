@@ -78,17 +78,17 @@ class KdTree {
     if (points.rows <= kBucketSize) return build_bucket(points, names, range, out);
 
     const SampleCuts cuts(points, std::min(bit_width(points.rows / 600), 11));
-    Buffer<std::uint16_t> bucket_of = cuts.deal(points, run);
+    Buffer<std::uint16_t> bucket_of = cuts.buckets_of(points, run);
     const auto is_with_first = [&](std::uint16_t bucket) { return bucket == bucket_of[0]; };
     if (std::all_of(bucket_of.data(), bucket_of.data() + points.rows, is_with_first)) {
       // Distinct rows can share coordinates, as parallel ones do under cosine.
       for (std::size_t i = 0; i < points.rows; ++i) bucket_of[i] = i < points.rows / 2 ? 0 : 1;
     }
-    Buffer<double> dealt(points.rows * dimensions);
-    Buffer<Index> dealt_names(points.rows);
+    Buffer<double> grouped(points.rows * dimensions);
+    Buffer<Index> grouped_names(points.rows);
     const auto move = [&](std::size_t i, std::size_t place) {
-      copy_point(points[i], &dealt[place * dimensions]);
-      dealt_names[place] = names[i];
+      copy_point(points[i], &grouped[place * dimensions]);
+      grouped_names[place] = names[i];
     };
     const auto starts = group_items(
         points.rows, cuts.buckets(), [&](std::size_t i) { return bucket_of[i]; }, move, run);
@@ -97,7 +97,7 @@ class KdTree {
     run.for_each(subtrees.size(), 1, [&](std::size_t bucket) {
       const Range own{range.begin + starts[bucket], range.begin + starts[bucket + 1]};
       if (own)
-        build(&dealt[starts[bucket] * dimensions], &dealt_names[starts[bucket]], own,
+        build(&grouped[starts[bucket] * dimensions], &grouped_names[starts[bucket]], own,
               subtrees[bucket], run);
     });
     join(subtrees, starts, {0, subtrees.size()}, out);

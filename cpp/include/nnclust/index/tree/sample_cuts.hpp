@@ -12,7 +12,7 @@
 
 namespace nnclust::detail {
 
-/// The top of a tree, which deals points into buckets that fit the cache. Cuts halve a sample's
+/// The top of a tree, which sorts points into buckets that fit the cache. Cuts halve a sample's
 /// range, which keeps long tails apart from the core, but leave a tenth of it on each side.
 class SampleCuts {
  public:
@@ -26,7 +26,7 @@ class SampleCuts {
 
   std::size_t buckets() const { return std::size_t{1} << levels_; }
 
-  Buffer<std::uint16_t> deal(MatrixView<double> points, Run& run) const {
+  Buffer<std::uint16_t> buckets_of(MatrixView<double> points, Run& run) const {
     // Several descents in step hide each other's latency.
     constexpr std::size_t kAbreast = 8;
     Buffer<std::uint16_t> result(round_up(points.rows, kAbreast));
