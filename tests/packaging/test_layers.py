@@ -30,7 +30,7 @@ def knows_a_search_method(source):
     code = re.sub(r"//.*", "", source)
     return bool(
         re.search(
-            r"nnclust/index/\w+/|(?i:(?<!quan)tile|kd_?tree|posting|sliced|grid|scan)|SearchMethod",
+            r"nnclust/index/\w+/|(?i:(?<!quan)tile|kd_?tree|posting|sliced|grid|(?<!db)scan)|SearchMethod",
             code,
         )
     )
