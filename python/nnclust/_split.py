@@ -1,5 +1,7 @@
 """A train/test split with no close pair across it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
