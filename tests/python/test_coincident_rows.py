@@ -97,3 +97,11 @@ def test_subnormal_steps_equal_the_reference(method):
 
 def test_one_ray_is_one_cluster(rng):
     assert not nnclust.jarvis_patrick(-rng.random((500, 1)) * [1, 2, 3], metric="cosine").any()
+
+
+@pytest.mark.parametrize("method", ["tree", "tiles"])
+@pytest.mark.parametrize("spread", [1, 100])
+def test_a_timestamp_makes_rows_nearly_parallel(simd, rng, method, spread):
+    X = np.c_[rng.normal(0, spread, (4500, 2)), rng.uniform(1.7e9, 1.71e9, 4500)]
+    X[:50, 2] = 0
+    assert_same_lists(*(nnclust.knn(X, 8, "cosine", method=way) for way in (method, "scan")))

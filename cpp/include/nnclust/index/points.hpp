@@ -78,22 +78,31 @@ class Points {
     return has_copies() ? sorted_[place] : rows_[point];
   }
 
+  /// The first few thousand points in tie order.
+  const Buffer<Index>& earliest() const { return earliest_; }
+
   bool is_arranged() const { return !ranks_.empty(); }
 
   /// Point p becomes the point that was `order[p]`.
   void arrange(Buffer<Index> order, Run& run) {
     assert(!is_arranged() && order.size() == size());
     Buffer<Index> rows(size());
-    run.for_each(size(), kLightGrain,
-                 [&](std::size_t point) { rows[point] = rows_[order[point]]; });
+    earliest_.resize(std::min(size(), kEarliest));
+    run.for_each(size(), kLightGrain, [&](std::size_t point) {
+      const std::size_t rank = order[point];
+      rows[point] = rows_[rank];
+      if (rank < kEarliest) earliest_[rank] = static_cast<Index>(point);
+    });
     rows_ = std::move(rows);
     ranks_ = std::move(order);
   }
 
  private:
+  static constexpr std::size_t kEarliest = 4096;
+
   const Space* space_;
   Buffer<Index> rows_;
-  Buffer<Index> ranks_;
+  Buffer<Index> ranks_, earliest_;
   Buffer<Index> sorted_;        ///< Every row in tie order; empty if there are no copies.
   Buffer<Index> stack_starts_;  ///< By rank, where a point's copies start in `sorted_`.
 };

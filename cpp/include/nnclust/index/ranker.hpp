@@ -98,6 +98,28 @@ class Ranker {
     write(query, list_.data(), list_distances_.data(), size);
   }
 
+  /// Distinct rows can be at distance 0, as nearly parallel ones are under cosine. Where many are,
+  /// the first in tie order fill the list. Returns false, and soon, if they do not.
+  bool finish_among_earliest(Index query) {
+    constexpr std::size_t kBatch = 32;
+    const Buffer<Index>& earliest = points_.earliest();
+    std::size_t size = 0;
+    for (std::size_t seen = 0; seen < earliest.size(); seen += kBatch) {
+      if ((size + 1) * earliest.size() < 2 * seen * search_.width) return false;  // at this rate
+      const std::size_t count = std::min(kBatch, earliest.size() - seen);
+      if (!measure_points(query, &earliest[seen], count)) return false;
+      for (std::size_t i = 0; i < count && size < search_.width; ++i) {
+        list_[size] = earliest[seen + i];
+        size += distances_[i] == 0 ? 1 : 0;
+      }
+      if (size < search_.width) continue;
+      std::fill(list_distances_.begin(), list_distances_.end(), 0);
+      write(query, list_.data(), list_distances_.data(), size);
+      return true;
+    }
+    return false;
+  }
+
   void finish_by_scan(Index query) {
     const std::size_t batch = std::max<std::size_t>(search_.width, 256);
     scored_.clear();

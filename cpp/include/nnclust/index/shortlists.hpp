@@ -102,7 +102,11 @@ class Shortlists {
     tighten(slot, scratch);
     const Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
-    if (head.measured > patience_) return scratch.ranker.finish_by_scan(head.query);
+    if (head.measured > patience_) {
+      if (!scratch.ranker.finish_among_earliest(head.query))
+        scratch.ranker.finish_by_scan(head.query);
+      return;
+    }
     if (avoided_strangers) return scratch.ranker.finish_bounded(head.query, list, list + head.size);
     collect_points(list, head.size, scratch);
     scratch.ranker.finish_nearest(head.query, scratch.points.data(), head.size, head.is_doubtful);

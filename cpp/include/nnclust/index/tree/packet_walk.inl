@@ -27,6 +27,10 @@ class PacketWalk {
       const std::size_t count = std::min(lanes, queries.end - first);
       for (std::size_t i = first; i < first + count; ++i)
         search_.collector.expect({static_cast<Index>(i), search_.rows[i]});
+      if (is_crowded_) {
+        walk_each(first, count);
+        continue;
+      }
       bool fits = walk(first, count, bits);
       while (!fits && bits < fewest_bits_ + 3) fits = walk(first, count, ++bits);
       if (fits) {
@@ -38,8 +42,7 @@ class PacketWalk {
         search({first, first + count}, 1);
         continue;
       }
-      for (std::size_t i = first; i < first + count; ++i)
-        walk_exactly(tree_, search_, places_.point(i), static_cast<Index>(i), ranker_);
+      walk_each(first, count);
     }
   }
 
@@ -65,6 +68,19 @@ class PacketWalk {
   NNCLUST_INLINE Floats least(Ints keys) const { return reinterpret<Floats>(keys & ~slot_mask_); }
   NNCLUST_INLINE Floats most(Ints keys) const {
     return reinterpret<Floats>(min(keys | slot_mask_, splat<Ints>(kInfiniteKey)));
+  }
+
+  /// For queries with too many candidates for a packet.
+  void walk_each(std::size_t first, std::size_t count) {
+    std::size_t at_zero = 0;
+    for (std::size_t i = first; i < first + count; ++i) {
+      if (ranker_.finish_among_earliest(static_cast<Index>(i))) {
+        ++at_zero;
+      } else {
+        walk_exactly(tree_, search_, places_.point(i), static_cast<Index>(i), ranker_);
+      }
+    }
+    is_crowded_ = 2 * at_zero > count;
   }
 
   /// Moves the queries into their frame. Returns how far rounding can shift the gap between two
@@ -278,6 +294,7 @@ class PacketWalk {
   Norm norm_;
   std::size_t width_;
   int fewest_bits_;
+  bool is_crowded_ = false;  ///< The last packet lay in a crowd at distance 0, as the next may.
 
   double scale_ = 1;
   Buffer<float> queries_;        ///< By axis, then lane.

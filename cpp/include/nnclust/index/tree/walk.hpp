@@ -32,7 +32,9 @@ inline void walk_exactly(const KdTree& tree, const Search& search, const double*
       if (pending.end()[-2] < pending.back()) std::swap(pending.end()[-2], pending.back());
       continue;
     }
-    for (Index point = node.begin; point < node.end; ++point) candidates.push_back(point);
+    for (Index point = node.begin; point < node.end; ++point) {
+      if (search.points.ranks()[point] <= last_rank) candidates.push_back(point);
+    }
     if (candidates.size() < 3 * search.width) continue;
     const auto& best = ranker.rank(query, candidates.data(), candidates.size());
     candidates.clear();
