@@ -2,12 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/postings/columns.hpp>
+#include <nnclust/index/postings/lists.hpp>
 #include <nnclust/index/postings/offers.hpp>
-#include <nnclust/index/postings/postings.hpp>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/spaces/sparse.hpp>
-#include <numeric>
 #include <tuple>
 #include <vector>
 
@@ -20,15 +18,9 @@ template <class Policy>
 class PostingIndex final : public RowIndex {
  public:
   PostingIndex(const SparseSpace& space, Points points, Run& run)
-      : RowIndex(std::move(points)), space_(space), starts_(space.terms() + 3) {
-    for (std::size_t point = 0; point < points_.size(); ++point) {
-      prefetch_after(point);
-      for (const SparseEntry& entry : row(point)) ++starts_[entry.term + 2];
-    }
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+      : RowIndex(std::move(points)), space_(space), lists_(space, points_.rows(), points_.size()) {
     arrange_by_base_term(run);
-    index_terms(run);
-    spread_common_terms(run);
+    lists_.fill(points_.rows(), run);
     measure_sizes(run);
   }
 
@@ -51,15 +43,6 @@ class PostingIndex final : public RowIndex {
   }
 
  private:
-  struct Term {
-    const Posting* first = nullptr;
-    const Posting* last = nullptr;
-    float weight = 1;
-
-    const Posting* begin() const { return first; }
-    const Posting* end() const { return last; }
-  };
-
   /// One thread's scores, for the query in hand.
   struct Worker {
     const SparseSpace& from;
@@ -76,8 +59,7 @@ class PostingIndex final : public RowIndex {
   template <class Sink>
   Buffer<Index> rows_by_base_term(const SearchFor<Sink>& search) const {
     const auto& from = static_cast<const SparseSpace&>(search.from);
-    return search.rows_by_key(
-        [&](Index query) { return base_term(from.row(search.rows[query]), 0); });
+    return search.rows_by_key([&](Index query) { return base_term(from.row(search.rows[query])); });
   }
 
   template <class Sink, class MakeOffers>
@@ -99,23 +81,14 @@ class PostingIndex final : public RowIndex {
   }
 
   const SparseRow& row(std::size_t point) const { return space_.row(points_.row(point)); }
-  void prefetch_after(std::size_t point) const {
-    if (point + 16 >= points_.size()) return;
-    prefetch(&row(point + 16));
-    prefetch(row(point + 8).first, 128);
-  }
-  Term postings_of(std::size_t term, float weight) const {
-    return {postings_.data() + starts_[term], postings_.data() + starts_[term + 1], weight};
-  }
 
-  /// A row with no positive value gets the empty term after the last. Until the postings are in
-  /// place, `starts_` is shifted by one.
-  std::size_t base_term(const SparseRow& own, std::size_t shift) const {
+  /// A row with no positive value gets the empty term after the last.
+  std::size_t base_term(const SparseRow& own) const {
     std::size_t best = space_.terms();
     if (!Policy::kIsProduct) return best;
     std::uint32_t most = 0;
     for (const SparseEntry& entry : own) {
-      const std::uint32_t count = starts_[entry.term + shift + 1] - starts_[entry.term + shift];
+      const std::uint32_t count = lists_.count(entry.term);
       if (entry.value <= 0 || count <= most) continue;
       best = entry.term;
       most = count;
@@ -126,46 +99,12 @@ class PostingIndex final : public RowIndex {
   void arrange_by_base_term(Run& run) {
     Buffer<std::uint32_t> terms(points_.size());
     run.for_each(terms.size(), 4096, [&](std::size_t point) {
-      prefetch_after(point);
-      terms[point] = static_cast<std::uint32_t>(base_term(row(point), 1));
+      prefetch_rows(space_, points_.rows(), point, points_.size());
+      terms[point] = static_cast<std::uint32_t>(base_term(row(point)));
     });
     Buffer<Index> order(points_.size());
     list_by_group(space_.terms() + 1, [&](std::size_t point) { return terms[point]; }, order, run);
     points_.arrange(std::move(order), run);
-  }
-
-  void index_terms(Run& run) {
-    postings_.resize(starts_.back());
-    for (std::size_t point = 0; point < points_.size(); ++point) {
-      if (point % 1024 == 0) run.poll();
-      prefetch_after(point);
-      space_.for_each_weight<Policy>(points_.row(point), [&](std::uint32_t term, float weight) {
-        postings_[starts_[term + 1]++] = {static_cast<Index>(point), weight};
-      });
-    }
-  }
-
-  bool is_common(std::size_t term) const {
-    return starts_[term + 1] - starts_[term] >
-           std::max(points_.size() / kRowsForEachPosting, kFewestPostings);
-  }
-
-  void spread_common_terms(Run& run) {
-    for (std::uint32_t term = 0; term < space_.terms(); ++term) {
-      if (is_common(term)) common_terms_.push_back(term);
-    }
-    columns_.resize(common_terms_.size());
-    run.for_each(columns_.size(), row_grain(points_.size()), [&](std::size_t i) {
-      columns_[i].assign(points_.size() + kMaxLanes, kUnmet);
-      for (const Posting posting : postings_of(common_terms_[i], 1))
-        columns_[i][posting.point] = posting.weight;
-    });
-  }
-
-  const float* column_of(std::uint32_t term) const {
-    return columns_[std::lower_bound(common_terms_.begin(), common_terms_.end(), term) -
-                    common_terms_.begin()]
-        .data();
   }
 
   void measure_sizes(Run& run) {
@@ -218,25 +157,15 @@ class PostingIndex final : public RowIndex {
     Term base;
     worker.others.clear();
     worker.common.clear();
-    const std::size_t commonest = base_term(worker.from.row(own_row), 0);
+    const std::size_t commonest = base_term(worker.from.row(own_row));
     worker.from.template for_each_weight<Policy>(own_row, [&](std::uint32_t term, float weight) {
-      if (term != commonest && weight > 0 && is_common(term))
-        return worker.common.push_back({column_of(term), weight});
-      (term == commonest ? base : worker.others.emplace_back()) = postings_of(term, weight);
+      if (term != commonest) return lists_.file(term, weight, worker.common, worker.others);
+      base = lists_.postings_of(term, weight);
     });
     set_base(base, worker);
-    float* scores = worker.scores.data();
     for (DenseTerm& term : worker.common) term.weight /= base.weight;
-    with_simd([&](auto path) {
-      add_columns(path, std::bool_constant<Policy::kIsProduct>(), worker.common, points_.size(),
-                  scores);
-    });
-    for (const Term term : worker.others) {
-      const float weight = term.weight / base.weight;
-      NNCLUST_UNROLL_BY(4)
-      for (const Posting posting : term)
-        scores[posting.point] += Policy::combine(weight, posting.weight);
-    }
+    for (Term& term : worker.others) term.weight /= base.weight;
+    lists_.add_scores(worker.common, worker.others, worker.scores.data());
   }
 
   template <class Offers>
@@ -321,11 +250,7 @@ class PostingIndex final : public RowIndex {
   }
 
   const SparseSpace& space_;
-  std::vector<std::uint32_t> starts_;  ///< By term, into `postings_`.
-  Buffer<Posting> postings_;
-
-  std::vector<std::uint32_t> common_terms_;
-  std::vector<Buffer<float>> columns_;  ///< For each of them.
+  PostingLists<Policy> lists_;
   double scale_ = 1;
   Buffer<double> sizes_;
   Buffer<Keyed> by_size_;
