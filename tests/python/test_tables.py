@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist, squareform
 
@@ -62,6 +63,41 @@ def test_summarize_many_columns(simd, kind, metric):
     (row,) = nnclust.summarize(X, np.zeros(1200, int), metric=metric)
     assert table[row["medoid"]].sum() == pytest.approx(table.sum(axis=1).min(), rel=1e-10)
     assert row["diameter"] == pytest.approx(table.max(), rel=1e-10)
+
+
+def assert_summary_fits(X, table, metric):
+    (row,) = nnclust.summarize(X, np.zeros(len(table), int), metric=metric)
+    assert table[row["medoid"]].sum() == pytest.approx(table.sum(axis=1).min(), rel=1e-12)
+    assert row["diameter"] == pytest.approx(table.max(), rel=1e-12)
+
+
+def every_distance(X, metric):
+    return nnclust.radius_neighbors(X, np.inf, metric=metric).toarray()
+
+
+@pytest.mark.parametrize("kind", [*SMALL_KINDS, "heavy", "tight", "outliers", "line", "ring"])
+@pytest.mark.parametrize("dim", [1, 2, 4])
+@pytest.mark.parametrize("scale", [1, 1e-200, 1e200])
+def test_summarize_few_columns(kind, dim, scale):
+    X = make(kind.replace("ring", "blobs"), 700, dim)
+    X = scale * (X / np.linalg.norm(X, axis=1, keepdims=True) if kind == "ring" else X)
+    assert_summary_fits(X, every_distance(X, "euclidean"), "euclidean")
+
+
+@pytest.mark.parametrize("spread", [1e-7, 1, 60, 90])
+@pytest.mark.parametrize("decimals", [-1, 12])
+def test_summarize_places(rng, spread, decimals):
+    X = np.round(rng.uniform(-spread, spread, (900, 2)) * [1, 2], decimals)
+    assert_summary_fits(X, every_distance(X, "earth"), "earth")
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean", "minmax", "tanimoto"])
+@pytest.mark.parametrize("common", [0, 1, 8])
+def test_summarize_sparse_rows(simd, rng, metric, common):
+    X = (rng.random((500, 900)) < 0.004) * rng.standard_normal((500, 900))
+    X[:, :common] = rng.uniform(0.1, 2, (500, common))
+    X = sparse.csr_array({"minmax": abs(X), "tanimoto": X != 0}.get(metric, X))
+    assert_summary_fits(X, every_distance(X, metric), metric)
 
 
 def test_summarize_a_large_cluster(rng):

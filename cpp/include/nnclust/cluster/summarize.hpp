@@ -5,9 +5,11 @@
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/index/choice.hpp>
+#include <nnclust/index/tangents.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
 #include <nnclust/spaces/make_space.hpp>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 namespace nnclust {
@@ -25,24 +27,22 @@ namespace detail {
 /// and farthest distance. Members whose bounds cannot beat the best so far are never measured.
 class ClusterMeasurer {
  public:
-  /// `rows` are distinct and in the order that breaks ties; `counts` says how often each occurs.
-  ClusterMeasurer(const Space& space, const Index* rows, const Index* counts, std::size_t size,
-                  Run& run)
-      : space_(space),
-        rows_(rows),
-        counts_(counts),
-        size_(size),
-        run_(run),
-        distances_(size),
-        open_(size) {
-    for (std::size_t i = 0; i < size; ++i) open_[i] = {static_cast<Index>(i), 0, kInfinity};
-    summary_.size = std::accumulate(counts, counts + size, 0);
+  /// The rows are in the order that breaks ties.
+  ClusterMeasurer(const Space& space, CountedRows set, Run& run)
+      : space_(space), set_(set), run_(run), distances_(set.size), open_(set.size) {
+    for (std::size_t i = 0; i < set.size; ++i) open_[i] = {static_cast<Index>(i), 0, kInfinity};
+    summary_.size = std::accumulate(set.counts, set.counts + set.size, 0);
   }
 
   ClusterSummary measure() {
-    const std::vector<DistanceBounds> bounds = bound_totals(space_, rows_, counts_, size_, run_);
+    const std::vector<DistanceBounds> bounds = bound_totals(space_, set_, run_);
     const bool is_bounded = !bounds.empty();
     if (is_bounded) start_from(bounds);
+    if (set_.size >= kRowsWorthBounding && Tangents::suit(space_)) {
+      tangents_.emplace(space_, set_);
+      summary_.diameter = diameter_of(space_, set_, run_);
+      for (Open& open : open_) open.farthest = 0;
+    }
     for (std::size_t step = 0; !open_.empty(); ++step) {
       std::swap(is_bounded ? most_promising(step) : open_[scramble(step) % open_.size()],
                 open_.back());
@@ -52,9 +52,10 @@ class ClusterMeasurer {
       summary_.diameter = std::max(summary_.diameter, farthest);
       if (std::pair(total, member) < std::pair(least_total_, medoid_))
         std::tie(least_total_, medoid_) = std::pair(total, member);
+      if (tangents_) tangents_->touch(member, total);
       if (has_triangles() || is_bounded) prune(total, farthest);
     }
-    summary_.medoid = rows_[medoid_];
+    summary_.medoid = set_.rows[medoid_];
     return summary_;
   }
 
@@ -84,15 +85,15 @@ class ClusterMeasurer {
   /// The total and the largest distance. Batches are fixed, so the sum is the same on any threads.
   std::pair<double, double> measure_from(Index member) {
     const std::size_t batch = 4 * row_grain(space_.traits().cost);
-    parts_.resize(divide_up(size_, batch));
+    parts_.resize(divide_up(set_.size, batch));
     run_.for_each(parts_.size(), 1, [&](std::size_t part) {
       const std::size_t begin = part * batch;
-      const std::size_t end = std::min(size_, begin + batch);
-      space_.distances(rows_[member], rows_ + begin, end - begin, &distances_[begin]);
+      const std::size_t end = std::min(set_.size, begin + batch);
+      space_.distances(set_.rows[member], set_.rows + begin, end - begin, &distances_[begin]);
       double total = 0;
       double farthest = 0;
       for (std::size_t i = begin; i < end; ++i) {
-        total += baseline::rounded(distances_[i] * counts_[i]);
+        total += baseline::rounded(distances_[i] * set_.counts[i]);
         farthest = std::max(farthest, distances_[i]);
       }
       parts_[part] = {total, farthest};
@@ -113,6 +114,8 @@ class ClusterMeasurer {
             open.least_total, std::abs(total - distance * summary_.size) - total * (kRounding - 1));
         open.farthest = std::min(open.farthest, (distance + farthest) * kRounding);
       }
+      if (tangents_)
+        open.least_total = std::max(open.least_total, tangents_->least_total(open.member));
       open_[kept] = open;
       kept +=
           open.least_total <= least_total_ * kRounding || open.farthest > summary_.diameter ? 1 : 0;
@@ -121,9 +124,8 @@ class ClusterMeasurer {
   }
 
   const Space& space_;
-  const Index* rows_;
-  const Index* counts_;
-  std::size_t size_;
+  CountedRows set_;
+  std::optional<Tangents> tangents_;
   Run& run_;
   Buffer<double> distances_;
   Buffer<Open> open_;
@@ -164,7 +166,7 @@ inline std::vector<ClusterSummary> summarize_space(const Space& space, const Lab
   const auto measure = [&](std::size_t i) {
     const std::size_t first = clusters[i].begin;
     result[i] =
-        ClusterMeasurer(space, &rows[first], &counts[first], clusters[i].size(), run).measure();
+        ClusterMeasurer(space, {&rows[first], &counts[first], clusters[i].size()}, run).measure();
     result[i].cluster = labels[rows[first]];
   };
   // A cluster that would hold up one thread gets them all.

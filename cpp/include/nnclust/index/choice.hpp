@@ -10,10 +10,12 @@
 #include <nnclust/index/method.hpp>
 #include <nnclust/index/postings/growing.hpp>
 #include <nnclust/index/postings/index.hpp>
+#include <nnclust/index/postings/totals.hpp>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/index/tiles/growing.hpp>
 #include <nnclust/index/tiles/index.hpp>
 #include <nnclust/index/tiles/totals.hpp>
+#include <nnclust/index/tree/diameter.hpp>
 #include <nnclust/index/tree/index.hpp>
 
 namespace nnclust::detail {
@@ -97,14 +99,26 @@ inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, dou
   return std::make_unique<GrowingIndex>();
 }
 
-/// Row i counts `counts[i]` times in a total. Empty where bounding would not pay: every pair is
-/// scored, which beats the triangle inequality only where that rules out few.
-inline std::vector<DistanceBounds> bound_totals(const Space& space, const Index* rows,
-                                                const Index* counts, std::size_t size, Run& run) {
-  const bool pays =
-      fits_tiles(space) && size >= 200 &&
-      (space.traits().squares_lengths || space.coordinates().dimensions() > kFewDimensions);
-  return pays ? totals_in_tiles(space, rows, counts, size, run) : std::vector<DistanceBounds>();
+/// Smaller sets are measured sooner than they are indexed.
+inline constexpr std::size_t kRowsWorthBounding = 200;
+
+/// Empty where bounding would not pay: every pair is scored, which beats the triangle inequality
+/// only where that rules out few.
+inline std::vector<DistanceBounds> bound_totals(const Space& space, CountedRows set, Run& run) {
+  if (set.size < kRowsWorthBounding) return {};
+  if (fits_tiles(space) &&
+      (space.traits().squares_lengths || space.coordinates().dimensions() > kFewDimensions))
+    return totals_in_tiles(space, set, run);
+  const auto* sparse = dynamic_cast<const SparseSpace*>(&space);
+  if (sparse == nullptr || set.size * set.size < sparse->terms() / 4) return {};
+  return with_sparse_metric(sparse->metric(), [&](auto policy) {
+    return totals_in_postings<decltype(policy)>(*sparse, set, run);
+  });
+}
+
+/// For a space that `Tangents` suit.
+inline double diameter_of(const Space& space, CountedRows set, Run& run) {
+  return TreeDiameter(space, set.rows, set.size, run).measure(run);
 }
 
 }  // namespace nnclust::detail

@@ -63,6 +63,7 @@ class NormSpace final : public DenseSpace {
     if (!(p > 0)) reject("p=", p, " is not a Minkowski exponent; use a number above 0");
     if (p != 1 && p != 2 && p != kInfinity) traits_.cost = 20 * columns();
     traits_.has_triangle_inequality = p >= 1;
+    traits_.is_convex = p == 2;
     traits_.slack = std::numeric_limits<double>::denorm_min();
     if (p >= 1) traits_.coordinates = Coordinates{rows, p};
   }

@@ -42,6 +42,7 @@ class HaversineSpace final : public DenseSpace {
     });
     traits_.slack = 1e-14;
     traits_.cost = 50;
+    traits_.is_convex = true;
     traits_.largest_distance = kPi * sphere.radius;
     traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), size(), 3), 2};
   }
@@ -61,6 +62,11 @@ class HaversineSpace final : public DenseSpace {
 
   double length(double distance) const override {
     return 2 * std::sin(std::min(distance / sphere_.radius, kPi) / 2);
+  }
+
+  double slope(double length) const override {
+    const double squared_cosine = 1 - length * length / 4;  // of half the angle
+    return squared_cosine > 1e-8 ? sphere_.radius / std::sqrt(squared_cosine) : kInfinity;
   }
 
  private:

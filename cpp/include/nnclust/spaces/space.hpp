@@ -18,6 +18,7 @@ class Space {
     double slack = 0;                     ///< Absolute error of a `length`, beyond its rounding.
     bool squares_lengths = false;  ///< Distances grow as squared lengths, so it fails for them.
     bool has_strangers = false;    ///< See `may_list`.
+    bool is_convex = false;        ///< See `slope`.
     bool is_stored = false;        ///< Distances are looked up, and may be asymmetric.
     bool is_partial = false;       ///< Only some pairs are stored.
     double largest_distance = kInfinity;
@@ -51,6 +52,10 @@ class Space {
 
   /// An increasing function of distance, which makes a true metric of one that is not.
   virtual double length(double distance) const { return distance; }
+
+  /// If `is_convex`, distance is a convex function of the Euclidean length between the coordinates,
+  /// and this is its derivative; infinite where that is too steep to trust.
+  virtual double slope(double /*length*/) const { return 1; }
 
   /// False for strangers: rows at distance 1 that have nothing in common.
   virtual bool may_list(Index /*a*/, Index /*b*/) const { return true; }

@@ -48,6 +48,7 @@ struct SparseCosine {
   }
   static double size(const SparseRow& row) { return static_cast<double>(row.size()); }
   static double in_bounds(double distance) { return distance; }
+  static double from_bounds(double bound) { return bound; }
   static Interval bounds(float cosine, double /*own*/, double /*other*/, ScoreError error) {
     return {1 - cosine - error.relative, 1 - cosine + error.relative};
   }
@@ -139,6 +140,7 @@ struct SparseEuclidean : SparseCosine {
 
   static double size(const SparseRow& row) { return row.norm(); }
   static double in_bounds(double distance) { return distance * distance; }
+  static double from_bounds(double bound) { return std::sqrt(bound); }
   static Interval bounds(float cosine, double own, double other, ScoreError error) {
     const double squares = own * own + other * other;
     if (!(squares < 1e300)) return {0, kNoLimit};

@@ -2,25 +2,18 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/points.hpp>
 #include <nnclust/index/tiles/cells.hpp>
-#include <numeric>
+#include <nnclust/index/totals.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
-struct DistanceBounds {
-  double least_total = 0;
-  double farthest = kInfinity;  ///< At most.
-};
-
-/// Row i counts `counts[i]` times in a total.
-inline std::vector<DistanceBounds> totals_in_tiles(const Space& space, const Index* rows,
-                                                   const Index* counts, std::size_t size,
-                                                   Run& run) {
+inline std::vector<DistanceBounds> totals_in_tiles(const Space& space, CountedRows set, Run& run) {
   constexpr std::size_t kHeld = 512;
-  Buffer<Index> points(size);
-  std::iota(points.begin(), points.end(), 0);
-  const CellMaker maker(space, rows, size, run);
+  const std::size_t size = set.size;
+  const Buffer<Index> points = counting(size);
+  const CellMaker maker(space, set.rows, size, run);
   std::vector<double> centre(space.coordinates().dimensions());
   maker.find_centre(points.data(), size, centre.data());
 
@@ -39,10 +32,10 @@ inline std::vector<DistanceBounds> totals_in_tiles(const Space& space, const Ind
       for (std::size_t first = 0; first < size; first += kHeld) {
         run.poll();
         const std::size_t count = std::min(kHeld, size - first);
-        const RowsOf source{space.coordinates(), rows};
+        const RowsOf source{space.coordinates(), set.rows};
         scorer.hold(source, &points[first], count);
         std::array<float, kHeld> weights{};
-        std::copy_n(counts + first, count, weights.data());
+        std::copy_n(set.counts + first, count, weights.data());
         scorer.pass(source, points.data(), range, [&](std::size_t at) {
           scorer.add_totals(weights.data(), &totals[at - range.begin]);
         });
