@@ -121,3 +121,13 @@ def test_errors(spirals):
     for X, metric in ((nn, "euclidean"), (nn.to_sparse(), "precomputed")):
         with pytest.raises(ValueError, match="pass the data"):
             fixed_diameter(X, 1, metric=metric)
+
+
+@pytest.mark.parametrize("kind", ["blobs", "lattice", "outliers"])
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+def test_large_clusters_of_wide_rows(simd, kind, metric):
+    X = make(kind, 1800, 40)
+    table = nnclust.radius_neighbors(X, np.inf, metric=metric).toarray()
+    for diameter in np.quantile(table[::9], [0.9, 0.99], method="lower"):
+        expected = fixed_diameter(table, diameter, metric="precomputed")
+        np.testing.assert_array_equal(fixed_diameter(X, diameter, metric=metric), expected)

@@ -7,7 +7,6 @@
 #include <nnclust/index/choice.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
 #include <nnclust/spaces/make_space.hpp>
-#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -24,7 +23,9 @@ namespace detail {
 inline Labels place_rows(const Space& space, double diameter, const Buffer<Index>& order,
                          Run& run) {
   const std::unique_ptr<GrowingIndex> founders = build_growing_index(space, diameter, run);
-  ProximitySearch clusters(space, diameter);
+  std::optional<ClusterScreens> screens;
+  if (can_screen_farthest(space)) screens.emplace(space, order, diameter, run);
+  ProximitySearch clusters(space, diameter, screens ? &*screens : nullptr);
   Labels names(order.size());
   founders->suggest_for_each(
       order, "placing rows", run, [&](std::size_t at, std::vector<Index>& suggested) {
@@ -36,6 +37,7 @@ inline Labels place_rows(const Space& space, double diameter, const Buffer<Index
           founders->add(row);
           names[row] = clusters.found(row);
         }
+        if (screens) screens->add(names[row]);
       });
   return relabel(std::move(names));
 }

@@ -12,6 +12,7 @@
 #include <nnclust/index/postings/index.hpp>
 #include <nnclust/index/postings/totals.hpp>
 #include <nnclust/index/scan.hpp>
+#include <nnclust/index/tiles/farthest.hpp>
 #include <nnclust/index/tiles/growing.hpp>
 #include <nnclust/index/tiles/index.hpp>
 #include <nnclust/index/tiles/totals.hpp>
@@ -97,6 +98,18 @@ inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, dou
     }
   }
   return std::make_unique<GrowingIndex>();
+}
+
+inline bool can_screen_farthest(const Space& space) {
+  return fits_tiles(space) && space.coordinates().dimensions() > 2 * kFewDimensions;
+}
+
+/// See `farthest_in_tiles`.
+inline std::vector<std::vector<Index>> screen_farthest(const Space& space,
+                                                       const std::vector<Index>& rows,
+                                                       const Index* queries, std::size_t count,
+                                                       double distance, Run& run) {
+  return farthest_in_tiles(space, rows, queries, count, distance, run);
 }
 
 /// Smaller sets are measured sooner than they are indexed.

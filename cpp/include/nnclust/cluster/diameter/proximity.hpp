@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/cluster/diameter/ball_forest.hpp>
+#include <nnclust/cluster/diameter/screens.hpp>
 #include <optional>
 #include <vector>
 
@@ -17,7 +18,9 @@ class ProximitySearch {
     double to_founder;
   };
 
-  ProximitySearch(const Space& space, double diameter) : diameter_(diameter), forest_(space) {}
+  /// `screens` may be null; if not, the caller keeps them at the row in hand.
+  ProximitySearch(const Space& space, double diameter, ClusterScreens* screens = nullptr)
+      : diameter_(diameter), forest_(space), screens_(screens) {}
 
   const Buffer<Index>& founders() const { return founders_; }
 
@@ -54,6 +57,8 @@ class ProximitySearch {
   }
 
  private:
+  static constexpr std::size_t kUsualBall = 16;  ///< The distances that opening one takes.
+
   struct Query {
     const Space& from;
     Index row;
@@ -111,12 +116,19 @@ class ProximitySearch {
       keep_closed(clusters_[leader.cluster], leader.to_founder);
 
     while (!closed.empty() && closed.front().first >= safe) {
+      if (const auto known =
+              screens_ != nullptr ? screens_->proximity(leader.cluster) : std::nullopt) {
+        leader.proximity = *known;
+        closed.clear();
+        return rival > leader;
+      }
       std::pop_heap(closed.begin(), closed.end());
       BallForest::Ball& ball = *closed.back().second;
       closed.pop_back();
       leader.proximity = std::max(
           leader.proximity, forest_.open(ball, query.from, query.row, diameter_, keep_closed));
-      spend(16, query);
+      spend(kUsualBall, query);
+      if (screens_ != nullptr) screens_->charge(leader.cluster, kUsualBall);
       if (leader > rival) return false;
     }
     return true;
@@ -124,6 +136,7 @@ class ProximitySearch {
 
   double diameter_;
   BallForest forest_;
+  ClusterScreens* screens_;
   Buffer<Index> founders_;
   std::vector<BallForest::Ball> clusters_;
   std::size_t work_ = 0;
