@@ -110,7 +110,7 @@ NNCLUST_INLINE V rounded(V product) {
 
 // GCC turns the min and max above into compares and blends, so the wide paths have their own.
 // load_doubles widens narrower values. not_above sets bit i unless a[i] > b[i], so also for NaN.
-// add_pair_products reads `pair` and each lane of a as two 16-bit integers, and adds both products.
+// add_pair_products reads each lane of a and b as two 16-bit integers, and adds both products.
 #if NNCLUST_VECTOR_BYTES == 64
 
 // The masked forms compile to the same code and spare GCC 12 a false warning.
@@ -140,9 +140,9 @@ NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
 NNCLUST_INLINE unsigned nonzero_lanes(Words x) {
   return _mm512_test_epi64_mask(__m512i(x), __m512i(x));
 }
-NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
   // GCC copies the sum to another register around the intrinsic, which halves the speed.
-  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(splat<Ints>(pair)));
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
 }
 NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
@@ -191,8 +191,10 @@ NNCLUST_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 }
-NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
-  return rounded(sum + Ints(_mm256_madd_epi16(__m256i(a), _mm256_set1_epi32(pair))));
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+  // As above, GCC would copy each sum.
+  asm("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(__m256i(a), __m256i(b))));
+  return sum;
 }
 
 #elif defined(NNCLUST_NEON)
@@ -209,6 +211,10 @@ NNCLUST_INLINE Floats square_root(Floats x) { return vsqrtq_f32(x); }
 
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return vaddvq_u32(vbicq_u32(uint32x4_t{1, 2, 4, 8}, vcgtq_f32(a, b)));
+}
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
+  return vmlal_s16(vmlal_s16(sum, vmovn_s32(a), vmovn_s32(b)), vshrn_n_s32(a, 16),
+                   vshrn_n_s32(b, 16));
 }
 /// Unzipping `a` is shared by all the rows of a tile, and `pair` needs no more than its load.
 NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
@@ -240,12 +246,13 @@ NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return mask;
 #endif
 }
-NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
 #if defined(NNCLUST_X86_PATHS)
-  return rounded(sum + Ints(_mm_madd_epi16(__m128i(a), _mm_set1_epi32(pair))));
+  return rounded(sum + Ints(_mm_madd_epi16(__m128i(a), __m128i(b))));
 #else
   const Ints low_a = ((a & 0xFFFF) ^ 0x8000) - 0x8000;
-  return sum + low_a * (((pair & 0xFFFF) ^ 0x8000) - 0x8000) + (a >> 16) * (pair >> 16);
+  const Ints low_b = ((b & 0xFFFF) ^ 0x8000) - 0x8000;
+  return sum + low_a * low_b + (a >> 16) * (b >> 16);
 #endif
 }
 
@@ -253,3 +260,18 @@ NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
 #endif
 
 NNCLUST_INLINE Doubles load_doubles(const double* from) { return load<Doubles>(from); }
+
+#if !defined(NNCLUST_NEON)
+NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
+  return add_pair_products(sum, a, splat<Ints>(pair));
+}
+#endif
+
+template <class V>
+NNCLUST_INLINE Lane<V> sum_of_lanes(V vector) {
+  Lane<V> parts[sizeof(V) / sizeof(Lane<V>)];
+  store(parts, vector);
+  Lane<V> sum = 0;
+  for (const Lane<V> part : parts) sum += part;
+  return sum;
+}
