@@ -55,6 +55,28 @@ TEST_CASE("dense rows") {
   }
 }
 
+TEST_CASE("wide rows that a few axes tell apart") {
+  constexpr std::size_t kRows = 6000, kColumns = 70, kAxes = 14;
+  const Points few(3 * kRows, kAxes, 1000);
+  std::vector<float> values(kRows * kColumns);
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = static_cast<float>(few.view()[at / kColumns * 3][at % kAxes]);
+  const MatrixView<float> rows(values.data(), kRows, kColumns);
+  auto options = threaded();
+  options.method = SearchMethod::scan;
+  const Neighbors expected = knn(rows, 4, MatrixView<float>(values.data(), 60, kColumns), options);
+  options.method = SearchMethod::tiles;
+  bool is_projected = false;
+  options.progress = [&](const std::string& stage, double /*done*/) {
+    is_projected = is_projected || stage == "projecting rows";
+    return true;
+  };
+  const Neighbors found = knn(rows, 3, options);
+  CHECK(is_projected);
+  for (std::size_t at = 0; at < 3 * expected.rows; ++at)
+    CHECK(found.indices[at] == expected.indices[at / 3 * 4 + at % 3 + 1]);
+}
+
 TEST_CASE("extreme values") {
   Points points(300, 3, 1000);
   points.values[0] = 1e300;

@@ -17,12 +17,10 @@ struct PairProducts {
 /// Euclidean rows as 16-bit integers, two to a word. Their dot product is exact and twice as fast
 /// as in floats, and scaling each row to a fixed norm keeps it within 32 bits.
 struct DotCode : PairProducts {
-  static constexpr float kNorm = 32000;
-
   explicit DotCode(const TileFrame& frame) : words(divide_up(frame.dimensions, 2)) {
     const auto dimensions = static_cast<double>(frame.dimensions);
-    const double moved = 0.51 * std::sqrt(dimensions);  // by rounding, in steps
-    first_sum = static_cast<std::int32_t>((2 * kNorm + moved) * moved * 1.01) + 1;
+    const double moved = steps_moved(frame.dimensions);
+    first_sum = static_cast<std::int32_t>((2 * kCodeNorm + moved) * moved * 1.01) + 1;
     widening.cross = 4 * static_cast<float>(first_sum);
     share = static_cast<float>((dimensions / kLanes + 64) * 0x1p-23 + 0x1p-16);
     floor = static_cast<float>(std::min(1e-23 + frame.slack * frame.slack * 0x1p18, 1e38));
@@ -30,7 +28,7 @@ struct DotCode : PairProducts {
 
   void encode(const float* gaps, float sum, CodedRows& out) const {
     const bool is_coded = sum > 1e-30F && sum < kLargestSum;
-    const float step = is_coded ? std::sqrt(sum) / kNorm : 0;
+    const float step = is_coded ? std::sqrt(sum) / kCodeNorm : 0;
     const float margin = share * sum + floor;
     out.steps[out.count] = step;
     out.bases[out.count] = sum < kLargestSum ? sum - margin : -kNoLimit;

@@ -14,6 +14,18 @@ inline double as_bound(double length, const Space& space, double scale) {
   return std::pow(length * scale, power_of(space.coordinates().p));
 }
 
+/// Returns the largest of the points' limits, and copies each to `limits` unless it is null.
+template <class LimitOf>
+float largest_limit(Range points, float* limits, LimitOf limit_of) {
+  float largest = 0;
+  for (std::size_t point = points.begin; point < points.end; ++point) {
+    const float limit = limit_of(point);
+    if (limits != nullptr) *limits++ = limit;
+    largest = std::max(largest, limit);
+  }
+  return largest;
+}
+
 /// The shortlists of one search, which all threads share.
 struct TileLists {
   const Search& search;
@@ -26,15 +38,8 @@ struct TileLists {
     });
   }
 
-  /// Returns the largest of the points' limits, and copies each to `limits` unless it is null.
   float read_limits(Range points, float* limits) const {
-    float largest = 0;
-    for (std::size_t point = points.begin; point < points.end; ++point) {
-      const float limit = lists.limit(point);
-      if (limits != nullptr) *limits++ = limit;
-      largest = std::max(largest, limit);
-    }
-    return largest;
+    return largest_limit(points, limits, [&](std::size_t point) { return lists.limit(point); });
   }
 
   void finish() { lists.finish_all(search); }
@@ -71,6 +76,11 @@ class NearestHits {
   void take(TileScorer& scorer) {
     const Index* held = scorer.held().points.data();
     const Index* passing = scorer.passing.points.data();
+    if constexpr (!kAcrossCells) {  // a first meeting, in which every pair would be a hit
+      scorer.limit_passing(search.width);
+      for (std::size_t i = 0; i < scorer.passing.count; ++i)
+        passing_.lists.restrict(passing[i], scorer.passing_limits[i]);
+    }
     const auto [first, last] = scorer.find_hits();
     for (const TileHit* hit = first; hit != last; ++hit) {
       const auto offer = [&](Shortlists& lists, Index point, float& limit, Index other,
@@ -89,6 +99,19 @@ class NearestHits {
       if (kAcrossCells && held_ != nullptr)
         offer(held_->lists, held[hit->held], scorer.held_limits[hit->held], passing[hit->passing],
               for_held_);
+    }
+  }
+
+  /// For a hit that names its two points.
+  template <class Upper>
+  void offer_to_both(TileHit hit, Upper upper) {
+    if (!(hit.lower > passing_.lists.limit(hit.passing))) {
+      passing_.lists.offer_shared(hit.passing, {hit.lower, upper(), static_cast<Index>(hit.held)},
+                                  for_passing_);
+    }
+    if (held_ != nullptr && !(hit.lower > held_->lists.limit(hit.held))) {
+      held_->lists.offer_shared(hit.held, {hit.lower, upper(), static_cast<Index>(hit.passing)},
+                                for_held_);
     }
   }
 

@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/index/tiles/cells.hpp>
-#include <nnclust/index/tiles/hits.hpp>
-#include <nnclust/index/tiles/meeting.hpp>
+#include <nnclust/index/tiles/rounds.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -24,26 +23,29 @@ class TileIndex final : public RowIndex {
   }
 
   void join(const Search& search) const override {
+    TileSide side = own_side(scale_);
     TileLists lists(search, scale_);
-    meet_own_rows(search, [&] { return NearestHits(&lists, lists); });
+    TileRounds(side, side, search.run).find_nearest(lists);
     lists.finish();
   }
 
   void search(const Search& given) const override {
     if (!given.from.traits().coordinates) return scan_rows(given);
-    group_queries(given, [&](const Search& search, TileSide& queries) {
+    face_queries(given, [&](const Search& search, const TileRounds& rounds) {
       TileLists lists(search, scale_);
-      meet_queries(search, queries, [&] { return NearestHits(nullptr, lists); });
+      rounds.find_nearest(lists);
       lists.finish();
     });
   }
 
   void find_pairs(const RadiusSearch& given) const override {
-    if (given.is_join()) return meet_own_rows(given, [&] { return RadiusHits(given, scale_); });
+    const auto find = [&](const RadiusSearch& search, const TileRounds& rounds) {
+      rounds.meet_all([&] { return RadiusHits(search, scale_); });
+    };
     if (!given.from.traits().coordinates) return scan_within(given);
-    group_queries(given, [&](const RadiusSearch& search, TileSide& queries) {
-      meet_queries(search, queries, [&] { return RadiusHits(search, scale_); });
-    });
+    if (!given.is_join()) return face_queries(given, find);
+    TileSide side = own_side(scale_);
+    find(given, TileRounds(side, side, given.run));
   }
 
   /// Each pair of rows is scored once, for both.
@@ -53,50 +55,21 @@ class TileIndex final : public RowIndex {
     if (tiles == nullptr) return RowIndex::exchange(other, by_others, by_own);
     TileSide own = own_side(scale_), theirs = tiles->own_side(scale_);
     TileLists own_lists(by_own, scale_), their_lists(by_others, scale_);
-    measure_radii(own, scale_, by_own.run);
-    tiles->measure_radii(theirs, scale_, by_own.run);
+    measure_radii(own, by_own.run);
+    tiles->measure_radii(theirs, by_own.run);
     for (TileSide::Cell& cell : theirs.cells)
       cell.limit = their_lists.read_limits(cell.points, nullptr);
-    for_each_cell(
-        by_others, own, theirs, kSearchStage, [&] { return NearestHits(&own_lists, their_lists); },
-        [](auto& meeting, std::size_t cell) {
-          meeting.meet_others(cell, [](std::size_t /*other*/) { return true; });
-        });
+    TileRounds(own, theirs, by_own.run)
+        .finish_lists(&own_lists, their_lists,
+                      [](std::size_t /*a*/, std::size_t /*b*/) { return true; });
     own_lists.finish();
     their_lists.finish();
   }
 
  private:
-  /// Each pair of cells meets once.
-  template <class Sink, class MakeHits>
-  void meet_own_rows(const SearchFor<Sink>& search, MakeHits make_hits) const {
-    TileSide side = own_side(scale_);
-    meet_sides(search, side, side, make_hits);
-  }
-
-  template <class Sink, class MakeHits>
-  void meet_queries(const SearchFor<Sink>& search, TileSide& queries, MakeHits make_hits) const {
-    TileSide own = own_side(scale_);
-    measure_radii(own, scale_, search.run);
-    meet_sides(search, own, queries, make_hits);
-  }
-
-  template <class Sink, class MakeHits>
-  void meet_sides(const SearchFor<Sink>& search, TileSide& held, TileSide& passing,
-                  MakeHits make_hits) const {
-    for_each_cell(search, held, passing, nullptr, make_hits,
-                  [](auto& meeting, std::size_t cell) { meeting.meet_twin(cell); });
-    for_each_cell(search, held, passing, kSearchStage, make_hits,
-                  [&](auto& meeting, std::size_t cell) {
-                    meeting.meet_others(cell, [&](std::size_t other) {
-                      return &held == &passing ? other > cell : other != cell;
-                    });
-                  });
-  }
-
-  /// Calls `use(search, queries)`, with the queries in cells around the same centres.
+  /// Calls `use(search, rounds)`, with the queries in cells around the same centres.
   template <class Sink, class Use>
-  void group_queries(const SearchFor<Sink>& given, Use use) const {
+  void face_queries(const SearchFor<Sink>& given, Use use) const {
     const Buffer<Index> numbers = counting(given.queries);
     const Buffer<Index> homes =
         nearest_cells({given.from.coordinates(), given.rows}, numbers, given.run);
@@ -104,12 +77,16 @@ class TileIndex final : public RowIndex {
         given.rows_by_group(cells_.size(), [&](std::size_t query) { return homes[query]; });
     TileSide queries{{given.from.coordinates(), rows.data()},
                      numbers.data(),
-                     std::vector<TileSide::Cell>(cells_.size())};
+                     std::vector<TileSide::Cell>(cells_.size()),
+                     scale_,
+                     given.from.traits().slack};
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       queries.cells[cell].points = {starts[cell], starts[cell + 1]};
       queries.cells[cell].centre = centre(cell);
     }
-    use(given.in_order(rows), queries);
+    TileSide own = own_side(scale_);
+    measure_radii(own, given.run);
+    use(given.in_order(rows), TileRounds(own, queries, given.run));
   }
 
   const double* centre(std::size_t cell) const { return &centres_[cell * dimensions_]; }
@@ -160,15 +137,16 @@ class TileIndex final : public RowIndex {
     kept_centres_ = scorer.keep_held();
   }
 
-  void measure_radii(TileSide& side, double scale, Run& run) const {
+  void measure_radii(TileSide& side, Run& run) const {
     if (side.kept != nullptr) return;
-    code_each_cell(scale, run, [&](const TileScorer& scorer, std::size_t cell) {
+    code_each_cell(side.scale, run, [&](const TileScorer& scorer, std::size_t cell) {
       side.cells[cell].radius = radius_of(scorer.held());
     });
   }
 
   TileSide own_side(double scale) const {
-    TileSide side{source(), numbers_.data(), std::vector<TileSide::Cell>(cells_.size())};
+    TileSide side{source(), numbers_.data(), std::vector<TileSide::Cell>(cells_.size()), scale,
+                  space_.traits().slack};
     if (!kept_.empty() && scale == scale_) side.kept = kept_.data();
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       side.cells[cell].points = cells_[cell];
@@ -196,28 +174,6 @@ class TileIndex final : public RowIndex {
       }
     });
     return nearest;
-  }
-
-  /// The twins' meeting, which has no `stage`, involves each query once and not once for each cell.
-  template <class Sink, class MakeHits, class Meet>
-  void for_each_cell(const SearchFor<Sink>& search, TileSide& held, TileSide& passing,
-                     const char* stage, MakeHits make_hits, Meet meet) const {
-    constexpr std::size_t kValuesWorthAThread = std::size_t{1} << 20;
-    const std::size_t per_cell =
-        std::max<std::size_t>(1, search.queries / (stage == nullptr ? cells_.size() : 1));
-    const std::size_t cells_at_work =
-        stage == nullptr ? std::min(search.queries, cells_.size()) : cells_.size();
-    const std::size_t values = cells_at_work * per_cell * cells_[0].size() * dimensions_;
-    const auto worker = [&](Run::Ranges& ranges) {
-      auto hits = make_hits();
-      TileMeeting meeting(space_, held, passing, scale_, hits);
-      while (const Range range = ranges.next()) {
-        for (std::size_t cell = range.begin; cell < range.end; ++cell) meet(meeting, cell);
-      }
-      hits.finish();
-    };
-    search.run.share(cells_.size(), values < kValuesWorthAThread ? cells_.size() : 1, worker,
-                     stage);
   }
 
   const Space& space_;

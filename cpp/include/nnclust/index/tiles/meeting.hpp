@@ -19,7 +19,15 @@ struct TileSide {
   RowsOf source;
   const Index* points;  ///< 0, 1, 2, ...
   std::vector<Cell> cells;
+  double scale;                    ///< The same for both sides; see `TileFrame`.
+  double slack;                    ///< Of the source's lengths.
   const HeldRows* kept = nullptr;  ///< If not null, each cell's rows, coded already.
+
+  std::size_t size() const {
+    std::size_t count = 0;
+    for (const Cell& cell : cells) count += cell.points.size();
+    return count;
+  }
 };
 
 /// One for each thread. The passing rows are the queries; in a self-join they are the held rows
@@ -27,15 +35,15 @@ struct TileSide {
 template <class Hits>
 class TileMeeting {
  public:
-  TileMeeting(const Space& held_space, TileSide& held, TileSide& passing, double scale, Hits& hits)
+  TileMeeting(TileSide& held, TileSide& passing, Hits& hits)
       : held_(held),
         passing_(passing),
         hits_(hits),
-        scale_(scale),
-        slack_(std::max(held_space.traits().slack, hits.search.from.traits().slack)),
-        dimensions_(held_space.coordinates().dimensions()),
-        p_(held_space.coordinates().p),
-        scorer_(held_space, scale, slack_) {}
+        scale_(held.scale),
+        slack_(std::max(held.slack, passing.slack)),
+        dimensions_(held.source.values.dimensions()),
+        p_(held.source.values.p),
+        scorer_(held.source.values, scale_, slack_) {}
 
   /// Each passing cell first meets the held cell of the same number and centre, which gives its
   /// points limits for all that follows.

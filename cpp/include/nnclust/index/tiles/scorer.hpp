@@ -31,6 +31,14 @@ struct CodedRows {
   }
 };
 
+/// The norm of a row of 16-bit codes, in its steps.
+inline constexpr float kCodeNorm = 32000;
+
+/// How far rounding to such codes can move a row, in the same unit.
+inline double steps_moved(std::size_t dimensions) {
+  return 0.51 * std::sqrt(static_cast<double>(dimensions));
+}
+
 /// The rows of a panel: a multiple of every path's vector.
 inline constexpr std::size_t kPanelStride = kMaxLanes;
 
@@ -71,6 +79,13 @@ struct HitReport {
   TileHit* hits;
 };
 
+/// For each passing row, a limit that at least `count` of the held rows surely lie within.
+struct LimitReport {
+  std::size_t count;
+  float* uppers;  ///< Room for a tile's height of rows, each as long as the held rows' panels.
+  float* limits;
+};
+
 struct RowTotal {
   double least_sum;
   float most;
@@ -90,8 +105,8 @@ struct Widening {
 
 inline float upper_bound_of(float lower, const CodedRows& a, std::size_t i, const CodedRows& b,
                             std::size_t j, Widening widening) {
-  const float bound =
-      (lower + a.spans[i] + b.spans[j] + widening.cross * a.steps[i] * b.steps[j]) * widening.growth;
+  const float bound = (lower + a.spans[i] + b.spans[j] + widening.cross * a.steps[i] * b.steps[j]) *
+                      widening.growth;
   return bound >= 0 ? bound : kNoLimit;
 }
 
@@ -103,7 +118,7 @@ struct TileFrame {
   double slack;
   Buffer<double> centre;
   Buffer<float> float_centre;  ///< If `in_floats`.
-  Buffer<float> gaps;          ///< Room for a few rows, less the centre.
+  Buffer<float> gaps;          ///< Room for a few rows, minus the centre.
   Buffer<float> row{};         ///< Room for one as it comes.
 };
 
@@ -124,16 +139,9 @@ class TileScorer {
   /// How many rows pass at a time: a multiple of every path's tile height.
   static constexpr std::size_t kPassing = 60;
 
-  /// The held rows come from `space`. A space of queries may have more `slack`.
-  TileScorer(const Space& space, double scale, double slack = 0)
-      : frame_{space.coordinates().dimensions(),
-               space.coordinates().p,
-               space.coordinates().are_floats(),
-               scale,
-               std::max(slack, space.traits().slack) * scale,
-               {},
-               {},
-               {}} {
+  /// The held rows come from `held`. `slack` is the larger of the two sides', as a length.
+  TileScorer(const Coordinates& held, double scale, double slack)
+      : frame_{held.dimensions(), held.p, held.are_floats(), scale, slack * scale, {}, {}, {}} {
     words_ = frame_.p == 2 ? divide_up(frame_.dimensions, 2) : frame_.dimensions;
     own_held_.stride = passing.stride = round_up(words_, kMaxLanes);
     frame_.gaps.assign(kPassing * (frame_.dimensions + 2 * kMaxLanes), 0);
@@ -142,9 +150,15 @@ class TileScorer {
     widening_ = with_simd([&](auto path) { return widening_of(path, frame_); });
   }
 
+  TileScorer(const Space& space, double scale)
+      : TileScorer(space.coordinates(), scale, space.traits().slack) {}
+
   CodedRows passing;
   Buffer<float> held_limits;  ///< The caller's to set, as are the next.
   std::array<float, 2 * kPassing> passing_limits{};
+
+  const TileFrame& frame() const { return frame_; }
+  Widening widening() const { return widening_; }
 
   const HeldRows& held() const {
     assert(held_ != nullptr);
@@ -206,6 +220,15 @@ class TileScorer {
             score(HitReport{held_limits.data(), passing_limits.data(), hits_.data()})};
   }
 
+  /// Lowers each of `passing_limits` to where about `count` held rows lie within it, if the
+  /// hits that this saves would cost more than scoring twice.
+  void limit_passing(std::size_t count) {
+    constexpr std::size_t kMostWordsToScoreTwice = 128;
+    if (held().count < 3 * count || words_ > kMostWordsToScoreTwice) return;
+    uppers_.resize(kPassing * round_up(held().count, 2 * kPanelStride));
+    score(LimitReport{count, uppers_.data(), passing_limits.data()});
+  }
+
   /// For each passing row, the held row that is about the nearest.
   void find_nearest(Index* nearest) { score(nearest); }
 
@@ -235,6 +258,7 @@ class TileScorer {
   HeldRows own_held_;
   const HeldRows* held_ = nullptr;
   Buffer<TileHit> hits_;
+  Buffer<float> uppers_;
 };
 
 }  // namespace nnclust::detail

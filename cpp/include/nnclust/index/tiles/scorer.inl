@@ -97,6 +97,56 @@ TileHit* score_tiles_as(const Code& code, const HeldRows& held, const CodedRows&
   return hits;
 }
 
+/// A value with at least `count` of the bounds at or below it, and not many more, by bisection.
+/// Infinity pads the bounds to whole vectors.
+NNCLUST_INLINE float limit_among(const float* uppers, std::size_t size, std::size_t count) {
+  constexpr int kMostSteps = 12;
+  auto least = splat<Floats>(kNoLimit);
+  for (std::size_t at = 0; at < size; at += kLanes) least = min(least, load<Floats>(uppers + at));
+  // The lanes' minima are at the near end of the bounds, which gives their scale.
+  float guess = sum_of_lanes(least) / kLanes * 1.25F;
+  float low = 0, high = kNoLimit;
+  for (int step = 0; step < kMostSteps; ++step) {
+    Floats beyond{};
+    for (std::size_t at = 0; at < size; at += kLanes)
+      beyond = beyond +
+               if_less(load<Floats>(uppers + at), splat<Floats>(guess), Floats{}, splat<Floats>(1));
+    const std::size_t within = size - static_cast<std::size_t>(sum_of_lanes(beyond));
+    if (within >= count && within <= count + count / 2) return guess;
+    (within < count ? low : high) = guess;
+    guess = std::min((low + high) / 2, 2 * guess);
+  }
+  return high;
+}
+
+template <class Code>
+void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& passing,
+                    std::size_t words, LimitReport report) {
+  const std::size_t stride = round_up(held.count, kTileColumns);
+  for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
+    for (std::size_t first = 0; first < held.count; first += kTileColumns) {
+      Floats lower[Code::kTileRows][kTileVectors];
+      score_tile(code, held, first, passing, top, words, lower);
+      NNCLUST_UNROLL
+      for (std::size_t r = 0; r < Code::kTileRows; ++r) {
+        NNCLUST_UNROLL
+        for (std::size_t v = 0; v < kTileVectors; ++v) {
+          const std::size_t at = first + v * kLanes;
+          const Floats upper = upper_bounds(code, lower[r][v], held, at, passing, top + r);
+          store(report.uppers + r * stride + at,
+                if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit)));
+        }
+      }
+    }
+    for (std::size_t r = 0; r < std::min(Code::kTileRows, passing.count - top); ++r) {
+      float* uppers = report.uppers + r * stride;
+      std::fill(uppers + held.count, uppers + stride, kNoLimit);
+      report.limits[top + r] =
+          std::min(report.limits[top + r], limit_among(uppers, stride, report.count));
+    }
+  }
+}
+
 /// Finds each passing row's least bound. Its low bits carry the held row's number.
 template <class Code>
 void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& passing,
@@ -116,9 +166,9 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
         NNCLUST_UNROLL
         for (std::size_t v = 0; v < kTileVectors; ++v) {
           const Ints numbers = lanes + static_cast<std::int32_t>(first + v * kLanes);
-          const Floats upper = upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
-          const Ints keys =
-              (reinterpret<Ints>(abs(upper)) & ~number_mask) | numbers;
+          const Floats upper =
+              upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
+          const Ints keys = (reinterpret<Ints>(abs(upper)) & ~number_mask) | numbers;
           least[r] = if_less(numbers, count, min(least[r], keys), least[r]);
         }
       }
@@ -151,8 +201,7 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
           sums[r] = sums[r] + weights * (takes_roots ? code.norm.root(least) : least);
           const Floats upper =
               upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
-          const Floats known =
-              if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit));
+          const Floats known = if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit));
           most[r] = max(most[r], if_less(Floats{}, weights, known, Floats{}));
         }
       }

@@ -1,0 +1,132 @@
+// The order in which the cells of two sides meet, on all threads.
+#pragma once
+
+#include <algorithm>
+#include <nnclust/index/tiles/projection_plan.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+/// In a self-join, the two sides are one object.
+class TileRounds {
+ public:
+  TileRounds(TileSide& held, TileSide& passing, Run& run)
+      : held_(held), passing_(passing), run_(run) {}
+
+  /// For sides whose cells have the same centres. `make_hits()` is called once for each thread.
+  template <class MakeHits>
+  void meet_all(MakeHits make_hits) const {
+    meet_twins(make_hits);
+    meet(kSearchStage, make_hits, [&](std::size_t a, std::size_t b) { return is_due(a, b); });
+  }
+
+  /// As `meet_all`, for lists. Near cells go first, so that far ones face tight limits.
+  void find_nearest(TileLists& lists) const {
+    TileLists* held_lists = is_join() ? &lists : nullptr;
+    const auto make_hits = [&] { return NearestHits(held_lists, lists); };
+    if (!may_project()) return meet_all(make_hits);
+    meet_twins(make_hits);
+    const std::vector<std::vector<std::size_t>> nearest = nearest_cells();
+    const auto is_near = [&](std::size_t a, std::size_t b) {
+      return std::binary_search(nearest[b].begin(), nearest[b].end(), a) ||
+             (is_join() && std::binary_search(nearest[a].begin(), nearest[a].end(), b));
+    };
+    meet("finding near neighbours", make_hits,
+         [&](std::size_t a, std::size_t b) { return is_due(a, b) && is_near(a, b); });
+    run_.for_each(passing_.cells.size(), 4, [&](std::size_t cell) {
+      passing_.cells[cell].limit = make_hits().tighten_passing(passing_.cells[cell].points);
+    });
+    finish_lists(held_lists, lists,
+                 [&](std::size_t a, std::size_t b) { return is_due(a, b) && !is_near(a, b); });
+  }
+
+  /// Meets the pairs of cells that are `due`, along principal axes where that pays. `held_lists`
+  /// is null if those rows want none.
+  void finish_lists(TileLists* held_lists, TileLists& passing_lists,
+                    const std::function<bool(std::size_t, std::size_t)>& due) const {
+    const auto make_hits = [&] { return NearestHits(held_lists, passing_lists); };
+    const std::optional<Projection> projection =
+        may_project()
+            ? ProjectionPlanner(held_, held_lists, passing_, passing_lists, run_).plan(due)
+            : std::nullopt;
+    if (!projection) return meet(kSearchStage, make_hits, due);
+    ProjectedSide held(*projection, held_, held_lists, run_);
+    std::optional<ProjectedSide> other;
+    ProjectedSide& passing =
+        is_join() ? held : other.emplace(*projection, passing_, &passing_lists, run_);
+    TileRounds(held.side, passing.side, run_)
+        .meet(
+            kSearchStage, [&] { return ProjectedHits(*projection, held, passing, make_hits()); },
+            due);
+  }
+
+ private:
+  bool is_join() const { return &held_ == &passing_; }
+  bool is_due(std::size_t held, std::size_t passing) const {
+    return is_join() ? passing > held : passing != held;
+  }
+
+  bool may_project() const {
+    const double pairs = static_cast<double>(held_.size()) * static_cast<double>(passing_.size());
+    return ProjectionPlanner::most_axes(held_.source.values, pairs / (is_join() ? 2 : 1)) > 0;
+  }
+
+  /// For each cell, the few with the nearest centres, by number.
+  std::vector<std::vector<std::size_t>> nearest_cells() const {
+    const std::size_t cells = held_.cells.size(), dimensions = held_.source.values.dimensions();
+    const std::size_t count =
+        std::min<std::size_t>(cells / 16 + 2, std::min<std::size_t>(cells, 64));
+    std::vector<std::vector<std::size_t>> nearest(cells);
+    run_.for_each(cells, row_grain(cells * dimensions / 8), [&](std::size_t cell) {
+      std::vector<std::pair<double, std::size_t>> gaps(cells);
+      for (std::size_t other = 0; other < cells; ++other) {
+        gaps[other] = {
+            point_distance(held_.cells[cell].centre, held_.cells[other].centre, dimensions, 2),
+            other};
+      }
+      std::nth_element(gaps.data(), &gaps[count - 1], gaps.data() + cells);
+      for (std::size_t i = 0; i < count; ++i) nearest[cell].push_back(gaps[i].second);
+      std::sort(nearest[cell].begin(), nearest[cell].end());
+    });
+    return nearest;
+  }
+
+  template <class MakeHits>
+  void meet_twins(MakeHits make_hits) const {
+    for_each_cell(passing_.size(), nullptr, make_hits,
+                  [](auto& meeting, std::size_t cell) { meeting.meet_twin(cell); });
+  }
+
+  template <class MakeHits>
+  void meet(const char* stage, MakeHits make_hits,
+            const std::function<bool(std::size_t, std::size_t)>& due) const {
+    for_each_cell(passing_.size() * held_.cells.size(), stage, make_hits,
+                  [&](auto& meeting, std::size_t cell) {
+                    meeting.meet_others(cell, [&](std::size_t other) { return due(cell, other); });
+                  });
+  }
+
+  /// `passes` is about how many times a row will pass a cell.
+  template <class MakeHits, class Meet>
+  void for_each_cell(std::size_t passes, const char* stage, MakeHits make_hits, Meet visit) const {
+    constexpr std::size_t kValuesWorthAThread = std::size_t{1} << 20;
+    const std::size_t cells = held_.cells.size();
+    const std::size_t values =
+        passes * held_.cells[0].points.size() * held_.source.values.dimensions();
+    const auto worker = [&](Run::Ranges& ranges) {
+      auto hits = make_hits();
+      TileMeeting meeting(held_, passing_, hits);
+      while (const Range range = ranges.next()) {
+        for (std::size_t cell = range.begin; cell < range.end; ++cell) visit(meeting, cell);
+      }
+      hits.finish();
+    };
+    run_.share(cells, values < kValuesWorthAThread ? cells : 1, worker, stage);
+  }
+
+  TileSide& held_;
+  TileSide& passing_;
+  Run& run_;
+};
+
+}  // namespace nnclust::detail
