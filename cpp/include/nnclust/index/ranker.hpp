@@ -120,29 +120,54 @@ class Ranker {
     return false;
   }
 
-  void finish_by_scan(Index query) {
-    const std::size_t batch = std::max<std::size_t>(search_.width, 256);
+  /// With `consider` and `finish_considered`, for candidates that come a few at a time.
+  void begin(Index query) {
     scored_.clear();
-    double worst = search_.reach_of(query);
-    Index last_rank = INT32_MAX;
-    for (std::size_t begin = 0; begin < points_.size(); begin += batch) {
-      const std::size_t count = std::min(batch, points_.size() - begin);
-      const Index* ranks = points_.ranks() + begin;
-      if (worst == 0 && *std::min_element(ranks, ranks + count) > last_rank) continue;
-      if (!measure(query, points_.rows() + begin, count)) break;
-      for (std::size_t i = 0; i < count; ++i) {
-        if (distances_[i] > worst || (distances_[i] == worst && ranks[i] > last_rank)) continue;
-        const Scored other{distances_[i], ranks[i], static_cast<Index>(begin + i)};
-        if (!is_stranger(query, other)) scored_.push_back(other);
+    worst_ = {search_.reach_of(query), INT32_MAX, kNone};
+  }
+
+  /// No later candidate can enter the list, unless it comes before this one.
+  const Scored& worst() const { return worst_; }
+
+  void consider(Index query, Range points) {
+    const Index* ranks = points_.ranks();
+    const Index* rows = points_.rows() + points.begin;
+    std::size_t count = points.size();
+    const bool only_earlier = worst_.distance == 0;
+    if (only_earlier) {
+      run_.resize(count);
+      count = 0;
+      for (std::size_t point = points.begin; point < points.end; ++point) {
+        run_[count] = static_cast<Index>(point);
+        count += ranks[point] < worst_.rank ? 1 : 0;
       }
-      if (scored_.size() < 2 * search_.width) continue;
-      keep_best();
-      worst = scored_.back().distance;
-      last_rank = scored_.back().rank;
     }
+    if (count == 0 ||
+        !(only_earlier ? measure_points(query, run_.data(), count) : measure(query, rows, count)))
+      return;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (distances_[i] > worst_.distance) continue;
+      const Index point = only_earlier ? run_[i] : static_cast<Index>(points.begin + i);
+      const Scored other{distances_[i], ranks[point], point};
+      if (other < worst_ && !is_stranger(query, other)) scored_.push_back(other);
+    }
+    if (scored_.size() < 2 * search_.width) return;
+    keep_best();
+    worst_ = scored_.back();
+  }
+
+  void finish_considered(Index query) {
     keep_best();
     write_ranked(query);
     search_.run.poll();
+  }
+
+  void finish_by_scan(Index query) {
+    const std::size_t batch = std::max<std::size_t>(search_.width, 256);
+    begin(query);
+    for (std::size_t first = 0; first < points_.size(); first += batch)
+      consider(query, {first, std::min(first + batch, points_.size())});
+    finish_considered(query);
   }
 
  private:
@@ -213,6 +238,7 @@ class Ranker {
   bool may_drop_;  ///< Whether exact distances can rule out a nearest point.
 
   bool met_stranger_ = false;
+  Scored worst_{};
   Buffer<Index> rows_, run_, list_;
   Buffer<double> distances_, list_distances_;
   Buffer<Scored> scored_;

@@ -18,7 +18,7 @@ class PacketWalk {
         queries_(dimensions() * kLanes),
         origins_(KdTree::kLeafSize * dimensions() + kMaxLanes),
         framed_(origins_.size() + kAbreast * dimensions(), 0),
-        best_((width_ + 1) * kLanes) {}
+        best_(round_up(width_ + 1, 8) * kLanes) {}
 
   void search(Range queries, std::size_t lanes) {
     int bits = fewest_bits_;
@@ -229,20 +229,17 @@ class PacketWalk {
 
   template <std::size_t kCount>
   NNCLUST_INLINE void insert_keys(std::size_t from) {
-    Ints keys[kCount];
+    Ints both[2 * kCount];  // a stretch of the best, then the keys that are yet to find a place
     NNCLUST_UNROLL
-    for (std::size_t i = 0; i < kCount; ++i) keys[i] = load<Ints>(&keys_[(from + i) * kLanes]);
-    std::int32_t* place = best_.data();
-    for (const std::int32_t* end = place + std::min(width_ + 1, from + kCount) * kLanes;
-         place != end; place += kLanes) {
-      auto held = load<Ints>(place);
+    for (std::size_t i = 0; i < kCount; ++i)
+      both[kCount + i] = load<Ints>(&keys_[(from + i) * kLanes]);
+    sort_vectors<kCount, kCount>(both);
+    for (std::size_t place = 0; place < std::min(width_ + 1, from + kCount); place += kCount) {
       NNCLUST_UNROLL
-      for (std::size_t i = 0; i < kCount; ++i) {
-        const Ints lower = min(held, keys[i]);
-        keys[i] = max(held, keys[i]);
-        held = lower;
-      }
-      store(place, held);
+      for (std::size_t i = 0; i < kCount; ++i) both[i] = best(place + i);
+      merge_vectors<0, 2 * kCount>(both);
+      NNCLUST_UNROLL
+      for (std::size_t i = 0; i < kCount; ++i) store(&best_[(place + i) * kLanes], both[i]);
     }
   }
 
@@ -306,7 +303,7 @@ class PacketWalk {
   std::size_t met_ = 0;
   Buffer<Index> slots_;
   Buffer<std::int32_t> keys_;  ///< By slot, then lane.
-  Buffer<std::int32_t> best_;  ///< By place, then lane; one place more than the lists need.
+  Buffer<std::int32_t> best_;  ///< By place, then lane; at least one place more than lists need.
   float limits_[kLanes] = {};
 
   std::vector<std::size_t> pending_;

@@ -14,41 +14,36 @@ namespace nnclust::detail {
 inline void walk_exactly(const KdTree& tree, const Search& search, const double* place, Index query,
                          Ranker& ranker) {
   std::vector<double> corner(tree.dimensions);
-  std::vector<Index> candidates;
   std::vector<std::tuple<double, Index, std::size_t>> pending{{0, 0, 0}};
   const double slack = 2 * search.from.traits().slack;
   double bound = kInfinity;
-  Index last_rank = INT32_MAX;  // once the list is full of copies, only earlier rows can enter it
+  ranker.begin(query);
   while (!pending.empty()) {
     const auto [distance, first_rank, at] = pending.back();
     pending.pop_back();
-    if (distance > bound || first_rank > last_rank) continue;
+    // Once the list is full of rows at 0, only earlier ones can enter it.
+    if (distance > bound || (ranker.worst().distance == 0 && first_rank > ranker.worst().rank))
+      continue;
     const TreeNode& node = tree.nodes[at];
-    if (node.right != 0) {
-      for (const std::size_t child : {at + 1, at + node.right}) {
-        const double gap = tree.distance_to(place, child, corner.data());
-        pending.emplace_back(gap <= slack ? 0 : gap, tree.first_ranks[child], child);
-      }
-      if (pending.end()[-2] < pending.back()) std::swap(pending.end()[-2], pending.back());
+    if (node.right == 0) {
+      ranker.consider(query,
+                      {static_cast<std::size_t>(node.begin), static_cast<std::size_t>(node.end)});
+      bound = search.from.length(ranker.worst().distance) * (1 + 1e-12) + slack;
       continue;
     }
-    for (Index point = node.begin; point < node.end; ++point) {
-      if (search.points.ranks()[point] <= last_rank) candidates.push_back(point);
+    for (const std::size_t child : {at + 1, at + node.right}) {
+      // Gaps far below the slack are noise, and the earlier rows go first.
+      const double gap = tree.distance_to(place, child, corner.data());
+      pending.emplace_back(gap <= slack / 64 ? 0 : gap, tree.first_ranks[child], child);
     }
-    if (candidates.size() < 3 * search.width) continue;
-    const auto& best = ranker.rank(query, candidates.data(), candidates.size());
-    candidates.clear();
-    for (const Ranker::Scored& scored : best) candidates.push_back(scored.point);
-    const double worst =
-        best.size() == search.width ? best.back().distance : search.reach_of(query);
-    bound = search.from.length(worst) * (1 + 1e-12) + slack;
-    if (worst == 0 && best.size() == search.width) last_rank = best.back().rank;
+    if (pending.end()[-2] < pending.back()) std::swap(pending.end()[-2], pending.back());
   }
-  ranker.finish(query, candidates.data(), candidates.size());
-  search.run.poll();
+  ranker.finish_considered(query);
 }
 
 }  // namespace nnclust::detail
 
+#define NNCLUST_KERNEL "nnclust/index/tree/networks.inl"
+#include <nnclust/core/simd/each_path.inl>
 #define NNCLUST_KERNEL "nnclust/index/tree/packet_walk.inl"
 #include <nnclust/core/simd/each_path.inl>
