@@ -25,6 +25,7 @@ class KdTree {
         points_(count * dimensions + kMaxLanes) {
     std::fill(points_.end() - kMaxLanes, points_.end(), 0);
     const auto read = [&](std::size_t i, std::vector<float>& room) {
+      if (i + 32 < count) coordinates.prefetch(rows[i + 32]);
       coordinates.with_point(rows[i], room.data(),
                              [&](const auto* from) { copy_point(from, &points_[i * dimensions]); });
       order[i] = static_cast<Index>(i);
@@ -75,7 +76,11 @@ class KdTree {
   void build(const double* source, const Index* names, Range range, std::vector<TreeNode>& out,
              Run& run) {
     const MatrixView<double> points(source, range.size(), dimensions);
-    if (points.rows <= kBucketSize) return build_bucket(points, names, range, out);
+    if (points.rows <= kBucketSize) {
+      return dimensions == 2   ? build_bucket<2>(points, names, range, out)
+             : dimensions == 3 ? build_bucket<3>(points, names, range, out)
+                               : build_bucket<0>(points, names, range, out);
+    }
 
     const SampleCuts cuts(points, std::min(bit_width(points.rows / 600), 11));
     Buffer<std::uint16_t> bucket_of = cuts.buckets_of(points, run);
@@ -103,9 +108,10 @@ class KdTree {
     join(subtrees, starts, {0, subtrees.size()}, out);
   }
 
+  template <std::size_t kFixed>
   void build_bucket(MatrixView<double> points, const Index* names, Range range,
                     std::vector<TreeNode>& out) {
-    const NanoflannTree tree(points, kLeafSize);
+    const NanoflannTree<kFixed> tree(points, kLeafSize);
     tree.append_nodes(static_cast<Index>(range.begin), out);
     Buffer<double> sorted(points.rows * dimensions);
     Buffer<Index> sorted_names(points.rows);

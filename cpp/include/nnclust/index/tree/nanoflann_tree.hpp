@@ -17,8 +17,11 @@ struct TreeNode {
 
 /// Only nanoflann's build is used: its search drops ties and recurses without a limit. The build
 /// recurses too, at worst once for each point, so callers keep the points few.
+/// `kFixed` is the number of dimensions where it is worth knowing at compile time, otherwise 0.
+template <std::size_t kFixed>
 class NanoflannTree {
  public:
+  /// The points have no gaps between them.
   NanoflannTree(MatrixView<double> points, std::size_t leaf_size)
       : cloud_{points}, tree_(static_cast<int>(points.columns) + 1, cloud_, {leaf_size}) {}
 
@@ -49,17 +52,21 @@ class NanoflannTree {
 
     std::size_t kdtree_get_point_count() const { return points.rows; }
     double kdtree_get_pt(std::size_t point, std::size_t axis) const {
-      return axis < points.columns ? points[point][axis] : static_cast<double>(point) * DBL_MIN;
+      const std::size_t columns = kFixed != 0 ? kFixed : points.columns;
+      return axis < columns ? points.values[point * columns + axis]
+                            : static_cast<double>(point) * DBL_MIN;
     }
     template <class Box>
     bool kdtree_get_bbox(Box& /*box*/) const {
       return false;
     }
   };
-  using Tree = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>,
-                                                   Cloud, -1, std::uint32_t>;
+  using Tree =
+      nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Cloud>, Cloud,
+                                          kFixed != 0 ? static_cast<int>(kFixed) + 1 : -1,
+                                          std::uint32_t>;
 
-  static void append(const Tree::Node* node, Index offset, std::vector<TreeNode>& nodes) {
+  static void append(const typename Tree::Node* node, Index offset, std::vector<TreeNode>& nodes) {
     const std::size_t own = nodes.size();
     if (node->child1 == nullptr) {
       const auto& leaf = node->node_type.lr;
