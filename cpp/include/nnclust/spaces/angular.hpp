@@ -19,26 +19,28 @@ class AngularSpace final : public DenseSpace {
     };
     std::visit(measure_all, rows);
     // An empty row is at distance 1 from the others, so it gets an axis of its own.
-    const bool any_empty =
-        target != nullptr ? target->coordinates().has_axis_for_empty
-                          : std::any_of(scalings_.begin(), scalings_.end(),
-                                        [](const RowScaling& row) { return row.squares == 0; });
+    has_axis_for_empty_ = target != nullptr
+                              ? target->has_axis_for_empty_
+                              : std::any_of(scalings_.begin(), scalings_.end(),
+                                            [](const RowScaling& row) { return row.squares == 0; });
     traits_.squares_lengths = true;
     traits_.has_strangers = true;
     traits_.largest_distance = 2;
-    traits_.slack = cosine_slack(columns()) + 0x1p-23;
-    traits_.coordinates = Coordinates{rows, 2, scalings_.data(), any_empty};
+    traits_.slack = cosine_slack(columns());
+    if (columns() <= kColumnsWorthACopy) {
+      traits_.coordinates = Coordinates{copy_at_unit_length(run), 2};
+    } else {
+      traits_.slack += 0x1p-23;
+      traits_.coordinates = Coordinates{rows, 2, scalings_.data(), has_axis_for_empty_};
+    }
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    const RowScaling of_own = scalings_[from];
     with_rows([&](const auto& own, const auto& others) {
-      for (std::size_t i = 0; i < count; ++i) {
-        if (i + 2 < count) prefetch(others[to[i + 2]], columns() * sizeof(*others.values));
-        const RowScaling of_other = target_.scalings_[to[i]];
-        out[i] = cosine_distance(dot(own[from], others[to[i]], of_own, of_other), of_own.squares,
-                                 of_other.squares);
-      }
+      with_simd([&](auto path) {
+        cosine_distances(path, others, target_.scalings_.data(), own[from], scalings_[from], to,
+                         count, out);
+      });
     });
   }
 
@@ -56,9 +58,20 @@ class AngularSpace final : public DenseSpace {
   }
 
  private:
-  template <class U, class T>
-  double dot(const U* a, const T* b, RowScaling of_a, RowScaling of_b) const {
-    return with_simd([&](auto path) { return scaled_dot(path, a, b, columns(), of_a, of_b); });
+  /// A tree keeps so few in double precision anyway, which tells nearly parallel rows apart.
+  static constexpr std::size_t kColumnsWorthACopy = 4;
+
+  MatrixView<double> copy_at_unit_length(Run& run) {
+    const std::size_t dimensions = columns() + (has_axis_for_empty_ ? 1 : 0);
+    unit_rows_.resize(size() * dimensions);
+    run.for_each(size(), kLightGrain, [&](std::size_t row) {
+      const RowScaling own = scalings_[row];
+      double* out = &unit_rows_[row * dimensions];
+      for (std::size_t c = 0; c < columns(); ++c)
+        out[c] = (value(row, c) * own.scale - own.mean) * own.shrink;
+      if (has_axis_for_empty_) out[columns()] = own.squares == 0 ? 1 : 0;
+    });
+    return {unit_rows_.data(), size(), dimensions};
   }
 
   template <class T>
@@ -79,13 +92,16 @@ class AngularSpace final : public DenseSpace {
       for (std::size_t c = 0; c < columns; ++c) scaling.mean += row[c] * scaling.scale;
       scaling.mean /= static_cast<double>(columns);
     }
-    scaling.squares = dot(row, row, scaling, scaling);
+    scaling.squares =
+        with_simd([&](auto path) { return scaled_squares(path, row, columns, scaling); });
     if (scaling.squares > 0) scaling.shrink = 1 / std::sqrt(scaling.squares);
     return scaling;
   }
 
   const AngularSpace& target_;
   bool centred_;
+  bool has_axis_for_empty_;
+  Buffer<double> unit_rows_;
   Buffer<RowScaling> scalings_;
 };
 

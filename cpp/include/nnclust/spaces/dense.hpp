@@ -24,6 +24,8 @@ class DenseSpace : public Space {
     return ordered_bits(value(row, level));
   }
 
+  const DenseRows& rows() const { return rows_; }
+
  protected:
   DenseSpace(const DenseRows& rows, const DenseSpace* target, Run& run)
       : Space(rows_of(rows), target),

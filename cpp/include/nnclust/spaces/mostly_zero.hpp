@@ -46,9 +46,8 @@ inline std::shared_ptr<const Space> sparse_if_mostly_zero(std::shared_ptr<const 
   constexpr std::size_t kCellsForEachEntry = 32;
   const bool may_be_same =
       metric == Metric::cosine || (metric == Metric::euclidean && !expects_queries);
-  if (!may_be_same || !space->traits().coordinates ||
-      dynamic_cast<const DenseSpace*>(space.get()) == nullptr)
-    return space;
+  const auto* dense = dynamic_cast<const DenseSpace*>(space.get());
+  if (!may_be_same || dense == nullptr) return space;
   const auto convert = [&](const auto& rows) {
     const std::size_t most = rows.rows * rows.columns / kCellsForEachEntry;
     std::size_t entries = 0;
@@ -64,7 +63,7 @@ inline std::shared_ptr<const Space> sparse_if_mostly_zero(std::shared_ptr<const 
     }
     return sparse_space_of(rows, metric, nullptr, run);
   };
-  return std::visit(convert, space->coordinates().values);
+  return std::visit(convert, dense->rows());
 }
 
 }  // namespace nnclust::detail

@@ -32,8 +32,9 @@ inline double cosine_distance(double dot, double squares_a, double squares_b) {
 inline double cosine_chord(double distance) { return std::sqrt(2 * distance); }
 
 /// The error in that line: a sum of `terms` products is rounded, and the root magnifies it near 0.
+/// See docs/error-bounds.md#exact-distances.
 inline double cosine_slack(std::size_t terms) {
-  return std::sqrt(static_cast<double>(terms + 64) * 0x1p-53);
+  return std::sqrt(static_cast<double>(std::min(4 * terms + 8, terms + 64)) * 0x1p-53);
 }
 
 /// Rounding the ratio once puts 7 bits of 10 at exactly 0.3.

@@ -139,10 +139,20 @@ void hamming_distances(Path /*path*/, MatrixView<T> rows, const U* from, const I
   }
 }
 
+template <class T>
+double scaled_squares(Path /*path*/, const T* row, std::size_t columns, RowScaling scaling) {
+  return sum_terms(row, row, columns, ScaledProduct{scaling, scaling});
+}
+
 template <class U, class T>
-double scaled_dot(Path /*path*/, const U* a, const T* b, std::size_t columns, RowScaling of_a,
-                  RowScaling of_b) {
-  return sum_terms(a, b, columns, ScaledProduct{of_a, of_b});
+void cosine_distances(Path /*path*/, MatrixView<T> rows, const RowScaling* scalings, const U* from,
+                      RowScaling own, const Index* to, std::size_t count, double* out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i + 2 < count) prefetch(rows[to[i + 2]], rows.columns * sizeof(T));
+    const RowScaling other = scalings[to[i]];
+    out[i] = cosine_distance(sum_terms(from, rows[to[i]], rows.columns, ScaledProduct{own, other}),
+                             own.squares, other.squares);
+  }
 }
 
 inline std::size_t common_bits(Path /*path*/, const std::uint8_t* a, const std::uint8_t* b,
