@@ -33,9 +33,15 @@ def chameleon(lists, n_clusters, min_size, alpha, bisect):
         side = bisect(part, weights)
         return side, [i for i in part if i not in side]
 
+    bisected = []
+
     def inside(cluster):
+        for members, known in bisected:
+            if members <= set(cluster) and 20 * len(cluster) <= 21 * len(members):
+                return known
         cut = between(*halves(cluster)) if len(cluster) > 1 else [0]
-        return sum(cut), statistics.fmean(cut)
+        bisected.append((set(cluster), (sum(cut), statistics.fmean(cut))))
+        return bisected[-1][1]
 
     def rate(a, b):
         cut = between(a, b)

@@ -96,39 +96,42 @@ class ChameleonScore {
     const Inside y = inside(b);
     if (x.weight + y.weight == 0) return 1e9 + cut.weight;  // two single points go first
     const double interconnectivity = cut.weight / ((x.weight + y.weight) / 2);
-    const double closeness = cut.weight / cut.breadth /
-                             ((x.size_times_mean + y.size_times_mean) /
-                              static_cast<double>(parts_[a].size() + parts_[b].size()));
+    const auto size_a = static_cast<double>(parts_[a].size());
+    const auto size_b = static_cast<double>(parts_[b].size());
+    const double mean = (baseline::rounded(size_a * x.mean) + baseline::rounded(size_b * y.mean)) /
+                        (size_a + size_b);
+    const double closeness = cut.weight / cut.breadth / mean;
     return std::max(std::log(interconnectivity) + baseline::rounded(alpha_ * std::log(closeness)),
                     -DBL_MAX);
   }
 
   void merge(Index a, Index b, const Cut& /*cut*/) {
+    if (parts_[a].size() < parts_[b].size()) insides_[a] = insides_[b];
     parts_[a].insert(parts_[a].end(), parts_[b].begin(), parts_[b].end());
     Part().swap(parts_[b]);
-    insides_[a].reset();
   }
 
  private:
   struct Inside {
     double weight = 0;
-    double size_times_mean = 0;
+    double mean = 0;
+    std::size_t size = 0;  ///< Of the cluster, when it was bisected.
   };
 
-  /// Of a cluster's own bisection into near halves, made when first needed.
+  /// Of a cluster's own bisection into near halves. That is made anew only when the cluster has
+  /// grown by a twentieth, or each stray row that joins would cost a bisection of it all.
   Inside inside(Index cluster) {
     const Part& part = parts_[cluster];
-    if (part.size() < 2) return {};
-    std::optional<Inside>& known = insides_[cluster];
-    if (!known) {
+    Inside& known = insides_[cluster];
+    if (part.size() >= 2 && 20 * part.size() > 21 * known.size) {
       const PartCutter::Bisection own = cutter_.bisect(part, 0.485);
-      known = Inside{own.weight, static_cast<double>(part.size()) * own.weight / own.edges};
+      known = {own.weight, own.weight / own.edges, part.size()};
     }
-    return *known;
+    return known;
   }
 
   std::vector<Part> parts_;
-  std::vector<std::optional<Inside>> insides_;
+  std::vector<Inside> insides_;
   PartCutter& cutter_;
   double alpha_;
 };
