@@ -94,3 +94,13 @@ def test_terms_that_most_rows_have(simd, rng, metric):
     )
     X = sparse.csr_array(X)
     assert_same_lists(*(nnclust.knn(X, 12, metric, method=method) for method in ("auto", "scan")))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+@pytest.mark.parametrize("large", [2000, 1.7e9])
+def test_one_large_column_beside_one_hot_ones(simd, rng, metric, large):
+    columns = [np.eye(count)[rng.integers(0, count, 1500)] for count in (5, 40, 90)]
+    X = np.column_stack([*columns, large + rng.integers(0, 30, 1500)])
+    X[::50, -1] = 0
+    X = sparse.csr_array(X)
+    assert_same_lists(nnclust.knn(X, 9, metric), nnclust.knn(X, 9, metric, method="scan"))

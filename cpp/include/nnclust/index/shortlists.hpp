@@ -57,6 +57,8 @@ class Shortlists {
   /// A candidate whose lower bound is above this cannot be in the list.
   float limit(std::size_t slot) const { return heads_[slot].limit.load(std::memory_order_relaxed); }
 
+  bool has_given_up(std::size_t slot) const { return heads_[slot].measured > patience_; }
+
   /// For a caller who knows that `width` points lie within `limit`.
   void restrict(std::size_t slot, float limit) {
     heads_[slot].limit.store(std::min(limit, this->limit(slot)), std::memory_order_relaxed);
@@ -102,7 +104,7 @@ class Shortlists {
     tighten(slot, scratch);
     const Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
-    if (head.measured > patience_) {
+    if (has_given_up(slot)) {
       if (!scratch.ranker.finish_among_earliest(head.query))
         scratch.ranker.finish_by_scan(head.query);
       return;
@@ -170,7 +172,7 @@ class Shortlists {
     Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
     head.measured += head.size;
-    if (head.measured > patience_) {
+    if (has_given_up(slot)) {
       head.size = 0;
       return restrict(slot, -kNoLimit);
     }

@@ -46,7 +46,7 @@ class SparseSpace final : public Space {
 
   /// For sizes that are multiplied by `scale`.
   ScoreError score_error(Index index, double scale) const {
-    return {static_cast<float>(rows_[index].size() + 8) * 0x1p-23F, traits_.slack * scale};
+    return {static_cast<double>(rows_[index].size() + 8) * 0x1p-23, traits_.slack * scale};
   }
 
   void distances(Index from, const Index* to, std::size_t count, double* out) const override {

@@ -18,7 +18,7 @@ struct Interval {
 
 /// How far a score can be off, and a length beyond that.
 struct ScoreError {
-  float relative;
+  double relative;
   double slack;
 };
 
@@ -42,6 +42,9 @@ struct SparseCosine {
   static constexpr bool kIsProduct = true;
   static float combine(float a, float b) { return a * b; }
 
+  /// If so, a score is the dot product of the rows at unit length.
+  static constexpr bool kScoresCosines = true;
+
   /// From a value, and the same at unit length. None is so small that a product is zero.
   static float weight(double /*value*/, float unit_value) {
     return std::abs(unit_value) < 1e-18F ? 1e-18F : unit_value;
@@ -49,11 +52,13 @@ struct SparseCosine {
   static double size(const SparseRow& row) { return static_cast<double>(row.size()); }
   static double in_bounds(double distance) { return distance; }
   static double from_bounds(double bound) { return bound; }
-  static Interval bounds(float cosine, double /*own*/, double /*other*/, ScoreError error) {
-    return {1 - cosine - error.relative, 1 - cosine + error.relative};
+  static Interval bounds(double cosine, double /*own*/, double /*other*/, ScoreError error) {
+    const double distance = 1 - cosine;
+    const double margin = error.relative + std::abs(distance) * 0x1p-23;
+    return {static_cast<float>(distance - margin), static_cast<float>(distance + margin)};
   }
   static float least_score(float bound, double /*own*/, ScoreError error) {
-    return 1 - bound - 2 * error.relative;
+    return static_cast<float>(1 - bound - 2 * error.relative);
   }
 };
 
@@ -68,13 +73,15 @@ struct SparseTanimoto : SparseCosine {
     return tanimoto_distance(common.count, a.size(), b.size());
   }
 
+  static constexpr bool kScoresCosines = false;
   static float weight(double /*value*/, float /*unit_value*/) { return 1; }
-  static Interval bounds(float both, double own, double other, ScoreError error) {
-    const float distance = 1 - both / (static_cast<float>(own) + static_cast<float>(other) - both);
-    return {distance - error.relative, distance + error.relative};
+  static Interval bounds(double both, double own, double other, ScoreError error) {
+    const double distance = 1 - both / (own + other - both);
+    return {static_cast<float>(distance - error.relative),
+            static_cast<float>(distance + error.relative)};
   }
   static float least_score(float bound, double own, ScoreError error) {
-    return (1 - bound - 2 * error.relative) * static_cast<float>(own);
+    return static_cast<float>((1 - bound - 2 * error.relative) * own);
   }
 };
 
@@ -100,7 +107,7 @@ struct SparseMinMax : SparseTanimoto {
   }
   static double size(const SparseRow& row) { return row.total; }
 
-  static Interval bounds(float minima, double own, double other, ScoreError error) {
+  static Interval bounds(double minima, double own, double other, ScoreError error) {
     if (own + other < 1e-20 || !(own + other < 1e38)) return {0, kNoLimit};
     return SparseTanimoto::bounds(minima, own, other, {2 * error.relative, 0});
   }
@@ -141,7 +148,7 @@ struct SparseEuclidean : SparseCosine {
   static double size(const SparseRow& row) { return row.norm(); }
   static double in_bounds(double distance) { return distance * distance; }
   static double from_bounds(double bound) { return std::sqrt(bound); }
-  static Interval bounds(float cosine, double own, double other, ScoreError error) {
+  static Interval bounds(double cosine, double own, double other, ScoreError error) {
     const double squares = own * own + other * other;
     if (!(squares < 1e300)) return {0, kNoLimit};
     const double gap = squares - 2 * own * other * cosine;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/postings/fine_cosines.hpp>
 #include <nnclust/index/postings/lists.hpp>
 #include <nnclust/index/postings/offers.hpp>
 #include <nnclust/index/scan.hpp>
@@ -54,6 +55,8 @@ class PostingIndex final : public RowIndex {
         heaviest{};  ///< The base's postings, the first `top_size` of them in order.
     std::vector<Term> others{};
     std::vector<DenseTerm> common{};
+    Buffer<double> cosines{};
+    bool is_blurred = false;  ///< The last query needed double precision, as the next may.
   };
 
   template <class Sink>
@@ -71,7 +74,11 @@ class PostingIndex final : public RowIndex {
       while (const Range range = ranges.next()) {
         for (std::size_t query = range.begin; query < range.end; ++query) {
           offers.open(static_cast<Index>(query));
-          search_from(search.rows[query], worker, offers);
+          if (!worker.is_blurred) search_from(search.rows[query], worker, offers);
+          if (Policy::kScoresCosines && (worker.is_blurred || offers.has_given_up())) {
+            offers.open(static_cast<Index>(query));
+            search_finely(search.rows[query], worker, offers);
+          }
           offers.close();
         }
       }
@@ -182,6 +189,24 @@ class PostingIndex final : public RowIndex {
         });
   }
 
+  template <class Offers>
+  void search_finely(Index own_row, Worker& worker, Offers& offers) const {
+    const SparseRow& own = worker.from.row(own_row);
+    fine_.score(own, lists_, space_, points_, worker.cosines);
+    const double size = Policy::size(own) * scale_;
+    const ScoreError coarse = worker.from.score_error(own_row, scale_);
+    const ScoreError error{coarse.relative * FineCosines<Policy>::kErrorShare, coarse.slack};
+    for (std::size_t point = 0; point < points_.size(); ++point) {
+      const double cosine = worker.cosines[point];
+      if (Policy::kHasStrangers && cosine == 0 && std::signbit(cosine)) continue;
+      const Interval bounds = Policy::bounds(cosine, size, sizes_[point], error);
+      offers.offer({bounds.lower, bounds.upper, static_cast<Index>(point)});
+    }
+    offers.tighten();
+    const Interval blur = Policy::bounds(1, size, size, coarse);
+    worker.is_blurred = offers.limit() > 0 && offers.limit() < 8 * blur.upper;
+  }
+
   /// Offers the rows met, and puts their scores back to the base.
   template <class Offers, class LeastScore, class Bounds>
   void collect(Worker& worker, Offers& offers, LeastScore least_score, Bounds bounds) const {
@@ -251,6 +276,7 @@ class PostingIndex final : public RowIndex {
 
   const SparseSpace& space_;
   PostingLists<Policy> lists_;
+  FineCosines<Policy> fine_;
   double scale_ = 1;
   Buffer<double> sizes_;
   Buffer<Keyed> by_size_;

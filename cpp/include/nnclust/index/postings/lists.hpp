@@ -57,6 +57,7 @@ class PostingLists {
 
   /// There is an empty term after the last.
   std::uint32_t count(std::size_t term) const { return counts_[term]; }
+  std::size_t start(std::size_t term) const { return ends_[term] - counts_[term]; }
 
   Term postings_of(std::size_t term, float weight) const {
     const Posting* last = postings_.data() + ends_[term];

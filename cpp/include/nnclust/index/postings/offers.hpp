@@ -10,13 +10,12 @@ namespace nnclust::detail {
 class NearestOffers {
  public:
   explicit NearestOffers(const Search& search)
-      : width_(search.width),
-        shortlist_(1, width_, patience_for(search)),
-        scratch_(search) {}
+      : width_(search.width), shortlist_(1, width_, patience_for(search)), scratch_(search) {}
 
   /// After this many rows, the limit can fall.
   std::size_t width() const { return width_; }
   float limit() const { return shortlist_.limit(0); }
+  bool has_given_up() const { return shortlist_.has_given_up(0); }
 
   void open(Index query) { shortlist_.open(0, query, kNoLimit); }
   void offer(Candidate candidate) {
@@ -40,6 +39,7 @@ class RadiusOffers {
 
   std::size_t width() const { return search_.points.size(); }
   float limit() const { return outer_; }
+  static bool has_given_up() { return false; }
 
   void open(Index query) { query_ = query; }
   void offer(Candidate candidate) {
