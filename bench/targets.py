@@ -33,11 +33,11 @@ TREES = ["quitefastmst", "pykdtree", "pynanoflann"]
 WIDE = ["ann-search Kmknn", "ann-search Exhaustive", "faiss"]
 HEADLINE = [
     ("places", TREES, 3),
-    ("plane", TREES[:2], 3),
-    ("cloud", TREES[:2], 3),
+    ("plane", TREES[:2], 5),
+    ("cloud", TREES[:2], 5),
     ("pca10", TREES, 3),
-    ("pca50", WIDE, 4),
-    ("pixels", WIDE[1:], 3),
+    ("pca50", WIDE, 10),
+    ("pixels", WIDE[1:], 8),
 ]
 SHAPES = [
     ("uniform-1000000-1", ["pykdtree", "SciPy"], 20),
@@ -62,6 +62,7 @@ SCIPY = ["SciPy", "scikit-learn"]
 
 GROUPS = {
     "headline": [Race(*row) for row in HEADLINE]
+    + [Race("embeddings", WIDE[1:], 8)]
     + [Race("spirals", ["R jpclust"], 10, parameters={"k": 10})],
     "knn": [Race(name, peers, 2, "knn") for name, peers, _ in HEADLINE],
     "queries": [
@@ -117,14 +118,16 @@ GROUPS = {
             ("snn_density", {"eps": None, "min_pts": None}),
         ]
     ],
-    "avx2": [Race(name, peers, 1, avx2=True) for name, peers, _ in HEADLINE],
+    "avx2": [
+        Race(name, peers, 3 if name == "pixels" else 1, avx2=True) for name, peers, _ in HEADLINE
+    ],
     "shapes": [Race(name, peers, 2, parameters={"k": k}) for name, peers, k in SHAPES],
     "metrics": [
         Race("molecules", ["faiss"], 25, parameters=TANIMOTO),
         Race("molecules", ["FPSim2 (scaled)"], None, parameters=TANIMOTO),
         Race("molecules", ["NumKong (kernel only, scaled)"], None, parameters=TANIMOTO),
         Race("densebits", ["faiss"], 3, parameters=TANIMOTO),
-        Race("glosses", ["sparse_dot_topn"], 3, parameters=COSINE),
+        Race("glosses", ["sparse_dot_topn"], 4, parameters=COSINE),
         Race("pca50", ["faiss"], 3, parameters=COSINE),
         Race("pixels", ["faiss"], 3, parameters=COSINE),
         *(
@@ -175,7 +178,7 @@ GROUPS = {
         Cost("plane", "our command line", 4),
     ],
     "dask": [
-        Cost("uniform-80000-300-float32", "our Dask", 1 / 0.7),
+        Cost("uniform-80000-300-float32", "our Dask", 1 / 0.75),
         Cost("plane", "our Dask", 1 / 0.25),
         Cost("molecules", "our Dask", None, TANIMOTO, base_parameters=TANIMOTO),
     ],
