@@ -1,6 +1,7 @@
-// The steps that nnclust.dask runs as tasks.
+// Single steps, which Python puts together: mostly as the tasks of nnclust.dask.
 #include <nnclust/distributed/block_linking.hpp>
 #include <nnclust/distributed/block_search.hpp>
+#include <nnclust/neighbors/query_searcher.hpp>
 #include <string>
 
 #include "bindings.hpp"
@@ -12,6 +13,7 @@ using namespace detail;
 
 void bind_search_steps(py::module_& module) {
   module.def("resolve_k", [](Count k, std::size_t rows) { return resolve_k(k, rows); });
+  module.def("resolve_query_k", resolve_query_k);
   module.def("resolve_max_distance", [](const SearchOptions& options) {
     const Run checks_threads(options);
     return max_distance_of(options);

@@ -31,7 +31,7 @@ def to_source(X: Any, metric: str) -> _core.Source:
         return _core.Source.bits(np.asarray(X.rows))
     if is_sparse(X):
         return sparse_source(X)
-    if hasattr(X, "usable_k"):  # by an attribute, so that Dask is not imported
+    if hasattr(X, "_usable_k"):  # by an attribute, so that Dask is not imported
         raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
     require_latitude_first(column_names(X), metric)
     array = as_numbers(X)

@@ -60,20 +60,79 @@ def test_options(kind, options):
 
 @pytest.mark.parametrize(
     "metric",
-    ["manhattan", "chebyshev", "cosine", "correlation", "hamming", "haversine", "tanimoto"],
+    [
+        "manhattan",
+        "chebyshev",
+        "cosine",
+        "correlation",
+        "hamming",
+        "haversine",
+        "earth",
+        "tanimoto",
+    ],
 )
 def test_metrics(simd, rng, metric):
-    X = rng.integers(-1, 2, (500, 2 if metric == "haversine" else 7)) * (rng.random((500, 1)) < 0.9)
+    X = rng.integers(-1, 2, (500, 2 if metric in ("haversine", "earth") else 7)) * (
+        rng.random((500, 1)) < 0.9
+    )
     X = X > 0 if metric == "tanimoto" else X
     assert_same_lists(
         nnclust.dask.knn(chunked(X), 30, metric).compute(), nnclust.knn(X, 30, metric)
     )
 
 
+@pytest.mark.parametrize("kind", SMALL_KINDS)
+@pytest.mark.parametrize("dim", [2, 40])
+def test_queries(blocks, monkeypatch, kind, dim):
+    monkeypatch.setattr(_partition, "_AMPLE_BLOCK_BYTES", 1)
+    X = make(kind, 500, dim)
+    Q = np.r_[X[::10], 2 * make(kind, 50, dim, seed=1)]
+    found = nnclust.dask.knn(chunked(X), 15, queries=chunked(Q, 60))
+    assert_same_lists(found.compute(), nnclust.knn(X, 15, queries=Q))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"k": 500},
+        {"duplicates": "merge"},
+        {"max_distance": 1.5, "method": "tiles"},
+        *({"metric": metric} for metric in ["cosine", "earth", "minmax", "hamming"]),
+    ],
+)
+def test_options_of_queries(options):
+    X, Q = abs(make("copies", 500, 2)), abs(np.round(make("blobs", 40, 2)))
+    found = nnclust.dask.knn(chunked(X), queries=Q, **options).compute()
+    assert_same_lists(found, nnclust.knn(X, queries=Q, **options))
+    assert len(nnclust.assign(X, np.zeros(500), found, 1)) == 40
+
+
+def test_what_is_refused():
+    X = make("blobs", 500, 2)
+    broken = X.copy()
+    broken[333, 1] = np.nan
+    for options, message in [
+        ({"recall": 0.9}, "recall=0.9 is not supported"),
+        ({"metric": "precomputed"}, "named metric"),
+        ({"queries": X[:, :1]}, "queries have 1 columns"),
+        ({"queries": X, "k": 501}, "k=501 does not fit"),
+        ({"queries": chunked(broken)}, "row 333"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            nnclust.dask.knn(chunked(X), **options)
+    with pytest.raises(ValueError, match="lists of queries"):
+        nnclust.dask.jarvis_patrick(nnclust.dask.knn(chunked(X), queries=X))
+    with pytest.raises(AttributeError, match="only knn and jarvis_patrick"):
+        nnclust.dask.leiden(chunked(X))
+
+
 def test_packed_bits(rng):
     rows = np.packbits(rng.random((5000, 40)) < 0.1, axis=1)
     found = nnclust.dask.knn(nnclust.PackedBits(chunked(rows, 999)), 10, "tanimoto")
     assert_same_lists(found.compute(), nnclust.knn(nnclust.PackedBits(rows), 10, "tanimoto"))
+    queries = nnclust.PackedBits(rows[:99])
+    found = nnclust.dask.knn(nnclust.PackedBits(chunked(rows, 999)), queries=queries)
+    assert_same_lists(found.compute(), nnclust.knn(nnclust.PackedBits(rows), queries=queries))
 
 
 def test_one_stack_across_every_block(blocks):

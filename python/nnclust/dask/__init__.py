@@ -14,3 +14,12 @@ from ._functions import jarvis_patrick, knn
 from ._neighbors import DistributedNeighbors
 
 __all__ = ["DistributedNeighbors", "jarvis_patrick", "knn"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise AttributeError(
+            f"nnclust.dask has no {name!r}, only knn and jarvis_patrick; most local functions "
+            "take the lists that nnclust.dask.knn(X).compute() gives"
+        )

@@ -3,13 +3,14 @@
 from typing import Any
 
 from .. import _clustering, _core
-from .._call import Labels, Progress
+from .._call import Labels, Progress, Recall
 from .._packed_bits import PackedBits
-from .._parameters import flag, text, whole, whole_or_none, whole_or_share
+from .._parameters import flag, share_or_auto, text, whole, whole_or_none, whole_or_share
 from .._progress import reporter
 from ._linking import link
 from ._neighbors import DistributedNeighbors
 from ._partition import row_chunks
+from ._queries import query_chunks, search_queries
 from ._search import search
 from ._tasks import Settings
 
@@ -20,19 +21,30 @@ def knn(
     metric: str | None = None,
     max_distance: float | None = None,
     *,
+    queries: Any = None,
     p: float | None = None,
     duplicates: str = "keep",
+    method: str = "auto",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> DistributedNeighbors:
     """`nnclust.knn` for a Dask array of dense rows, or `PackedBits` of one.
 
     The lists stay on the workers. Dask spreads the tasks over its threads, so each task uses one
-    unless `n_jobs` is above 1.
+    unless `n_jobs` is above 1. `queries` may be a Dask array or a local one. The search is always
+    exact, so a `recall` below 1 is refused.
     """
-    chunks, settings, k = _prepare(X, k, metric, p, max_distance, duplicates, n_jobs)
+    _require_exact(recall)
+    chunks, settings = _prepare(X, metric, p, max_distance, duplicates, n_jobs, method)
+    k = whole_or_none("k", k)
     with reporter(progress) as report:
-        return search(chunks, k, settings, report, waits=True)
+        if queries is None:
+            return search(chunks, _core.resolve_k(k, len(chunks)), settings, report, waits=True)
+        k = _core.resolve_query_k(k, len(chunks))
+        return search_queries(
+            chunks, query_chunks(queries, chunks, k, settings), k, settings, report
+        )
 
 
 def jarvis_patrick(
@@ -47,6 +59,7 @@ def jarvis_patrick(
     p: float | None = None,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Labels:
@@ -54,13 +67,16 @@ def jarvis_patrick(
 
     Without `kt`, the lists are brought to this process to choose it.
     """
+    _require_exact(recall)
     rules = text("pairs", pairs), whole("min_cluster_size", min_cluster_size)
     rescue = flag("rescue", rescue)
     if isinstance(X, DistributedNeighbors):
         settings = Settings.checked("euclidean", None, max_distance, duplicates, n_jobs)
-        k = X.usable_k(whole_or_none("k", k), duplicates)
+        X._self_join()
+        k = X._usable_k(whole_or_none("k", k), duplicates)
     else:
-        chunks, settings, k = _prepare(X, k, metric, p, max_distance, duplicates, n_jobs)
+        chunks, settings = _prepare(X, metric, p, max_distance, duplicates, n_jobs)
+        k = _core.resolve_k(whole_or_none("k", k), len(chunks))
     kt = whole_or_share("kt", kt)
     _core.check_linking(kt, k, *rules)
     with reporter(progress) as report:
@@ -82,9 +98,14 @@ def jarvis_patrick(
         return link(neighbors, k, kt, *rules, rescue, settings, report)
 
 
-def _prepare(X: Any, k: int | None, metric: str | None, *options: Any) -> tuple[Any, Settings, int]:
-    settings = Settings.checked(
-        "tanimoto" if metric is None and isinstance(X, PackedBits) else metric, *options
-    )
-    chunks, settings = row_chunks(X, settings)
-    return chunks, settings, _core.resolve_k(whole_or_none("k", k), len(chunks))
+def _prepare(X: Any, metric: str | None, *options: Any) -> tuple[Any, Settings]:
+    name = "tanimoto" if metric is None and isinstance(X, PackedBits) else metric
+    return row_chunks(X, Settings.checked(name, *options))
+
+
+def _require_exact(recall: Recall) -> None:
+    if recall is not None and share_or_auto("recall", recall) != 1:
+        raise ValueError(
+            f"recall={recall!r} is not supported by nnclust.dask, which searches exactly; "
+            "leave it out, or use nnclust.knn on one machine"
+        )

@@ -33,10 +33,11 @@ def link(
     starts, position_of_row = neighbors._parts.starts.tolist(), neighbors._parts.position_of_row
     total = starts[-1]
     rule = (total, kt, pairs, settings)
-    near = neighbors._near
+    join = neighbors._self_join()
+    near = join.near
     parts = [
         task(_slim)(lists, start, k, settings)
-        for lists, start in zip(neighbors._blocks, starts, strict=False)
+        for lists, start in zip(join.blocks, starts, strict=False)
     ]
 
     # Each round's links are folded into one table of names before the next is needed.

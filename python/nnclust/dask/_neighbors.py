@@ -1,5 +1,6 @@
 """Neighbour lists that stay on the workers."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,70 +9,92 @@ import numpy as np
 from dask.base import compute
 from numpy.typing import NDArray
 
+from .. import _core
 from .._neighbors import Neighbors
 from ._partition import Partition
-from ._tasks import Indices, task
+from ._tasks import Indices, Settings, task
 
 
 class Lists(NamedTuple):
-    """Of one block, naming positions in the sorted order."""
+    """Of one block or chunk, naming positions in the sorted order."""
 
     indices: Indices
     distances: NDArray[np.float64]
 
 
+@dataclass
+class SelfJoin:
+    """The lists of the data's own rows, by block."""
+
+    blocks: list[Any]
+    near: list[set[int]]  # for each block, those that its lists may name, or that may name it
+
+
 class DistributedNeighbors:
-    """What `nnclust.dask.knn` returns; `nnclust.dask.jarvis_patrick` takes it."""
+    """What `nnclust.dask.knn` returns; `nnclust.dask.jarvis_patrick` takes it.
+
+    Attributes
+    ----------
+    k
+        The length of each list.
+    """
 
     def __init__(
         self,
-        blocks: list[Any],
-        near: list[set[int]],
+        lists: SelfJoin | list[Any],  # a list has those of each chunk of queries
         k: int,
         parts: Partition,
         chunks: tuple[int, ...],
-        is_merged: bool,
-        are_squared: bool,
+        settings: Settings,
     ) -> None:
-        self._blocks = blocks
-        self._near = near  # for each block, those that its lists may name, or that may name it
+        self._lists = lists
         self._parts = parts
         self._chunks = chunks
-        self._is_merged = is_merged
-        self._are_squared = are_squared
+        self._settings = settings
         self.k = k
 
     def __len__(self) -> int:
-        return len(self._parts.position_of_row)
+        return sum(self._chunks)
 
     def __repr__(self) -> str:
         return f"DistributedNeighbors({len(self)} rows, k={self.k})"
 
     @property
     def indices(self) -> Any:
-        """A Dask array of shape (n, k), in the input's row order and chunks."""
+        """The neighbours' row numbers: a Dask array of shape (n, k), in the input's row order."""
         return self._in_row_order[0]
 
     @property
     def distances(self) -> Any:
-        """Likewise."""
+        """Their distances, in the same layout."""
         return self._in_row_order[1]
 
     def compute(self) -> Neighbors:
         """The lists in this process, for any of the local functions."""
         ranks = self._parts.position_of_row
-        originals = self._parts.row_of_position[ranks] if self._is_merged else None
         indices, distances = compute(self.indices, self.distances)
-        return Neighbors._wrap(
-            (indices, distances, ranks, originals), self._are_squared, recall=1.0
-        )
+        are_squared = _core.is_squared(self._settings.metric)
+        if not isinstance(self._lists, SelfJoin):
+            return Neighbors._wrap(
+                (indices, distances, None, None), are_squared, None, len(ranks), 1.0
+            )
+        is_merged = self._settings.duplicates == "merge"
+        originals = self._parts.row_of_position[ranks] if is_merged else None
+        return Neighbors._wrap((indices, distances, ranks, originals), are_squared, recall=1.0)
 
-    def usable_k(self, k: int | None, duplicates: str) -> int:
+    def _self_join(self) -> SelfJoin:
+        if not isinstance(self._lists, SelfJoin):
+            raise ValueError(
+                "these are the lists of queries, which name other data and cannot be clustered"
+            )
+        return self._lists
+
+    def _usable_k(self, k: int | None, duplicates: str) -> int:
         if k is not None and not 1 <= k <= self.k:
             raise ValueError(
                 f"k={k} does not fit lists of {self.k} neighbours; use k from 1 to {self.k}"
             )
-        if duplicates == "merge" and not self._is_merged:
+        if duplicates == "merge" and self._settings.duplicates != "merge":
             raise ValueError(
                 "duplicates='merge' changes the search; pass it to knn, or pass the data"
             )
@@ -79,14 +102,9 @@ class DistributedNeighbors:
 
     @cached_property
     def _in_row_order(self) -> tuple[Any, Any]:
-        positions = task(self._parts.position_of_row)
         rows = task(np.append(self._parts.row_of_position, np.int32(-1)))  # for the padding
-        bounds = np.cumsum([0, *self._chunks])
-        dealt = [
-            task(_deal, len(self._chunks))(block, start, positions, rows, bounds)
-            for block, start in zip(self._blocks, self._parts.starts.tolist(), strict=False)
-        ]
-        chunks = [task(_assemble)(*pieces) for pieces in zip(*dealt, strict=True)]
+        by_chunk = self._by_chunk(self._lists) if isinstance(self._lists, SelfJoin) else self._lists
+        chunks = [task(_name_rows)(lists, rows) for lists in by_chunk]
         indices, distances = (
             da.concatenate(
                 [
@@ -98,16 +116,25 @@ class DistributedNeighbors:
         )
         return indices, distances
 
+    def _by_chunk(self, join: SelfJoin) -> list[Any]:
+        positions = task(self._parts.position_of_row)
+        bounds = np.cumsum([0, *self._chunks])
+        pieces = [
+            task(_split_by_chunk, len(self._chunks))(block, start, positions, bounds)
+            for block, start in zip(join.blocks, self._parts.starts.tolist(), strict=False)
+        ]
+        return [task(_assemble)(*own) for own in zip(*pieces, strict=True)]
 
-def _deal(
-    lists: Lists, start: int, positions: Indices, rows: Indices, bounds: NDArray[Any]
+
+def _split_by_chunk(
+    lists: Lists, start: int, positions: Indices, bounds: NDArray[Any]
 ) -> list[Any]:
-    """For each of the input's chunks: its rows in this block, and their lists by row number."""
+    """For each of the input's chunks: its rows in this block, and their lists."""
     own = np.flatnonzero((positions >= start) & (positions < start + len(lists.indices)))
     pieces = []
     for numbers in np.split(own, np.searchsorted(own, bounds[1:-1])):
         places = positions[numbers] - start
-        pieces.append((numbers, rows[lists.indices[places]], lists.distances[places]))
+        pieces.append((numbers, lists.indices[places], lists.distances[places]))
     return pieces
 
 
@@ -115,3 +142,7 @@ def _assemble(*pieces: Any) -> Lists:
     numbers, indices, distances = map(np.concatenate, zip(*pieces, strict=True))
     order = np.argsort(numbers)
     return Lists(indices[order], distances[order])
+
+
+def _name_rows(lists: Lists, rows: Indices) -> tuple[Indices, NDArray[np.float64]]:
+    return rows[lists.indices], lists.distances

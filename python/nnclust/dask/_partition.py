@@ -68,7 +68,9 @@ def partition(
     share = _DRAWS_PER_BLOCK * count / len(X)
     checks = [task(_check_and_sample)(chunk, offset, share, settings) for chunk, offset in chunks]
     splitters = task(_choose_splitters)(count, settings, *checks)
-    pieces = [task(_deal, count)(chunk, offset, splitters, settings) for chunk, offset in chunks]
+    pieces = [
+        task(_split_at, count)(chunk, offset, splitters, settings) for chunk, offset in chunks
+    ]
     sorted_blocks = [
         task(_sort_block, 2)(settings, *column) for column in zip(*pieces, strict=True)
     ]
@@ -88,10 +90,15 @@ def partition(
 def _block_count(X: Any, chunks: int, k: int) -> int:
     """Blocks are no smaller than the user's chunks, and larger if the workers have room: each pair
     of blocks has a fixed cost. There are still enough to keep every thread busy."""
-    threads, memory = worker_resources()
+    threads, _ = worker_resources()
+    return max(-(-len(X) // ample_rows(X, k)), min(chunks, max(4, 2 * threads)))
+
+
+def ample_rows(X: Any, k: int) -> int:
+    """How many rows a task can hold, with their lists."""
+    _, memory = worker_resources()
     row_bytes = X.shape[1] * X.dtype.itemsize + 12 * k
-    block_bytes = max(max(X.chunks[0]) * row_bytes, min(_AMPLE_BLOCK_BYTES, memory / 40))
-    return int(max(np.ceil(len(X) * row_bytes / block_bytes), min(chunks, max(4, 2 * threads))))
+    return int(max(*X.chunks[0], min(_AMPLE_BLOCK_BYTES, memory / 40) // row_bytes, 1))
 
 
 def _plain(chunk: Any, settings: Settings) -> NDArray[Any]:
@@ -99,17 +106,26 @@ def _plain(chunk: Any, settings: Settings) -> NDArray[Any]:
     return array if array.dtype.kind in "biu" or settings.is_packed else as_floats(array)
 
 
+def checked_rows(chunk: Any, offset: int, settings: Settings) -> NDArray[Any]:
+    """An error names its row by its number in the whole."""
+    try:
+        values = _plain(chunk, settings)
+        _core.check_rows(settings.source(values), settings.options())
+    except (ValueError, TypeError) as error:
+        raise type(error)(
+            re.sub(r"^row (\d+)", lambda row: f"row {int(row[1]) + offset}", str(error))
+        ) from None
+    return values
+
+
 def _check_and_sample(
     chunk: Any, offset: int, share: float, settings: Settings
 ) -> Rows | Exception:
     """An error is returned, so that the one for the earliest row can be raised."""
     try:
-        values = _plain(chunk, settings)
-        _core.check_rows(settings.source(values), settings.options())
+        values = checked_rows(chunk, offset, settings)
     except (ValueError, TypeError) as error:
-        return type(error)(
-            re.sub(r"^row (\d+)", lambda row: f"row {int(row[1]) + offset}", str(error))
-        )
+        return error
     draws = min(len(values), int(np.ceil(share * len(values))))
     drawn = np.sort(np.random.default_rng(offset).choice(len(values), draws, replace=False))
     return Rows(values[drawn], (drawn + offset).astype(np.int32))
@@ -136,7 +152,7 @@ def _choose_splitters(count: int, settings: Settings, *samples: Rows | Exception
     return splitters
 
 
-def _deal(chunk: Any, offset: int, splitters: Rows, settings: Settings) -> list[Rows]:
+def _split_at(chunk: Any, offset: int, splitters: Rows, settings: Settings) -> list[Rows]:
     values = _plain(chunk, settings)
     own = Rows(values, np.arange(offset, offset + len(values), dtype=np.int32))
     both = _join([splitters, own])

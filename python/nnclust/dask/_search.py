@@ -10,17 +10,10 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._progress import Report
-from ._neighbors import DistributedNeighbors, Lists
+from ._lists import Offers, box_around, margin_for, merge, overlap, reach_of, row_boxes
+from ._neighbors import DistributedNeighbors, Lists, SelfJoin
 from ._partition import partition
 from ._tasks import Indices, Settings, settle, task
-
-# Under these metrics, rows are at least as far apart as they are along any one of these columns.
-_BOUNDING_COLUMNS = dict.fromkeys(["euclidean", "manhattan", "chebyshev", "minkowski"], 4) | {
-    "haversine": 1
-}
-
-
-_ROUNDING = 1 + 1e-7
 
 
 class Extent(NamedTuple):
@@ -31,7 +24,7 @@ class Extent(NamedTuple):
     farthest: float  # that any row's list reaches
 
     def meets(self, other: "Extent") -> bool:
-        return bool((_overlap(self.reach, other.box) | _overlap(self.box, other.reach)).all())
+        return bool((overlap(self.reach, other.box) | overlap(self.box, other.reach)).all())
 
 
 class Side(NamedTuple):
@@ -40,11 +33,6 @@ class Side(NamedTuple):
     values: NDArray[Any]
     positions: Indices
     reach: NDArray[np.float64]
-
-
-class Offers(NamedTuple):
-    positions: Indices
-    lists: Lists
 
 
 def search(
@@ -73,11 +61,10 @@ def search(
             for i, found in zip((a, b), task(_search_across, 2)(*sides, k, settings), strict=True):
                 offers[i].append(found)
         for i, found in offers.items():
-            lists[i] = task(_merge)(lists[i], starts[i], *found)
+            lists[i] = task(merge)(lists[i], starts[i], *found)
     if waits or report:
         lists, _ = settle(lists, [task(len)(own) for own in lists], "finding neighbours", report)
-    traits = settings.duplicates == "merge", _core.is_squared(settings.metric)
-    return DistributedNeighbors(lists, near, k, parts, X.chunks[0], *traits)
+    return DistributedNeighbors(SelfJoin(lists, near), k, parts, X.chunks[0], settings)
 
 
 def rounds(count: int) -> Iterator[list[tuple[int, int]]]:
@@ -87,34 +74,14 @@ def rounds(count: int) -> Iterator[list[tuple[int, int]]]:
         yield sorted({(a, b) for a, b in ends})
 
 
-def _overlap(a: Any, b: Any) -> Any:
-    """Of boxes whose first axis is the low and the high corner, and whose second is the columns."""
-    return ((a[0] <= b[1]) & (b[0] <= a[1])).all(axis=0)
-
-
-def _reach(distances: NDArray[np.float64], settings: Settings) -> NDArray[np.float64]:
-    return np.minimum(
-        distances[:, -1], np.inf if settings.max_distance is None else settings.max_distance
-    )
-
-
-def _row_boxes(values: NDArray[Any], reach: Any, settings: Settings) -> tuple[Any, Any]:
-    columns = values[:, : _BOUNDING_COLUMNS.get(settings.metric, 0)].T.astype(float, order="C")
-    margin = reach * _ROUNDING
-    return (columns, columns), (columns - margin, columns + margin)
-
-
 def _search_within(
     values: NDArray[Any], start: int, k: int, settings: Settings
 ) -> tuple[Lists, Extent]:
     positions = np.arange(start, start + len(values), dtype=np.int32)
     found = _core.search_block(settings.source(values), positions, k, 0, None, settings.options())
     lists = Lists(*found[:2])
-    reach = _reach(lists.distances, settings)
-    box, reach_box = (
-        np.array([low.min(axis=1), high.max(axis=1)])[..., None]
-        for low, high in _row_boxes(values, reach, settings)
-    )
+    reach = reach_of(lists.distances, settings)
+    box, reach_box = map(box_around, row_boxes(values, reach, settings))
     return lists, Extent(box, reach_box, reach.max())
 
 
@@ -123,12 +90,12 @@ def _side(
 ) -> Side:
     first, end = 0, len(values)
     if own.box.size:  # rows are in the order of their first column, which rules most of them out
-        margin = max(own.farthest, other.farthest) * _ROUNDING
+        margin = margin_for(max(own.farthest, other.farthest), settings)
         first = bisect_left(values, other.box[0, 0, 0] - margin, key=lambda row: float(row[0]))
         end = bisect_right(values, other.box[1, 0, 0] + margin, key=lambda row: float(row[0]))
-    values, reach = values[first:end], _reach(lists.distances[first:end], settings)
-    at, could_list = _row_boxes(values, reach, settings)
-    rows = np.flatnonzero(_overlap(could_list, other.box) | _overlap(at, other.reach))
+    values, reach = values[first:end], reach_of(lists.distances[first:end], settings)
+    at, could_list = row_boxes(values, reach, settings)
+    rows = np.flatnonzero(overlap(could_list, other.box) | overlap(at, other.reach))
     kept = values if len(rows) == len(values) else values.take(rows, axis=0)
     return Side(kept, (rows + start + first).astype(np.int32), reach[rows])
 
@@ -150,11 +117,3 @@ def _search_across(
         for own in (rows[rows < split], rows[rows >= split])
     )
     return first, second
-
-
-def _merge(lists: Lists, start: int, *offers: Offers | None) -> Lists:
-    # Dask may run a task again, so its input must not change.
-    merged = Lists(lists.indices.copy(), lists.distances.copy())
-    for offer in filter(None, offers):
-        _core.merge_lists(*merged, offer.positions - start, *offer.lists)
-    return merged

@@ -28,6 +28,7 @@ class Settings:
     max_distance: float | None
     duplicates: str
     threads: int
+    method: str = "auto"
     is_packed: bool = False
 
     @classmethod
@@ -38,6 +39,7 @@ class Settings:
         max_distance: float | None,
         duplicates: str,
         n_jobs: int | None,
+        method: str = "auto",
     ) -> "Settings":
         name = "precomputed" if callable(metric) else metric_name(metric)
         if name == "precomputed":
@@ -46,12 +48,16 @@ class Settings:
             )
         threads = thread_count(n_jobs)
         threads = 1 if threads < 0 else threads
-        limit = _core.resolve_max_distance(make_options(name, p, threads, max_distance, duplicates))
-        return cls(name, p, None if max_distance is None else limit, duplicates, threads)
+        limit = _core.resolve_max_distance(
+            make_options(name, p, threads, max_distance, duplicates, method)
+        )
+        return cls(name, p, None if max_distance is None else limit, duplicates, threads, method)
 
     def options(self) -> _core.Options:
         """Copies are merged before the search, so tasks keep whatever they are given."""
-        return make_options(self.metric, self.p, self.threads, self.max_distance)
+        return make_options(
+            self.metric, self.p, self.threads, self.max_distance, method=self.method
+        )
 
     def source(self, rows: NDArray[Any]) -> _core.Source:
         return to_source(PackedBits(rows) if self.is_packed else rows, self.metric)

@@ -62,6 +62,13 @@ SpacePtr query_space(const Searcher& searcher, const Queries& queries, Run& run)
   return make_space(queries, searcher.options, run, searcher.space.get());
 }
 
+/// A query can list every row.
+inline std::size_t resolve_query_k(std::optional<Index> k, std::size_t rows) {
+  if (k && (*k < 1 || static_cast<std::size_t>(*k) > rows))
+    reject("k=", *k, " does not fit ", rows, " rows; use k from 1 to ", rows);
+  return k.value_or(default_k(rows));
+}
+
 /// An index over data that the caller keeps alive and unchanged.
 class QuerySearcher {
  public:
@@ -87,11 +94,7 @@ class QuerySearcher {
   const Space& space() const { return *searcher_.space; }
   std::size_t size() const { return space().size(); }
 
-  std::size_t resolve_k(std::optional<Index> k) const {
-    if (k && (*k < 1 || static_cast<std::size_t>(*k) > size()))
-      reject("k=", *k, " does not fit ", size(), " rows; use k from 1 to ", size());
-    return k.value_or(default_k(size()));
-  }
+  std::size_t resolve_k(std::optional<Index> k) const { return resolve_query_k(k, size()); }
 
   /// Queries that come as lists give fewer than k columns if that is all they have.
   template <class Queries>
