@@ -24,7 +24,7 @@ inline Labels place_rows(const Space& space, double diameter, const Buffer<Index
                          Run& run) {
   const std::unique_ptr<GrowingIndex> founders = build_growing_index(space, diameter, run);
   std::optional<ClusterScreens> screens;
-  if (can_screen_farthest(space)) screens.emplace(space, order, diameter, run);
+  if (can_bound_farthest(space)) screens.emplace(space, order, diameter, run);
   ProximitySearch clusters(space, diameter, screens ? &*screens : nullptr);
   Labels names(order.size());
   founders->suggest_for_each(

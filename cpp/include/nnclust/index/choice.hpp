@@ -100,17 +100,12 @@ inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, dou
   return std::make_unique<GrowingIndex>();
 }
 
-inline bool can_screen_farthest(const Space& space) {
+/// Whether `FarthestBounds` are worth having.
+inline bool can_bound_farthest(const Space& space) {
   return fits_tiles(space) && space.coordinates().dimensions() > 2 * kFewDimensions;
 }
 
-/// See `farthest_in_tiles`.
-inline std::vector<std::vector<Index>> screen_farthest(const Space& space,
-                                                       const std::vector<Index>& rows,
-                                                       const Index* queries, std::size_t count,
-                                                       double distance, Run& run) {
-  return farthest_in_tiles(space, rows, queries, count, distance, run);
-}
+using FarthestBounds = FarthestInTiles;
 
 /// Smaller sets are measured sooner than they are indexed.
 inline constexpr std::size_t kRowsWorthBounding = 200;

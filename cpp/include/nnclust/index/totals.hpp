@@ -10,6 +10,10 @@ struct DistanceBounds {
   double farthest = kInfinity;  ///< At most.
 };
 
+struct DistanceRange {
+  double least, most;
+};
+
 /// Distinct rows, of which row i counts `counts[i]` times in a total.
 struct CountedRows {
   const Index* rows;

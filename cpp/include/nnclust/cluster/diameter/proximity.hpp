@@ -66,7 +66,7 @@ class ProximitySearch {
   };
 
   struct Contender {
-    double proximity;  ///< At least: the farthest member measured so far.
+    double proximity;  ///< At least: the farthest member measured so far, or a screen's bound.
     Index cluster;
     Index heap;  ///< Its closed balls, in `heaps_`; kNone before the first is opened.
     double to_founder;
@@ -85,19 +85,29 @@ class ProximitySearch {
   }
 
   void find_contenders(const Query& query, const std::vector<Index>& suggested) {
-    rows_.resize(suggested.size());
-    distances_.resize(suggested.size());
-    for (std::size_t i = 0; i < suggested.size(); ++i) {
-      rows_[i] = founders_[suggested[i]];
-      prefetch(&clusters_[suggested[i]]);
+    contenders_.clear();
+    rows_.clear();
+    for (const Index cluster : suggested) {
+      const double least = screens_ != nullptr ? screens_->range(cluster).least : 0;
+      if (least > diameter_) {
+        screens_->charge(cluster, kUsualBall);
+        continue;
+      }
+      contenders_.push_back({least, cluster, kNone, 0});
+      rows_.push_back(founders_[cluster]);
+      prefetch(&clusters_[cluster]);
     }
+    distances_.resize(rows_.size());
     query.from.distances(query.row, rows_.data(), rows_.size(), distances_.data());
     spend(rows_.size() + 16, query);
-    contenders_.clear();
-    for (std::size_t i = 0; i < suggested.size(); ++i) {
-      if (distances_[i] <= diameter_)
-        contenders_.push_back({distances_[i], suggested[i], kNone, distances_[i]});
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const Contender own = contenders_[i];
+      contenders_[kept] = {std::max(own.proximity, distances_[i]), own.cluster, kNone,
+                           distances_[i]};
+      kept += distances_[i] <= diameter_ ? 1 : 0;
     }
+    contenders_.resize(kept);
     std::make_heap(contenders_.begin(), contenders_.end(), std::greater<>());
   }
 
@@ -115,13 +125,13 @@ class ProximitySearch {
     if (is_new && clusters_[leader.cluster].content != kNone)
       keep_closed(clusters_[leader.cluster], leader.to_founder);
 
+    const double most = screens_ != nullptr ? screens_->range(leader.cluster).most : kInfinity;
+    if (is_new && most < kInfinity)
+      leader.proximity = std::max(leader.proximity, screens_->to_latecomers(leader.cluster));
+    if (leader > rival) return false;
+    if (most < rival.proximity) return true;
+
     while (!closed.empty() && closed.front().first >= safe) {
-      if (const auto known =
-              screens_ != nullptr ? screens_->proximity(leader.cluster) : std::nullopt) {
-        leader.proximity = *known;
-        closed.clear();
-        return rival > leader;
-      }
       std::pop_heap(closed.begin(), closed.end());
       BallForest::Ball& ball = *closed.back().second;
       closed.pop_back();

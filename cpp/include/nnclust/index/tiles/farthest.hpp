@@ -1,68 +1,97 @@
-// Which of a set of wide rows can be the farthest from each query.
+// Bounds on the distance from each of some queries to the farthest row of each of some sets.
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/points.hpp>
 #include <nnclust/index/tiles/cells.hpp>
 #include <nnclust/index/tiles/hits.hpp>
+#include <nnclust/index/totals.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
-/// For each query, rows that include the farthest of `rows`, or else one beyond `distance`.
-inline std::vector<std::vector<Index>> farthest_in_tiles(const Space& space,
-                                                         const std::vector<Index>& rows,
-                                                         const Index* queries, std::size_t count,
-                                                         double distance, Run& run) {
-  constexpr std::size_t kFirstHeld = 32, kMostHeld = 512;
-  const Coordinates& values = space.coordinates();
-  const Buffer<Index> numbers = counting(std::max(rows.size(), count));
-  const CellMaker maker(space, rows.data(), rows.size(), run);
-  std::vector<double> centre(values.dimensions());
-  maker.find_centre(numbers.data(), rows.size(), centre.data());
-  const float beyond = float_above(as_bound(
-      space.length(distance) * (1 + 1e-9) + 2 * space.traits().slack, space, maker.scale()));
-
-  struct Contest {
-    float least = -kNoLimit;  ///< Of the farthest.
-    std::vector<std::pair<float, Index>> uppers;
-  };
-  std::vector<Contest> contests(count);
-  run.share(count, divide_up(count, run.threads()), [&](Run::Ranges& ranges) {
-    TileScorer scorer(space, maker.scale());
-    scorer.set_centre(centre.data());
-    const auto take_hits = [&](std::size_t /*first*/) {
-      const auto [first, last] = scorer.find_hits();
-      for (const TileHit* hit = first; hit != last; ++hit) {
-        Contest& contest = contests[scorer.passing.points[hit->passing]];
-        const float upper = scorer.upper(*hit);
-        if (upper < contest.least) continue;
-        contest.least = std::max(contest.least, hit->lower);
-        contest.uppers.emplace_back(upper, rows[scorer.held().points[hit->held]]);
-      }
-    };
-    while (const Range range = ranges.next()) {
-      // Most queries are soon shown to be too far, so the first rows go a few at a time.
-      std::vector<Index> open(numbers.data() + range.begin, numbers.data() + range.end);
-      for (std::size_t first = 0, held = 0; first < rows.size() && !open.empty(); first += held) {
-        run.poll();
-        held = std::min(std::clamp(2 * first, kFirstHeld, kMostHeld), rows.size() - first);
-        scorer.hold({values, rows.data()}, &numbers[first], held);
-        std::fill_n(scorer.held_limits.data(), held, kNoLimit);
-        scorer.pass({values, queries}, open.data(), {0, open.size()}, take_hits);
-        const auto is_too_far = [&](Index query) { return contests[query].least > beyond; };
-        open.erase(std::remove_if(open.begin(), open.end(), is_too_far), open.end());
-      }
-    }
-  });
-
-  std::vector<std::vector<Index>> farthest(count);
-  for (std::size_t query = 0; query < count; ++query) {
-    for (const auto& [upper, row] : contests[query].uppers) {
-      if (upper >= contests[query].least) farthest[query].push_back(row);
-    }
+/// One for each thread. The queries are held, while the rows of one set after another pass.
+class FarthestInTiles {
+ public:
+  /// A query that is surely beyond `distance` from some row gets infinite bounds.
+  FarthestInTiles(const Space& space, const Index* queries, std::size_t count, double distance,
+                  Run& run)
+      : space_(space),
+        queries_{space.coordinates(), queries},
+        all_(counting(count)),
+        run_(run),
+        maker_(space, queries, count, run),
+        scorer_(space, maker_.scale()),
+        beyond_(float_above(as_bound(space.length(distance) * (1 + 1e-5) + 4 * space.traits().slack,
+                                     space, maker_.scale()))) {
+    std::vector<double> centre(space.coordinates().dimensions());
+    maker_.find_centre(all_.data(), count, centre.data());
+    scorer_.set_centre(centre.data());
+    scorer_.hold(queries_, all_.data(), count);
+    all_held_ = scorer_.keep_held();
   }
-  return farthest;
-}
+
+  void bound(const std::vector<Index>& rows, std::vector<DistanceRange>& ranges) {
+    ranges.resize(all_.size());
+    open_.assign(all_.begin(), all_.end());
+    lowers_.assign(round_up(all_.size(), 2 * kPanelStride), 0);
+    uppers_ = lowers_;
+    scorer_.hold(all_held_);
+    const Buffer<Index> numbers = counting(rows.size());
+    for (std::size_t first = 0, end = 0; first < rows.size() && !open_.empty(); first = end) {
+      end = std::min(rows.size(), 2 * first + TileScorer::kPassing);
+      scorer_.pass({space_.coordinates(), rows.data()}, numbers.data(), {first, end},
+                   [&](std::size_t /*first*/) {
+                     run_.poll();
+                     scorer_.raise_farthest({lowers_.data(), uppers_.data()});
+                   });
+      if (rows.size() - end >= 2 * TileScorer::kPassing) drop_those_beyond(ranges);
+    }
+    for (std::size_t i = 0; i < open_.size(); ++i)
+      ranges[open_[i]] = range_of(lowers_[i], uppers_[i]);
+  }
+
+ private:
+  void drop_those_beyond(std::vector<DistanceRange>& ranges) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < open_.size(); ++i) {
+      if (lowers_[i] > beyond_) {
+        ranges[open_[i]] = {kInfinity, kInfinity};
+        continue;
+      }
+      open_[kept] = open_[i];
+      lowers_[kept] = lowers_[i];
+      uppers_[kept++] = uppers_[i];
+    }
+    if (kept == open_.size()) return;
+    open_.resize(kept);
+    scorer_.hold(queries_, open_.data(), kept);
+  }
+
+  DistanceRange range_of(float lower, float upper) const {
+    if (lower > beyond_) return {kInfinity, kInfinity};
+    return {distance_of(lower) * (1 - 1e-9) - DBL_MIN, distance_of(upper) * (1 + 1e-9) + DBL_MIN};
+  }
+
+  /// Distances are either lengths, or the squares of Euclidean ones in a unit of their own.
+  double distance_of(double bound) const {
+    const double p = power_of(space_.coordinates().p);
+    const double length = (p == 1   ? bound
+                           : p == 2 ? std::sqrt(bound)
+                                    : std::pow(bound, 1 / p)) /
+                          maker_.scale();
+    return space_.traits().squares_lengths ? length * length / squared_unit_ : length;
+  }
+
+  const Space& space_;
+  double squared_unit_ = space_.length(1) * space_.length(1);
+  RowsOf queries_;
+  Buffer<Index> all_, open_;
+  Run& run_;
+  CellMaker maker_;
+  TileScorer scorer_;
+  HeldRows all_held_;
+  float beyond_;
+  Buffer<float> lowers_, uppers_;  ///< For each open query.
+};
 
 }  // namespace nnclust::detail

@@ -86,6 +86,12 @@ struct LimitReport {
   float* limits;
 };
 
+/// For each held row, bounds on its farthest passing row so far, padded to whole panels.
+struct FarthestReport {
+  float* lowers;
+  float* uppers;
+};
+
 struct RowTotal {
   double least_sum;
   float most;
@@ -231,6 +237,8 @@ class TileScorer {
 
   /// For each passing row, the held row that is about the nearest.
   void find_nearest(Index* nearest) { score(nearest); }
+
+  void raise_farthest(FarthestReport report) { score(report); }
 
   /// Adds each passing row's bounds against the held rows to its total.
   void add_totals(const float* weights, RowTotal* totals) { score(TotalReport{weights, totals}); }

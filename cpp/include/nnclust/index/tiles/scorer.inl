@@ -50,9 +50,11 @@ NNCLUST_INLINE void score_tile(const Code& code, const HeldRows& held, std::size
 template <class Code>
 NNCLUST_INLINE Floats upper_bounds(const Code& code, Floats lower, const HeldRows& held,
                                    std::size_t at, const CodedRows& passing, std::size_t row) {
-  return (lower + load<Floats>(&held.spans[at]) + passing.spans[row] +
-          load<Floats>(&held.steps[at]) * (code.widening.cross * passing.steps[row])) *
-         code.widening.growth;
+  const Floats upper =
+      (lower + load<Floats>(&held.spans[at]) + passing.spans[row] +
+       load<Floats>(&held.steps[at]) * (code.widening.cross * passing.steps[row])) *
+      code.widening.growth;
+  return if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit));  // a row that is not coded
 }
 
 /// Reports the pairs within a limit, and returns the end of the report.
@@ -133,8 +135,7 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
         for (std::size_t v = 0; v < kTileVectors; ++v) {
           const std::size_t at = first + v * kLanes;
           const Floats upper = upper_bounds(code, lower[r][v], held, at, passing, top + r);
-          store(report.uppers + r * stride + at,
-                if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit)));
+          store(report.uppers + r * stride + at, upper);
         }
       }
     }
@@ -168,7 +169,7 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
           const Ints numbers = lanes + static_cast<std::int32_t>(first + v * kLanes);
           const Floats upper =
               upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
-          const Ints keys = (reinterpret<Ints>(abs(upper)) & ~number_mask) | numbers;
+          const Ints keys = (reinterpret<Ints>(upper) & ~number_mask) | numbers;
           least[r] = if_less(numbers, count, min(least[r], keys), least[r]);
         }
       }
@@ -178,6 +179,30 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
       for (std::size_t lane = 0; lane < kLanes; ++lane)
         key = std::min<std::int32_t>(key, least[r][lane]);
       *nearest++ = key & number_mask;
+    }
+  }
+}
+
+template <class Code>
+void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& passing,
+                    std::size_t words, FarthestReport report) {
+  for (std::size_t first = 0; first < held.count; first += kTileColumns) {
+    for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
+      Floats lower[Code::kTileRows][kTileVectors];
+      score_tile(code, held, first, passing, top, words, lower);
+      NNCLUST_UNROLL
+      for (std::size_t v = 0; v < kTileVectors; ++v) {
+        const std::size_t at = first + v * kLanes;
+        auto lowers = load<Floats>(report.lowers + at), uppers = load<Floats>(report.uppers + at);
+        NNCLUST_UNROLL
+        for (std::size_t r = 0; r < Code::kTileRows; ++r) {
+          if (top + r >= passing.count) continue;
+          lowers = max(lower[r][v], lowers);
+          uppers = max(upper_bounds(code, lower[r][v], held, at, passing, top + r), uppers);
+        }
+        store(report.lowers + at, lowers);
+        store(report.uppers + at, uppers);
+      }
     }
   }
 }
@@ -201,8 +226,7 @@ void score_tiles_as(const Code& code, const HeldRows& held, const CodedRows& pas
           sums[r] = sums[r] + weights * (takes_roots ? code.norm.root(least) : least);
           const Floats upper =
               upper_bounds(code, lower[r][v], held, first + v * kLanes, passing, top + r);
-          const Floats known = if_less(Floats{}, upper, upper, splat<Floats>(kNoLimit));
-          most[r] = max(most[r], if_less(Floats{}, weights, known, Floats{}));
+          most[r] = max(most[r], if_less(Floats{}, weights, upper, Floats{}));
         }
       }
     }
