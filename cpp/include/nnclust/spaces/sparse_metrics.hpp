@@ -52,10 +52,13 @@ struct SparseCosine {
   static double size(const SparseRow& row) { return static_cast<double>(row.size()); }
   static double in_bounds(double distance) { return distance; }
   static double from_bounds(double bound) { return bound; }
+  static Interval bounds(float cosine, double /*own*/, double /*other*/, ScoreError error) {
+    const auto margin = static_cast<float>(error.relative);
+    return {1 - cosine - margin, 1 - cosine + margin};
+  }
   static Interval bounds(double cosine, double /*own*/, double /*other*/, ScoreError error) {
-    const double distance = 1 - cosine;
-    const double margin = error.relative + std::abs(distance) * 0x1p-23;
-    return {static_cast<float>(distance - margin), static_cast<float>(distance + margin)};
+    const double margin = error.relative + std::abs(1 - cosine) * 0x1p-23;
+    return {static_cast<float>(1 - cosine - margin), static_cast<float>(1 - cosine + margin)};
   }
   static float least_score(float bound, double /*own*/, ScoreError error) {
     return static_cast<float>(1 - bound - 2 * error.relative);

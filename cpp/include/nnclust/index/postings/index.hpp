@@ -203,7 +203,7 @@ class PostingIndex final : public RowIndex {
       offers.offer({bounds.lower, bounds.upper, static_cast<Index>(point)});
     }
     offers.tighten();
-    const Interval blur = Policy::bounds(1, size, size, coarse);
+    const Interval blur = Policy::bounds(1.0, size, size, coarse);
     worker.is_blurred = offers.limit() > 0 && offers.limit() < 8 * blur.upper;
   }
 
@@ -213,10 +213,16 @@ class PostingIndex final : public RowIndex {
     float* scores = worker.scores.data();
     const float* bases = worker.bases.data();
     const float unit = worker.base.weight;
-    float least = least_score(offers.limit()) / unit;
+    float limit = offers.limit();
+    float least = least_score(limit) / unit;
+    const auto follow_limit = [&] {
+      if (offers.limit() == limit) return;
+      limit = offers.limit();
+      least = least_score(limit) / unit;
+    };
     const auto offer = [&](Index other, float score) {
       offers.offer(bounds(other, score * unit));
-      least = least_score(offers.limit()) / unit;
+      follow_limit();
     };
     const auto is_base = [](float score, float base) {
       return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(base);
@@ -229,7 +235,7 @@ class PostingIndex final : public RowIndex {
       offer(other, weight);
       if (++offered != offers.width()) continue;
       offers.tighten();
-      least = least_score(offers.limit()) / unit;
+      follow_limit();
     }
     if (!worker.common.empty()) {  // so many rows were met that it is faster to read them all
       const auto next = [&](std::size_t first) {
