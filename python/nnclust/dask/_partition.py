@@ -16,9 +16,10 @@ from .. import _core
 from .._arrays import as_array, as_floats, is_sparse, require_2d
 from .._packed_bits import PackedBits
 from .._progress import Report
-from ._tasks import Indices, Settings, settle, task, worker_resources
+from ._tasks import Indices, Settings, placements, settle, task, worker_resources
 
 _DRAWS_PER_BLOCK = 128
+_FEWEST_DRAWS = 2048  # few blocks must be even, or a worker waits
 _AMPLE_BLOCK_BYTES = 64 * 2**20
 
 
@@ -65,15 +66,16 @@ def partition(
     ]
     count = _block_count(X, len(chunks), k)
 
-    share = _DRAWS_PER_BLOCK * count / len(X)
+    share = max(_DRAWS_PER_BLOCK * count, _FEWEST_DRAWS) / len(X)
     checks = [task(_check_and_sample)(chunk, offset, share, settings) for chunk, offset in chunks]
     splitters = task(_choose_splitters)(count, settings, *checks)
     pieces = [
         task(_split_at, count)(chunk, offset, splitters, settings) for chunk, offset in chunks
     ]
-    sorted_blocks = [
-        task(_sort_block, 2)(settings, *column) for column in zip(*pieces, strict=True)
-    ]
+    sorted_blocks = []
+    for column, placement in zip(zip(*pieces, strict=True), placements(), strict=False):
+        with placement:
+            sorted_blocks.append(task(_sort_block, 2)(settings, *column))
     blocks, orders = settle(
         [b[0] for b in sorted_blocks], [b[1] for b in sorted_blocks], "sorting rows", report
     )

@@ -1,11 +1,14 @@
 """What every task is given, and how tasks are run."""
 
 import math
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from itertools import cycle, repeat
 from typing import Any
 
 import numpy as np
-from dask.base import compute, get_scheduler, persist
+from dask.base import annotate, compute, get_scheduler, persist
 from dask.delayed import delayed
 from dask.system import CPU_COUNT
 from numpy.typing import NDArray
@@ -73,14 +76,32 @@ def task(function: Any, outputs: int | None = None) -> Any:
     return delayed(function, pure=False, nout=outputs, traverse=False)
 
 
+def _workers() -> dict[str, Any] | None:
+    """By address; None under Dask's local scheduler."""
+    client: Any = getattr(get_scheduler(), "__self__", None)
+    return client.scheduler_info(n_workers=-1)["workers"] if hasattr(client, "nthreads") else None
+
+
 def worker_resources() -> tuple[int, float]:
     """The threads of all workers, and the least memory that one of those threads has."""
-    client: Any = getattr(get_scheduler(), "__self__", None)
-    if not hasattr(client, "nthreads"):
+    if (workers := _workers()) is None:
         return CPU_COUNT, math.inf
-    workers = client.scheduler_info(n_workers=-1)["workers"].values()
-    shares = [(worker["memory_limit"] or math.inf) / worker["nthreads"] for worker in workers]
-    return sum(worker["nthreads"] for worker in workers), min(shares, default=0)
+    shares = [(own["memory_limit"] or math.inf) / own["nthreads"] for own in workers.values()]
+    return sum(own["nthreads"] for own in workers.values()), min(shares, default=0)
+
+
+def placements() -> Iterator[AbstractContextManager[Any]]:
+    """Contexts whose tasks prefer each worker thread in turn.
+
+    Dask would put a short task where its inputs are, and the long ones that follow it there too.
+    """
+    workers = _workers() or {}
+    turns = sorted(
+        (thread, address) for address, own in workers.items() for thread in range(own["nthreads"])
+    )
+    for _, address in cycle(turns):
+        yield annotate(workers=[address], allow_other_workers=True)
+    yield from repeat(nullcontext())  # there are no workers
 
 
 def settle(
