@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 import nnclust
 from support import assert_same_lists
@@ -68,6 +69,22 @@ def test_queries(simd, rng):
     expected = nnclust.knn(X, 6, queries=Q[rows], method="scan")
     np.testing.assert_array_equal(found.indices[rows], expected.indices)
     assert_same_lists(nnclust.Index(X).knn(Q, 6), found)
+
+
+@pytest.mark.parametrize("radius", [0, 18, 24])
+@pytest.mark.parametrize("with_queries", [False, True])
+def test_pairs_within_a_radius(simd, rng, radius, with_queries):
+    X, stages = with_outliers(np.round(thin(rng))), set()
+    X[-9:] = X[50:59]
+    queries = X if with_queries else None
+    found = nnclust.radius_neighbors(
+        X, radius, queries=queries, progress=lambda stage, _: stages.add(stage)
+    )
+    assert "projecting rows" in stages
+    rows = np.r_[:60, 60:ROWS:40]
+    for row, distances in zip(rows, cdist(X[rows], X), strict=True):
+        expected = set(np.flatnonzero(distances <= radius)) - (set() if with_queries else {row})
+        assert set(found.indices[found.indptr[row] : found.indptr[row + 1]]) == expected
 
 
 def test_blocks_of_dask(rng):

@@ -43,7 +43,7 @@ def test_every_method_finds_the_same_pairs(simd, kind, dim, p):
     ("metric", "r"), [("euclidean", 1), ("cosine", 0.004), ("correlation", 0.004)]
 )
 def test_near_duplicates_among_wide_rows(simd, rng, metric, r):
-    """A small radius is screened by the leading columns, where some far pairs agree."""
+    """Some far pairs agree in half of their columns."""
     X = rng.standard_normal((60, 128))[rng.integers(0, 60, 4200)]
     X += rng.normal(0, 0.06, X.shape)
     X[200:] = rng.standard_normal((4000, 128))

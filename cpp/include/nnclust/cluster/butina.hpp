@@ -138,7 +138,7 @@ ButinaClusters butina_with_centroids(const Input& input, double max_distance,
   using namespace detail;
   const double radius = distance_limit("max_distance", max_distance, options.metric);
   Run run(options);
-  const Searcher searcher = searcher_within(input, radius, options, run);
+  const Searcher searcher = searcher_over(input, options, run);
   searcher.space->require_symmetry(run);
   const RadiusJoin join(searcher, Points(*searcher.space, run), radius, run);
   NeighborCounter counter(join);

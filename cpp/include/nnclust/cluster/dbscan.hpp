@@ -149,7 +149,7 @@ DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts
   eps = distance_limit("eps", eps, options.metric);
   require_at_least("min_pts", min_pts, 1);
   Run run(options);
-  const Searcher searcher = searcher_within(input, eps, options, run);
+  const Searcher searcher = searcher_over(input, options, run);
   searcher.space->require_symmetry(run);
   const RadiusJoin join(searcher, points_in_any_order(*searcher.space, min_pts, run), eps, run);
   DensityLinker linker(join, min_pts, run);

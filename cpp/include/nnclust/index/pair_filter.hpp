@@ -15,7 +15,7 @@ struct Shell {
     const double length = search.from.length(search.reach.of_all);
     const double slack =
         2 * std::max(search.from.traits().slack, search.points.space().traits().slack);
-    inner = search.from.coordinates().are_partial ? 0 : std::max(0.0, length * (1 - 1e-9) - slack);
+    inner = std::max(0.0, length * (1 - 1e-9) - slack);
     outer = length * (1 + 1e-9) + slack;
   }
 };

@@ -13,7 +13,7 @@ Graph<double> radius_neighbors(const Input& input, double max_distance,
   using namespace detail;
   const double radius = distance_limit("max_distance", max_distance, options.metric);
   Run run(options);
-  const Searcher searcher = searcher_within(input, radius, options, run);
+  const Searcher searcher = searcher_over(input, options, run);
   const Space& space = *searcher.space;
   const RadiusJoin join(searcher, Points(space, run), radius, run);
   const bool may_be_asymmetric = space.traits().is_stored && !space.traits().is_partial;

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <nnclust/neighbors/searcher.hpp>
-#include <nnclust/spaces/leading_columns.hpp>
 #include <numeric>
 
 namespace nnclust::detail {
@@ -13,13 +12,6 @@ inline constexpr std::size_t kUsualRadiusWidth = 16;
 
 /// Keeping this many pairs for each point spares most clusterings a second search.
 inline constexpr std::size_t kPairsKeptEach = 32;
-
-template <class Input>
-Searcher searcher_within(const Input& data, double radius, const SearchOptions& options, Run& run) {
-  Searcher searcher = searcher_over(data, options, run);
-  searcher.space = narrowed_for(radius, searcher.space);
-  return searcher;
-}
 
 /// The distinct rows of the data, each standing for its copies.
 class RadiusJoin {

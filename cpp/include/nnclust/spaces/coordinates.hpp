@@ -22,8 +22,6 @@ struct Coordinates {
   const detail::RowScaling* scalings =
       nullptr;                      ///< If not null, a point is its row at unit length.
   bool has_axis_for_empty = false;  ///< One more, which puts empty rows at 1 from the origin too.
-  bool are_partial =
-      false;  ///< Their distances are only lower bounds, which few searches can take.
 
   std::size_t dimensions() const {
     return std::visit([](const auto& view) { return view.columns; }, values) +

@@ -45,6 +45,16 @@ struct TileLists {
   void finish() { lists.finish_all(search); }
 };
 
+/// Where the points of one side get their limits: from their lists, or else all the same.
+struct TileLimits {
+  const TileLists* lists = nullptr;
+  float of_all = -kNoLimit;  ///< The default suits rows that want nothing.
+
+  float of(std::size_t point) const {
+    return lists != nullptr ? lists->lists.limit(point) : of_all;
+  }
+};
+
 /// One for each thread. `held` is null if those rows want no lists.
 class NearestHits {
  public:
@@ -63,6 +73,7 @@ class NearestHits {
   }
   static bool is_settled(Range /*held*/, Range /*passing*/) { return false; }
   void finish() {}
+  void flush() {}
 
   /// Returns the largest of their limits.
   float tighten_passing(Range points) {
@@ -104,7 +115,7 @@ class NearestHits {
 
   /// For a hit that names its two points.
   template <class Upper>
-  void offer_to_both(TileHit hit, Upper upper) {
+  void take_pair(TileHit hit, Upper upper) {
     if (!(hit.lower > passing_.lists.limit(hit.passing))) {
       passing_.lists.offer_shared(hit.passing, {hit.lower, upper(), static_cast<Index>(hit.held)},
                                   for_passing_);
@@ -130,7 +141,11 @@ class RadiusHits {
       : search(own),
         filter_(own),
         inner_(float_below(as_bound(Shell(own).inner, own.from, scale))),
-        outer_(float_above(as_bound(Shell(own).outer, own.from, scale))) {}
+        outer_(limit_for(own, scale)) {}
+
+  static float limit_for(const RadiusSearch& search, double scale) {
+    return float_above(as_bound(Shell(search).outer, search.from, scale));
+  }
 
   float passing_limit(std::size_t /*point*/) const { return outer_; }
   float held_limits(Range /*points*/, float* /*limits*/) const { return outer_; }
@@ -139,6 +154,7 @@ class RadiusHits {
     return search.is_join() && search.collector.is_settled(held, passing);
   }
   void finish() { filter_.finish(); }
+  void flush() { filter_.flush(); }
 
   template <bool kAcrossCells>
   void take(TileScorer& scorer) {
@@ -150,6 +166,12 @@ class RadiusHits {
       if (!meets_twice || point < query) filter_.add(query, point, scorer.upper(*hit) < inner_);
     }
     filter_.flush();
+  }
+
+  template <class Upper>
+  void take_pair(TileHit hit, Upper upper) {
+    if (!(hit.lower > outer_))
+      filter_.add(static_cast<Index>(hit.passing), static_cast<Index>(hit.held), upper() < inner_);
   }
 
  private:

@@ -39,13 +39,13 @@ class TileIndex final : public RowIndex {
   }
 
   void find_pairs(const RadiusSearch& given) const override {
-    const auto find = [&](const RadiusSearch& search, const TileRounds& rounds) {
-      rounds.meet_all([&] { return RadiusHits(search, scale_); });
-    };
     if (!given.from.traits().coordinates) return scan_within(given);
-    if (!given.is_join()) return face_queries(given, find);
+    if (!given.is_join())
+      return face_queries(given, [](const RadiusSearch& search, const TileRounds& rounds) {
+        rounds.find_pairs(search);
+      });
     TileSide side = own_side(scale_);
-    find(given, TileRounds(side, side, given.run));
+    TileRounds(side, side, given.run).find_pairs(given);
   }
 
   /// Each pair of rows is scored once, for both.
@@ -57,11 +57,7 @@ class TileIndex final : public RowIndex {
     TileLists own_lists(by_own, scale_), their_lists(by_others, scale_);
     measure_radii(own, by_own.run);
     tiles->measure_radii(theirs, by_own.run);
-    for (TileSide::Cell& cell : theirs.cells)
-      cell.limit = their_lists.read_limits(cell.points, nullptr);
-    TileRounds(own, theirs, by_own.run)
-        .finish_lists(&own_lists, their_lists,
-                      [](std::size_t /*a*/, std::size_t /*b*/) { return true; });
+    TileRounds(own, theirs, by_own.run).exchange(own_lists, their_lists);
     own_lists.finish();
     their_lists.finish();
   }

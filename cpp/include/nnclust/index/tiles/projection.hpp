@@ -18,16 +18,14 @@ struct Projection {
 /// One side of a search, with the same cells, along the axes.
 class ProjectedSide {
  public:
-  /// `lists` is null if these rows want none.
-  ProjectedSide(const Projection& projection, const TileSide& whole, const TileLists* lists,
-                Run& run)
+  ProjectedSide(const Projection& projection, const TileSide& whole, TileLimits limits, Run& run)
       : codes(projection.frame.code(whole.source, whole.points, whole.size(), run)),
         side{{coordinates_, whole.points},
              whole.points,
              std::vector<TileSide::Cell>(whole.cells.size()),
              1,
              0},
-        lists_(lists),
+        limits_(limits),
         width_(projection.axes.size()),
         values_(projection.axes.times(codes, run)),
         coordinates_{MatrixView<float>(values_.data(), codes.count, width_)},
@@ -52,18 +50,16 @@ class ProjectedSide {
   const CodedRows codes;  ///< In full.
   TileSide side;
 
-  /// How far along the axes a row can be from a point, and still enter its list.
+  /// How far along the axes a row can be from a point, and still be within its limit.
   float limit(std::size_t point) const {
-    const float whole = lists_->lists.limit(point);
+    const float whole = limits_.of(point);
     const float length = (std::sqrt(std::max(whole, 0.0F)) + margins_[point]) * stretch_;
     return whole < 0 ? whole : length * length;
   }
 
   /// As `TileLists::read_limits`.
   float read_limits(Range points, float* limits) const {
-    return lists_ == nullptr
-               ? 0
-               : largest_limit(points, limits, [&](std::size_t point) { return limit(point); });
+    return largest_limit(points, limits, [&](std::size_t point) { return limit(point); });
   }
 
  private:
@@ -85,7 +81,7 @@ class ProjectedSide {
     cell.limit = read_limits(cell.points, nullptr);
   }
 
-  const TileLists* lists_;
+  TileLimits limits_;
   std::size_t width_;
   Buffer<float> values_;
   Coordinates coordinates_;
@@ -95,22 +91,23 @@ class ProjectedSide {
 };
 
 /// Scores the hits of narrow tiles in full, and hands them on. One for each thread.
+template <class Hits>
 class ProjectedHits {
  public:
-  const Search& search;
+  decltype(Hits::search) search;
 
   ProjectedHits(const Projection& projection, const ProjectedSide& held,
-                const ProjectedSide& passing, NearestHits nearest)
-      : search(nearest.search),
+                const ProjectedSide& passing, Hits whole)
+      : search(whole.search),
         held_(held),
         passing_(passing),
-        nearest_(std::move(nearest)),
+        whole_(std::move(whole)),
         in_full_(projection.frame.scorer()) {}
 
   float passing_limit(std::size_t point) const { return passing_.limit(point); }
   float held_limits(Range points, float* limits) const { return held_.read_limits(points, limits); }
-  static bool is_settled(Range /*held*/, Range /*passing*/) { return false; }
-  void finish() {}
+  bool is_settled(Range held, Range passing) const { return whole_.is_settled(held, passing); }
+  void finish() { whole_.finish(); }
 
   template <bool kAcrossCells>
   void take(TileScorer& scorer) {
@@ -125,17 +122,18 @@ class ProjectedHits {
                    hits_.data() + hits_.size());
     });
     for (const TileHit& hit : hits_) {
-      nearest_.offer_to_both(hit, [&] {
+      whole_.take_pair(hit, [&] {
         return upper_bound_of(hit.lower, held_.codes, hit.held, passing_.codes, hit.passing,
                               in_full_.widening());
       });
     }
+    whole_.flush();
   }
 
  private:
   const ProjectedSide& held_;
   const ProjectedSide& passing_;
-  NearestHits nearest_;
+  Hits whole_;
   TileScorer in_full_;
   Buffer<TileHit> hits_;
 };

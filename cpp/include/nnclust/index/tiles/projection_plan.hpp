@@ -25,13 +25,12 @@ class ProjectionPlanner {
     return axes;
   }
 
-  /// `held_lists` is null if those rows want none.
-  ProjectionPlanner(const TileSide& held, const TileLists* held_lists, const TileSide& passing,
-                    const TileLists& passing_lists, Run& run)
+  ProjectionPlanner(const TileSide& held, TileLimits held_limits, const TileSide& passing,
+                    TileLimits passing_limits, Run& run)
       : held_(held),
         passing_(passing),
-        held_draws_(draw(held, held_lists)),
-        passing_draws_(draw(passing, &passing_lists)),
+        held_draws_(draw(held, held_limits)),
+        passing_draws_(draw(passing, passing_limits)),
         dimensions_(held.source.values.dimensions()),
         run_(run) {}
 
@@ -75,7 +74,7 @@ class ProjectionPlanner {
     float limit;
   };
 
-  static Draws draw(const TileSide& side, const TileLists* lists) {
+  static Draws draw(const TileSide& side, TileLimits limits) {
     constexpr std::size_t kDraws = 160;
     const std::size_t step = divide_up(side.size(), kDraws);
     Draws draws;
@@ -84,7 +83,7 @@ class ProjectionPlanner {
       for (std::size_t point = round_up(points.begin, step); point < points.end; point += step) {
         draws.points.push_back(static_cast<Index>(point));
         draws.cells.push_back(cell);
-        draws.limits.push_back(lists != nullptr ? std::max(lists->lists.limit(point), 0.0F) : 0);
+        draws.limits.push_back(std::max(limits.of(point), 0.0F));
       }
     }
     return draws;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <nnclust/index/tiles/projection_plan.hpp>
 #include <vector>
 
@@ -13,19 +14,23 @@ class TileRounds {
   TileRounds(TileSide& held, TileSide& passing, Run& run)
       : held_(held), passing_(passing), run_(run) {}
 
-  /// For sides whose cells have the same centres. `make_hits()` is called once for each thread.
-  template <class MakeHits>
-  void meet_all(MakeHits make_hits) const {
+  /// For sides whose cells have the same centres.
+  void find_pairs(const RadiusSearch& search) const {
+    const auto make_hits = [&] { return RadiusHits(search, held_.scale); };
+    const TileLimits limits{nullptr, RadiusHits::limit_for(search, held_.scale)};
     meet_twins(make_hits);
-    meet(kSearchStage, make_hits, [&](std::size_t a, std::size_t b) { return is_due(a, b); });
+    meet_rest(limits, limits, make_hits,
+              [&](std::size_t a, std::size_t b) { return is_due(a, b); });
   }
 
-  /// As `meet_all`, for lists. Near cells go first, so that far ones face tight limits.
+  /// Likewise. Near cells go first, so that far ones face tight limits.
   void find_nearest(TileLists& lists) const {
     TileLists* held_lists = is_join() ? &lists : nullptr;
     const auto make_hits = [&] { return NearestHits(held_lists, lists); };
-    if (!may_project()) return meet_all(make_hits);
     meet_twins(make_hits);
+    if (!may_project())
+      return meet(kSearchStage, make_hits,
+                  [&](std::size_t a, std::size_t b) { return is_due(a, b); });
     const std::vector<std::vector<std::size_t>> nearest = nearest_cells();
     const auto is_near = [&](std::size_t a, std::size_t b) {
       return std::binary_search(nearest[b].begin(), nearest[b].end(), a) ||
@@ -36,31 +41,42 @@ class TileRounds {
     run_.for_each(passing_.cells.size(), 4, [&](std::size_t cell) {
       passing_.cells[cell].limit = make_hits().tighten_passing(passing_.cells[cell].points);
     });
-    finish_lists(held_lists, lists,
-                 [&](std::size_t a, std::size_t b) { return is_due(a, b) && !is_near(a, b); });
+    meet_rest({held_lists}, {&lists}, make_hits,
+              [&](std::size_t a, std::size_t b) { return is_due(a, b) && !is_near(a, b); });
   }
 
-  /// Meets the pairs of cells that are `due`, along principal axes where that pays. `held_lists`
-  /// is null if those rows want none.
-  void finish_lists(TileLists* held_lists, TileLists& passing_lists,
-                    const std::function<bool(std::size_t, std::size_t)>& due) const {
-    const auto make_hits = [&] { return NearestHits(held_lists, passing_lists); };
+  /// For sides with cells of their own, which both want lists.
+  void exchange(TileLists& held_lists, TileLists& passing_lists) const {
+    for (TileSide::Cell& cell : passing_.cells)
+      cell.limit = passing_lists.read_limits(cell.points, nullptr);
+    meet_rest(
+        {&held_lists}, {&passing_lists}, [&] { return NearestHits(&held_lists, passing_lists); },
+        [](std::size_t /*a*/, std::size_t /*b*/) { return true; });
+  }
+
+ private:
+  /// Of a held cell and a passing one.
+  using IsDue = std::function<bool(std::size_t, std::size_t)>;
+
+  /// Along principal axes, where that pays. `make_hits()` is called once for each thread.
+  template <class MakeHits>
+  void meet_rest(TileLimits held_limits, TileLimits passing_limits, MakeHits make_hits,
+                 const IsDue& due) const {
     const std::optional<Projection> projection =
         may_project()
-            ? ProjectionPlanner(held_, held_lists, passing_, passing_lists, run_).plan(due)
+            ? ProjectionPlanner(held_, held_limits, passing_, passing_limits, run_).plan(due)
             : std::nullopt;
     if (!projection) return meet(kSearchStage, make_hits, due);
-    ProjectedSide held(*projection, held_, held_lists, run_);
+    ProjectedSide held(*projection, held_, held_limits, run_);
     std::optional<ProjectedSide> other;
     ProjectedSide& passing =
-        is_join() ? held : other.emplace(*projection, passing_, &passing_lists, run_);
+        is_join() ? held : other.emplace(*projection, passing_, passing_limits, run_);
     TileRounds(held.side, passing.side, run_)
         .meet(
             kSearchStage, [&] { return ProjectedHits(*projection, held, passing, make_hits()); },
             due);
   }
 
- private:
   bool is_join() const { return &held_ == &passing_; }
   bool is_due(std::size_t held, std::size_t passing) const {
     return is_join() ? passing > held : passing != held;
@@ -98,8 +114,7 @@ class TileRounds {
   }
 
   template <class MakeHits>
-  void meet(const char* stage, MakeHits make_hits,
-            const std::function<bool(std::size_t, std::size_t)>& due) const {
+  void meet(const char* stage, MakeHits make_hits, const IsDue& due) const {
     for_each_cell(passing_.size() * held_.cells.size(), stage, make_hits,
                   [&](auto& meeting, std::size_t cell) {
                     meeting.meet_others(cell, [&](std::size_t other) { return due(cell, other); });
