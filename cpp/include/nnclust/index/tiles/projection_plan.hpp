@@ -12,15 +12,16 @@ namespace nnclust::detail {
 class ProjectionPlanner {
  public:
   /// The most axes whose finding costs little beside scoring so many pairs; 0 if too few to try.
-  static std::size_t most_axes(const Coordinates& values, double pairs) {
+  static std::size_t most_axes(const TileSide& held, double pairs) {
+    const Coordinates& values = held.source.values;
+    const std::size_t draws = draws_for_axes(held);
     constexpr double kAffordableShare = 1.0 / 64;
     constexpr double kOrthogonalizingCost = 48;
     if (values.p != 2) return 0;
-    std::size_t axes = values.dimensions() * 5 / 8 / kStep * kStep;
+    std::size_t axes = std::min(values.dimensions() * 5 / 8, draws / 2) / kStep * kStep;
     const auto cost = [&](double count) {
-      return count * (kOrthogonalizingCost * count + 4 * kDrawsForAxes);
+      return count * (kOrthogonalizingCost * count + 4 * static_cast<double>(draws));
     };
-    axes = std::min(axes, kDrawsForAxes / 2);
     while (axes > 0 && cost(static_cast<double>(axes)) > kAffordableShare * pairs) axes -= kStep;
     return axes;
   }
@@ -41,11 +42,10 @@ class ProjectionPlanner {
     const double weight =
         static_cast<double>(held_.size()) * static_cast<double>(passing_.size()) /
         static_cast<double>(held_draws_.points.size() * passing_draws_.points.size());
-    const std::size_t most =
-        most_axes(held_.source.values, weight * static_cast<double>(pairs.size()));
+    const std::size_t most = most_axes(held_, weight * static_cast<double>(pairs.size()));
     if (most == 0) return std::nullopt;
 
-    std::vector<Index> sample(kDrawsForAxes);
+    std::vector<Index> sample(draws_for_axes(held_));
     for (std::size_t i = 0, size = held_.size(); i < sample.size(); ++i)
       sample[i] = static_cast<Index>(scramble(i) % size);
     const FixedFrame frame{held_.source.values, mean_centre(), held_.scale,
@@ -61,7 +61,11 @@ class ProjectionPlanner {
 
  private:
   static constexpr std::size_t kStep = 16;
-  static constexpr std::size_t kDrawsForAxes = 1024;
+
+  /// The sample is kept in several forms, so it must be small beside the rows.
+  static std::size_t draws_for_axes(const TileSide& held) {
+    return std::min<std::size_t>(held.size() / 20, 1024);
+  }
 
   struct Draws {
     std::vector<Index> points;

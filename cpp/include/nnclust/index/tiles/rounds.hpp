@@ -84,7 +84,7 @@ class TileRounds {
 
   bool may_project() const {
     const double pairs = static_cast<double>(held_.size()) * static_cast<double>(passing_.size());
-    return ProjectionPlanner::most_axes(held_.source.values, pairs / (is_join() ? 2 : 1)) > 0;
+    return ProjectionPlanner::most_axes(held_, pairs / (is_join() ? 2 : 1)) > 0;
   }
 
   /// For each cell, the few with the nearest centres, by number.
