@@ -87,6 +87,9 @@ inline Labels to_labels(const Array<Index>& names) {
 /// Indices, distances, ranks and originals; the last three may be None.
 py::tuple to_tuple(Neighbors& neighbors);
 
+/// The arguments of `Neighbors._wrap`.
+py::tuple with_details(Neighbors& found);
+
 /// Weights, indices and starts, as SciPy takes them, and the targets.
 template <class Work>
 py::tuple graph_from(Work work) {

@@ -57,8 +57,7 @@ void bind_communities(py::module_& module) {
       levels = clustering.levels();
       firmness = clustering.membership(labels);
     });
-    return py::make_tuple(labels_from([&] { return labels; }), stacked(levels),
-                          to_array(std::move(firmness)));
+    return py::make_tuple(to_int64(labels), stacked(levels), to_array(std::move(firmness)));
   });
   module.def("membership",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {

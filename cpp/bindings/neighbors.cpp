@@ -18,15 +18,18 @@ py::tuple to_tuple(Neighbors& neighbors) {
                         or_none(neighbors.ranks), or_none(neighbors.originals));
 }
 
+py::tuple with_details(Neighbors& found) {
+  py::object distinct = py::none();
+  if (found.distinct)
+    distinct =
+        py::make_tuple(to_tuple(*found.distinct), to_array(std::move(found.distinct_of_row)));
+  return py::make_tuple(to_tuple(found), found.are_squared, distinct, found.targets, found.recall);
+}
+
 void bind_neighbors(py::module_& module) {
   module.def("knn", [](const Source& source, Count k, const SearchOptions& options) {
     Neighbors found = without_gil([&] { return knn(source, k, options); });
-    py::object distinct = py::none();
-    if (found.distinct)
-      distinct =
-          py::make_tuple(to_tuple(*found.distinct), to_array(std::move(found.distinct_of_row)));
-    return py::make_tuple(to_tuple(found), found.are_squared, distinct, found.targets,
-                          found.recall);
+    return with_details(found);
   });
   module.def("neighbors_from_arrays",
              [](const Array<std::int64_t>& indices, const OptionalArray<double>& distances,

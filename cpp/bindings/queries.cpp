@@ -35,8 +35,7 @@ void bind_anchor_predictor(py::module_& module, const char* name) {
 template <class Work>
 py::tuple lists_from(Work work) {
   Neighbors found = without_gil(work);
-  return py::make_tuple(to_tuple(found), found.are_squared, py::none(), found.targets,
-                        found.recall);
+  return with_details(found);
 }
 
 template <class Data>
