@@ -1,7 +1,6 @@
 // Clustering with nothing to tune. docs/auto-cluster.md explains the method.
 #pragma once
 
-#include <algorithm>
 #include <nnclust/cluster/auto/cuts.hpp>
 #include <nnclust/cluster/membership.hpp>
 #include <vector>

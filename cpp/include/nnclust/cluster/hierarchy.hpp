@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/core/matrix.hpp>
-#include <numeric>
 #include <vector>
 
 namespace nnclust {

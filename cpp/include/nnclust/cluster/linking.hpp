@@ -4,7 +4,6 @@
 #include <nnclust/cluster/thresholds/threshold.hpp>
 #include <nnclust/core/disjoint_sets.hpp>
 #include <nnclust/graph/overlap.hpp>
-#include <optional>
 
 namespace nnclust::detail {
 

@@ -1,7 +1,6 @@
 // Large arrays, and the refusal of those that cannot fit.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <new>
 #include <nnclust/core/limits.hpp>

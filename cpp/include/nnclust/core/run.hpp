@@ -12,7 +12,6 @@
 #include <nnclust/core/types.hpp>
 #include <thread>
 #include <utility>
-#include <vector>
 
 namespace nnclust {
 

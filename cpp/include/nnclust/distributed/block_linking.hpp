@@ -1,7 +1,6 @@
 // Jarvis-Patrick's linking among some rows of a larger whole.
 #pragma once
 
-#include <algorithm>
 #include <nnclust/cluster/jarvis_patrick.hpp>
 
 namespace nnclust::detail {

@@ -4,10 +4,8 @@
 #include <algorithm>
 #include <nnclust/core/disjoint_sets.hpp>
 #include <nnclust/graph/sparse_graph.hpp>
-#include <numeric>
 #include <optional>
 #include <queue>
-#include <tuple>
 #include <vector>
 
 namespace nnclust::detail {

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <functional>
 #include <nnclust/graph/sparse_graph.hpp>
-#include <numeric>
 #include <vector>
 
 namespace nnclust {

@@ -6,7 +6,6 @@
 #include <nnclust/core/simd/hints.hpp>
 #include <nnclust/neighbors/lists.hpp>
 #include <type_traits>
-#include <vector>
 
 namespace nnclust {
 

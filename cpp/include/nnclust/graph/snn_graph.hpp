@@ -6,7 +6,6 @@
 #include <nnclust/graph/sparse_graph.hpp>
 #include <nnclust/graph/weights.hpp>
 #include <nnclust/neighbors/knn.hpp>
-#include <vector>
 
 namespace nnclust {
 

@@ -7,8 +7,6 @@
 #include <nnclust/core/disjoint_sets.hpp>
 #include <nnclust/core/sort.hpp>
 #include <nnclust/graph/weights.hpp>
-#include <tuple>
-#include <vector>
 
 namespace nnclust::detail {
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <nnclust/core/matrix.hpp>
 #include <nnclust/neighbors/neighbors.hpp>
-#include <optional>
 #include <vector>
 
 namespace nnclust::detail {

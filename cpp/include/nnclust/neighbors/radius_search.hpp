@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <nnclust/neighbors/searcher.hpp>
-#include <numeric>
 
 namespace nnclust::detail {
 

@@ -1,7 +1,6 @@
 // Sums over columns that come out the same, bit for bit, on every instruction set.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <nnclust/core/matrix.hpp>
 #include <nnclust/core/simd/vectors.hpp>

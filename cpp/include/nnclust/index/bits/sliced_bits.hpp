@@ -1,7 +1,6 @@
 // Fingerprints transposed, so that one pass over a query's set bits scores 512 of them.
 #pragma once
 
-#include <array>
 #include <nnclust/core/floats.hpp>
 #include <nnclust/core/simd/vectors.hpp>
 #include <nnclust/index/bits/bit_rows.hpp>
