@@ -27,15 +27,19 @@ def auto_cluster(
 ) -> Labels:
     """Find the clusters with nothing to tune, or exactly `n_clusters` of them.
 
-    From `Neighbors` it uses up to 20 columns. See `knn` for `X` and the options from `metric` on.
+    From `Neighbors` it uses up to 20 neighbours of each row. See `knn` for `X` and the options
+    from `metric` on.
 
     Parameters
     ----------
+    n_clusters
+        By default it is found from the data.
     noise
         Label -1 the rows whose `membership` would be below 0.25. Otherwise every row gets a
         cluster.
     min_cluster_size
-        Smaller clusters join a neighbour or, with `noise` and no count, become noise.
+        Smaller clusters merge into a neighbouring one or, with `noise` and no `n_clusters`,
+        become noise.
     """
     own = _checked(n_clusters, noise, min_cluster_size)
     with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (

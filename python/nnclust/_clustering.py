@@ -38,7 +38,7 @@ def jarvis_patrick(
     kt
         The strength that a link needs, from 1 to k: for two rows that list each other, one more
         than the neighbours they share. A float such as 0.6 is a share of the shorter of the two
-        lists. By default it is chosen from the data; `JarvisPatrick` tells what was chosen.
+        lists. By default it is chosen from the data; `JarvisPatrick` stores it in ``kt_``.
     pairs
         Which pairs may link: "mutual" (each lists the other), "either", or "overlap" (any whose
         lists meet).
@@ -103,7 +103,7 @@ def snn_density(
     """Cluster the rows that have many strong links (Ertöz, Steinbach and Kumar 2003).
 
     Returns labels, with -1 for noise. By default `eps` and `min_pts` are chosen from the data;
-    `SNNDensity` tells what was chosen. See `knn` for `X`, `k` and the options from `metric` on.
+    `SNNDensity` stores them. See `knn` for `X`, `k` and the options from `metric` on.
 
     Parameters
     ----------
@@ -199,7 +199,7 @@ def chameleon(
     alpha
         The weight of relative closeness against relative interconnectivity.
     absorb
-        A linked cluster below this share of an even split does not count towards `n_clusters`,
+        A linked cluster below this share of n / `n_clusters` rows does not count as one,
         and joins a neighbour at the end. 0 gives the paper's stopping rule.
     """
     own = (

@@ -39,7 +39,7 @@ class _Clusterer(ClusterMixin, MetricEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Labels:
-        """Label new rows by the method's own rule for one more point; -1 where it leaves one out.
+        """Label new rows without changing the fitted clusters; -1 for a row that joins none.
 
         A row that equals a fitted row gets its label. After a fit on distances, X holds each new
         row's distances to the fitted ones; after one on `Neighbors`, it is lists of queries.

@@ -134,7 +134,7 @@ def maxmin(
     n_jobs: int | None = -1,
     progress: Progress = False,
 ) -> Rows:
-    """Pick diverse rows: again and again, the one that is farthest from its nearest pick.
+    """Pick diverse rows: each pick is the row that is farthest from its nearest earlier pick.
 
     Returns the indices of `n_picks` rows, in the order picked. See `knn` for `X` and the options
     from `metric` on; `X` must give any pair's distance, which `Neighbors` do not.

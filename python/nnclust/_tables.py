@@ -27,9 +27,9 @@ def sweep(
 ) -> NDArray[np.void]:
     """What `jarvis_patrick` would give for each k and each kt up to it, from one search.
 
-    By default kt is every threshold. The columns are ``k``, ``kt``, ``n_clusters`` (singletons
-    included), ``n_singletons``, ``largest_share`` and ``modularity``. The default kt is the one of
-    the highest modularity for its k. See `knn` for the other parameters.
+    By default every kt is tried. The columns are ``k``, ``kt``, ``n_clusters`` (singletons
+    included), ``n_singletons``, ``largest_share`` and ``modularity``. `jarvis_patrick`'s default kt
+    has the highest modularity for its k. See `knn` for the other parameters.
     """
     own = (whole_numbers("k", k), whole_numbers("kt", kt))
     with prepared(X, metric, p, n_jobs, progress, max_distance, duplicates, recall=recall) as (

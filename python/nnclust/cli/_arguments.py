@@ -145,7 +145,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     option("-k", "--k", type=int, help="neighbours of each row; 10 by default")
     option("--min-size", type=float, help="the largest first part, as a share; 0.025 by default")
     option("--alpha", type=float, help="the weight of closeness; 2 by default")
-    option("--absorb", type=float, help="the share of an even split that counts; 0.25 by default")
+    option(
+        "--absorb",
+        type=float,
+        help="a cluster counts from this share of the mean size; 0.25 by default",
+    )
 
     option = command("auto", "auto_cluster", "good clusters with nothing to tune")
     option("-n", "--n-clusters", type=int, help="how many clusters, if you know")

@@ -38,7 +38,7 @@ def clusters(
     layout
         For more than two columns. "points" is their first principal components. "discs" draws the
         100 largest clusters by size, with like ones near each other. "auto" takes discs where the
-        points would lie in one heap.
+        points would not separate the clusters.
     """
     if layout not in ("auto", "points", "discs"):
         raise ValueError(f"layout={layout!r} is unknown; use one of: auto, points, discs")
