@@ -83,7 +83,9 @@ def pynanoflann_knn(X, k=20):
 def scipy_knn(X, k=20, metric="euclidean"):
     from scipy.spatial import KDTree
 
-    p = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf, "haversine": 2}[metric]
+    p = {"manhattan": 1, "chebyshev": np.inf}.get(metric, 2)
+    if metric == "cosine":
+        X = X / np.linalg.norm(X, axis=1, keepdims=True)
     if metric == "haversine":  # SciPy's way is to search points on the sphere
         latitude, longitude = X.T
         X = np.c_[
@@ -100,6 +102,28 @@ def sklearn_knn(X, k=20, metric="euclidean"):
     return lambda: (
         NearestNeighbors(n_neighbors=k, metric=metric, n_jobs=THREADS).fit(X).kneighbors()
     )
+
+
+@contender("our summary of one cluster")
+def summary(X, metric="euclidean"):
+    import nnclust
+
+    return lambda: nnclust.summarize(X, np.zeros(X.shape[0], int), metric=metric, n_jobs=THREADS)
+
+
+@contender("scikit-learn, all pairs")
+def sklearn_pairs(X, metric):
+    from sklearn.metrics import pairwise_distances
+
+    return lambda: pairwise_distances(X, metric=metric)
+
+
+@contender("our chameleon from lists")
+def chameleon_from_lists(X):
+    import nnclust
+
+    lists = nnclust.knn(X, 10)
+    return lambda: nnclust.chameleon(lists, 10, n_jobs=THREADS)
 
 
 @contender("ann-search Kmknn")

@@ -57,12 +57,14 @@ TANIMOTO = {"metric": "tanimoto"}
 SERIES = {**TANIMOTO, "max_distance": 0.35}
 COSINE = {"metric": "cosine"}
 QUERIES = "our knn of queries"
+SUMMARY = "our summary of one cluster"
+CHAMELEON = "our chameleon from lists"
 RECALL = {"recall": 0.992}
 SCIPY = ["SciPy", "scikit-learn"]
 
 GROUPS = {
     "headline": [Race(*row) for row in HEADLINE]
-    + [Race("embeddings", WIDE[1:], 8)]
+    + [Race("embeddings", WIDE[1:2], 8)]
     + [Race("spirals", ["R jpclust"], 10, parameters={"k": 10})],
     "knn": [Race(name, peers, 2, "knn") for name, peers, _ in HEADLINE],
     "queries": [
@@ -137,6 +139,19 @@ GROUPS = {
         ),
         Race("radians", SCIPY, 3, parameters={"metric": "haversine"}),
     ],
+    "hard": [
+        Race("dense_glosses", ["scikit-learn"], 1, "knn", COSINE),
+        Race("timestamps", ["SciPy"], 1, "knn", COSINE),
+        *(
+            Race(name, ["scikit-learn"], 1, "knn")
+            for name in ("uneven_norms", "coded_column", "one_hot")
+        ),
+        Race("years", ["scikit-learn"], 1, "knn", COSINE),
+        Race("documents", ["sparse_dot_topn"], 1, "knn", COSINE),
+        Race("documents:1500", ["scikit-learn, all pairs"], 1, SUMMARY, COSINE),
+        Race("integers-100000-6", ["quitefastmst"], 1, "knn"),
+        Race("uniform-20000-50", ["scikit-learn"], 1, "knn", {"k": 500}),
+    ],
     "graph": [Race("pca50", ["Seurat ComputeSNN"], 8, "our Seurat graph")],
     "leiden": [
         Race(name, ["NetworKit ParallelLeiden"], 2, "our leiden_graph")
@@ -182,7 +197,12 @@ GROUPS = {
         Cost("plane", "our Dask", 1 / 0.25),
         Cost("molecules", "our Dask", None, TANIMOTO, base_parameters=TANIMOTO),
     ],
-    "growth": [Cost("shifted", "knn", 8, RECALL, "shifted:200000", RECALL, base_call="knn")],
+    "growth": [
+        Cost("shifted", "knn", 8, RECALL, "shifted:200000", RECALL, base_call="knn"),
+        Cost("normal", CHAMELEON, 5, base="normal:15000", base_call=CHAMELEON),
+        Cost("radians", SUMMARY, 5, {"metric": "haversine"}, base_call=SUMMARY),
+        Cost("pixels:16000", "fixed_diameter", None, {"diameter": 16}),
+    ],
     "large": [
         Cost("shifted", "auto_cluster", None, base="plane", megabytes=1000),
         Cost("plane10m", "jarvis_patrick", 13, base="plane", megabytes=2000),

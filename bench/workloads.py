@@ -14,6 +14,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+import hard_inputs
+
 CACHE = Path(os.environ.get("WORKLOADS", Path.home() / ".cache" / "nnclust-workloads"))
 
 
@@ -107,6 +109,20 @@ def build_glosses():
     )
 
 
+def build_documents():
+    """Each is 30 of the definitions, with their stop words."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts = np.random.default_rng(0).choice(np.array(wordnet_definitions(), object), (8000, 30))
+    return TfidfVectorizer().fit_transform(map(" ".join, texts))
+
+
+def dense_glosses():
+    glosses = load("glosses")
+    commonest = np.argsort(-np.diff(glosses.tocsc().indptr), kind="stable")[:1000]
+    return glosses[:5000, commonest].toarray()
+
+
 def build_embeddings():
     """The definitions' first 32 tokens through all-MiniLM-L6-v2, averaged, at unit length."""
     from huggingface_hub import hf_hub_download
@@ -186,12 +202,14 @@ BUILT_ONCE = {
     "shifted": build_shifted,
     "glosses": build_glosses,
     "embeddings": build_embeddings,
+    "documents": build_documents,
 }
 MADE = {
     "plane": lambda: blobs(1_000_000, 2, seed=1),
     "cloud": lambda: blobs(1_000_000, 3, seed=2),
     "plane10m": lambda: blobs(10_000_000, 2, seed=1),
     "spirals": spirals,
+    "dense_glosses": dense_glosses,
     "radians": lambda: np.radians(load("places")),
     "densebits": lambda: np.packbits(
         np.random.default_rng(7).random((50_000, 2048), "f") < 0.35, axis=1
@@ -210,4 +228,6 @@ def load(name):
         return CHANGES[change](load(base)) if change in CHANGES else load(base)[: int(change)]
     if name in BUILT_ONCE:
         return cached(name, BUILT_ONCE[name])
+    if name in hard_inputs.MAKERS:
+        return hard_inputs.MAKERS[name](np.random.default_rng(0))
     return MADE[name]() if name in MADE else synthetic(*name.split("-"))

@@ -1,0 +1,38 @@
+"""Inputs on which a screen in low precision can tell few candidates apart."""
+
+import numpy as np
+from scipy import sparse
+
+
+def timestamps(rng):
+    return np.c_[rng.standard_normal((40_000, 2)), rng.uniform(1.7e9, 1.71e9, 40_000)]
+
+
+def uneven_norms(rng):
+    return rng.standard_normal((5000, 768)) * np.exp(2 * rng.standard_normal((5000, 1)))
+
+
+def coded_column(rng):
+    return np.c_[1000 * rng.integers(0, 40, 5000), rng.standard_normal((5000, 767))]
+
+
+def categories(rng, rows, counts):
+    return np.hstack([np.eye(count)[rng.integers(0, count, rows)] for count in counts])
+
+
+def one_hot(rng):
+    return categories(rng, 5000, [256] * 3)
+
+
+def years(rng):
+    columns = categories(rng, 6000, [50, 200, 12, 30]), rng.integers(1990, 2025, (6000, 1))
+    return sparse.csr_array(np.hstack(columns))
+
+
+def normal(rng):
+    return rng.standard_normal((60_000, 32))
+
+
+MAKERS = {
+    make.__name__: make for make in (timestamps, uneven_norms, coded_column, one_hot, years, normal)
+}
