@@ -37,7 +37,7 @@ class ProjectionPlanner {
 
   /// For the pairs of cells that `is_due(held, passing)`.
   template <class IsDue>
-  std::optional<Projection> plan(IsDue is_due) const {
+  std::optional<Projection> plan(const IsDue& is_due) const {
     const std::vector<DrawnPair> pairs = pairs_to_score(is_due);
     const double weight =
         static_cast<double>(held_.size()) * static_cast<double>(passing_.size()) /
@@ -95,7 +95,7 @@ class ProjectionPlanner {
 
   /// Those that a meeting would not rule out by the held cell's radius.
   template <class IsDue>
-  std::vector<DrawnPair> pairs_to_score(IsDue is_due) const {
+  std::vector<DrawnPair> pairs_to_score(const IsDue& is_due) const {
     std::vector<DrawnPair> pairs;
     for (std::size_t b = 0; b < passing_draws_.points.size(); ++b) {
       const std::vector<double> point =
