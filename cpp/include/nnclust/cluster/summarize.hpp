@@ -105,7 +105,7 @@ class ClusterMeasurer {
   }
 
   void prune(double total, double farthest) {
-    constexpr double kRounding = 1 + 1e-7;
+    constexpr double kRounding = 1 + 1e-7;  // docs/error-bounds.md#totals
     std::size_t kept = 0;
     for (Open open : open_) {
       if (has_triangles()) {

@@ -44,7 +44,7 @@ class SparseSpace final : public Space {
             Policy::weight(entry.value, static_cast<float>(entry.value * own.scale * shrink)));
   }
 
-  /// For sizes that are multiplied by `scale`.
+  /// For sizes that are multiplied by `scale`. See docs/error-bounds.md#sparse-rows.
   ScoreError score_error(Index index, double scale) const {
     return {static_cast<double>(rows_[index].size() + 8) * 0x1p-23, traits_.slack * scale};
   }

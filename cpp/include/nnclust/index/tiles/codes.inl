@@ -1,5 +1,5 @@
 // A code turns a row's gaps from the centre into words, and scores a vector of held rows against
-// one passing row.
+// one passing row. The margins are derived in docs/error-bounds.md#tiles.
 
 /// Sums beyond this may overflow, so such a row gets infinite bounds and the exact route.
 inline constexpr float kLargestSum = 1e30F;
@@ -61,7 +61,6 @@ struct GapCode {
   static constexpr std::size_t kTileRows = kRegisters == 32 ? 6 : 4;
 
   GapCode(const TileFrame& frame, Norm own_norm) : norm(own_norm), words(frame.dimensions) {
-    // For a length r and an error e: (r + e)^p <= (1 + h)^(p-1) r^p + (1 + 1/h)^(p-1) e^p.
     constexpr double h = 0x1p-13;
     const double p = power_of(frame.p);
     const double error =

@@ -18,7 +18,8 @@ void meet_leaves_in(const Norm& norm, LeafMeeting& meeting, std::size_t a, std::
       held[axis * kSize + i] =
           static_cast<float>((points[i * dimensions + axis] - origin[axis]) * scale);
   }
-  // Rounding moves each point by a share of its offset, and each sum by a share of itself.
+  // Rounding moves each point by a share of its offset, and each sum by a share of itself:
+  // docs/error-bounds.md#trees.
   const double share = static_cast<double>(dimensions) * 0x1p-22 + 8 * Norm::error;
   const double blur = extents * 0x1p-22 + share * std::max(meeting.outer, 1.0);
   const Floats inner =

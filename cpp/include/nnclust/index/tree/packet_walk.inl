@@ -84,7 +84,7 @@ class PacketWalk {
   }
 
   /// Moves the queries into their frame. Returns how far rounding can shift the gap between two
-  /// lengths, for each lane.
+  /// lengths, for each lane: docs/error-bounds.md#trees.
   NNCLUST_INLINE Floats set_frame(std::size_t first, std::size_t count) {
     const double* origin = places_.point(first + count / 2);
     for (std::size_t at = 0; at + dimensions() <= origins_.size(); at += dimensions()) {
