@@ -17,7 +17,8 @@ class ProjectionPlanner {
     const std::size_t draws = draws_for_axes(held);
     constexpr double kAffordableShare = 1.0 / 64;
     constexpr double kOrthogonalizingCost = 48;
-    if (values.p != 2) return 0;
+    const double pairs_each = pairs / static_cast<double>(held.size());
+    if (values.p != 2 || pairs_each < kCodingCost + kStep) return 0;
     std::size_t axes = std::min(values.dimensions() * 5 / 8, draws / 2) / kStep * kStep;
     const auto cost = [&](double count) {
       return count * (kOrthogonalizingCost * count + 4 * static_cast<double>(draws));
@@ -61,6 +62,7 @@ class ProjectionPlanner {
 
  private:
   static constexpr std::size_t kStep = 16;
+  static constexpr double kCodingCost = 64;  ///< For each column of a row.
 
   /// The sample is kept in several forms, so it must be small beside the rows.
   static std::size_t draws_for_axes(const TileSide& held) {
@@ -151,7 +153,7 @@ class ProjectionPlanner {
   /// 0 if the tiles had better stay whole. Each drawn pair stands for `weight`.
   std::size_t cheapest_count(const std::vector<std::size_t>& hits, double weight) const {
     constexpr double kBoundingCost = 16;  // for a pair in a tile, beyond its columns
-    constexpr double kHitCost = 500, kRescoringCost = 4, kCodingCost = 64;
+    constexpr double kHitCost = 500, kRescoringCost = 4;
     constexpr double kLeastGain = 1.2;
     const auto dimensions = static_cast<double>(dimensions_);
     const double pairs = weight * static_cast<double>(hits[0]);

@@ -87,13 +87,14 @@ class TileRounds {
     return ProjectionPlanner::most_axes(held_, pairs / (is_join() ? 2 : 1)) > 0;
   }
 
-  /// For each cell, the few with the nearest centres, by number.
+  /// For each cell that has passing rows, the few with the nearest centres, by number.
   std::vector<std::vector<std::size_t>> nearest_cells() const {
     const std::size_t cells = held_.cells.size(), dimensions = held_.source.values.dimensions();
     const std::size_t count =
         std::min<std::size_t>(cells / 16 + 2, std::min<std::size_t>(cells, 64));
     std::vector<std::vector<std::size_t>> nearest(cells);
     run_.for_each(cells, row_grain(cells * dimensions / 8), [&](std::size_t cell) {
+      if (!passing_.cells[cell].points) return;
       std::vector<std::pair<double, std::size_t>> gaps(cells);
       for (std::size_t other = 0; other < cells; ++other) {
         gaps[other] = {
