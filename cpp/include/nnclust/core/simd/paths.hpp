@@ -11,6 +11,7 @@
 // On Windows, GCC does not align the stack for wide vectors.
 #if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 #define NNCLUST_X86_PATHS
+#include <cpuid.h>
 #elif defined(__aarch64__) && defined(__AARCH64EL__)
 #define NNCLUST_NEON
 #endif
@@ -24,17 +25,21 @@ enum class SimdPath : std::uint8_t { baseline, avx2, avx512 };
 inline std::vector<SimdPath> simd_paths() {
   std::vector<SimdPath> paths{SimdPath::baseline};
 #if defined(NNCLUST_X86_PATHS)
-  __builtin_cpu_init();  // on Windows nothing else does
-  // F16C is older than these, and Clang cannot ask for it.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi")) {
+  // Not by __builtin_cpu_supports, which needs a runtime that Clang may lack on Windows.
+  const auto has = [](unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; };
+  unsigned a = 0, b = 0, c = 0, d = 0;
+  __get_cpuid(1, &a, &b, &c, &d);
+  if (!has(c, bit_OSXSAVE | bit_FMA | bit_F16C | bit_POPCNT)) return paths;
+  constexpr unsigned kAvxRegisters = 0x06, kAvx512Registers = 0xE6;
+  unsigned saved = 0;  // the registers that the system keeps for each thread
+  asm volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+  if (__get_cpuid_count(7, 0, &a, &b, &c, &d) == 0 || !has(saved, kAvxRegisters) ||
+      !has(b, bit_AVX2 | bit_BMI))
     return paths;
-  }
   paths.push_back(SimdPath::avx2);
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni")) {
+  if (has(saved, kAvx512Registers) && has(c, bit_AVX512VNNI) &&
+      has(b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL))
     paths.push_back(SimdPath::avx512);
-  }
 #endif
   return paths;
 }
