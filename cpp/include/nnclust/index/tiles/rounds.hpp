@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <nnclust/index/tiles/projection_plan.hpp>
+#include <nnclust/index/tiles/projection/plan.hpp>
 #include <vector>
 
 namespace nnclust::detail {

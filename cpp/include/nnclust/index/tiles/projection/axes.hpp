@@ -6,7 +6,7 @@
 #include <nnclust/index/tiles/scorer.hpp>
 #include <vector>
 
-#define NNCLUST_KERNEL "nnclust/index/tiles/products.inl"
+#define NNCLUST_KERNEL "nnclust/index/tiles/projection/products.inl"
 #include <nnclust/core/simd/each_path.inl>
 
 namespace nnclust::detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/tiles/projection.hpp>
+#include <nnclust/index/tiles/projection/side.hpp>
 #include <optional>
 #include <vector>
 

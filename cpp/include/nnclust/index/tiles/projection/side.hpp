@@ -3,9 +3,9 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/tiles/axes.hpp>
 #include <nnclust/index/tiles/hits.hpp>
 #include <nnclust/index/tiles/meeting.hpp>
+#include <nnclust/index/tiles/projection/axes.hpp>
 
 namespace nnclust::detail {
 
