@@ -111,6 +111,14 @@ NNCLUST_INLINE V rounded(V product) {
 // GCC turns the min and max above into compares and blends, so the wide paths have their own.
 // load_doubles widens narrower values. not_above sets bit i unless a[i] > b[i], so also for NaN.
 // add_pair_products reads each lane of a and b as two 16-bit integers, and adds both products.
+// add_byte_products does so for four signed bytes, of which b's were XORed with kByteFlip. From its
+// sum, and the sum that zeros give in b's place, byte_dots makes each lane's dot product.
+#if defined(NNCLUST_NEON)
+inline constexpr std::int32_t kByteFlip = 0;
+#else
+inline constexpr std::int32_t kByteFlip = INT32_MIN | 0x808080;  // x86 wants one side unsigned
+#endif
+
 #if NNCLUST_VECTOR_BYTES == 64
 
 // The masked forms compile to the same code and spare GCC 12 a false warning.
@@ -145,6 +153,12 @@ NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
   asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
 }
+NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
+  asm("vpdpbusd %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints with_zeros) { return sum - with_zeros; }
+NNCLUST_INLINE unsigned negative_lanes(Ints x) { return _mm512_movepi32_mask(__m512i(x)); }
 NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
   const auto carry = Words(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(sum), 0xE8));
   sum = Words(_mm512_ternarylogic_epi64(__m512i(sum), __m512i(a), __m512i(b), 0x96));
@@ -196,6 +210,16 @@ NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
   asm("vpaddd %1, %0, %0" : "+x"(sum) : "x"(_mm256_madd_epi16(__m256i(a), __m256i(b))));
   return sum;
 }
+/// Each half of a lane has a 16-bit sum of its own, which may wrap around on the way.
+NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
+  asm("vpaddw %1, %0, %0" : "+x"(sum) : "x"(_mm256_maddubs_epi16(__m256i(b), __m256i(a))));
+  return sum;
+}
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints with_zeros) {
+  return Ints(
+      _mm256_madd_epi16(_mm256_sub_epi16(__m256i(sum), __m256i(with_zeros)), _mm256_set1_epi16(1)));
+}
+NNCLUST_INLINE unsigned negative_lanes(Ints x) { return _mm256_movemask_ps(__m256(x)); }
 
 #elif defined(NNCLUST_NEON)
 
@@ -220,6 +244,19 @@ NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
 NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, std::int32_t pair) {
   const int16x4_t b = vreinterpret_s16_s32(vdup_n_s32(pair));
   return vmlal_lane_s16(vmlal_lane_s16(sum, vmovn_s32(a), b, 0), vshrn_n_s32(a, 16), b, 1);
+}
+NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
+  const int8x16_t x = vreinterpretq_s8_s32(a), y = vreinterpretq_s8_s32(b);
+#if defined(__ARM_FEATURE_DOTPROD)
+  return vdotq_s32(sum, x, y);
+#else
+  return vpadalq_s16(sum,
+                     vpaddq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y)), vmull_high_s8(x, y)));
+#endif
+}
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints /*with_zeros*/) { return sum; }
+NNCLUST_INLINE unsigned negative_lanes(Ints x) {
+  return vaddvq_u32(vandq_u32(uint32x4_t{1, 2, 4, 8}, vcltzq_s32(x)));
 }
 
 #else
@@ -253,6 +290,22 @@ NNCLUST_INLINE Ints add_pair_products(Ints sum, Ints a, Ints b) {
   const Ints low_a = ((a & 0xFFFF) ^ 0x8000) - 0x8000;
   const Ints low_b = ((b & 0xFFFF) ^ 0x8000) - 0x8000;
   return sum + low_a * low_b + (a >> 16) * (b >> 16);
+#endif
+}
+/// A signed byte keeps its sign at the top of 16 bits, so the sums are 256 times too large.
+NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
+  constexpr std::int32_t kLow = 0x00FF00FF;
+  return add_pair_products(add_pair_products(sum, (a & kLow) << 8, b & kLow), a & ~kLow,
+                           (b >> 8) & kLow);
+}
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints with_zeros) { return (sum - with_zeros) >> 8; }
+NNCLUST_INLINE unsigned negative_lanes(Ints x) {
+#if defined(NNCLUST_X86_PATHS)
+  return _mm_movemask_ps(__m128(x));
+#else
+  unsigned mask = 0;
+  for (std::size_t i = 0; i < kLanes; ++i) mask |= static_cast<unsigned>(x[i] < 0) << i;
+  return mask;
 #endif
 }
 
