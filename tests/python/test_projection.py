@@ -1,4 +1,4 @@
-"""Exact search along principal axes, which only thousands of wide rows are worth."""
+"""Exact search in bytes and along principal axes, which only thousands of wide rows are worth."""
 
 import numpy as np
 import pytest
@@ -51,6 +51,13 @@ def assert_exact(X, found, **options):
 )
 def test_lists_are_exact(simd, rng, change):
     X = change(thin(rng))
+    assert_exact(X, projected_knn(X))
+
+
+@pytest.mark.parametrize("columns", [47, 64])
+def test_rows_with_no_leading_axes(simd, rng, columns):
+    X = rng.standard_normal((3 * ROWS, columns))
+    X[:50] *= np.geomspace(0.01, 100, 50)[:, None]
     assert_exact(X, projected_knn(X))
 
 

@@ -32,10 +32,10 @@ struct TileSide {
 
 /// One for each thread. The passing rows are the queries; in a self-join they are the held rows
 /// too. `Hits` sets the points' limits and takes the pairs within them: see hits.hpp.
-template <class Hits>
+template <class Hits, class Scorer>
 class TileMeeting {
  public:
-  TileMeeting(TileSide& held, TileSide& passing, Hits& hits)
+  TileMeeting(TileSide& held, TileSide& passing, Hits& hits, Scorer scorer)
       : held_(held),
         passing_(passing),
         hits_(hits),
@@ -43,7 +43,7 @@ class TileMeeting {
         slack_(std::max(held.slack, passing.slack)),
         dimensions_(held.source.values.dimensions()),
         p_(held.source.values.p),
-        scorer_(held.source.values, scale_, slack_) {}
+        scorer_(std::move(scorer)) {}
 
   /// Each passing cell first meets the held cell of the same number and centre, which gives its
   /// points limits for all that follows.
@@ -98,7 +98,9 @@ class TileMeeting {
   void hold(std::size_t cell) {
     const Range points = held_.cells[cell].points;
     scorer_.set_centre(held_.cells[cell].centre);
-    if (held_.kept != nullptr) return scorer_.hold(held_.kept[cell]);
+    if constexpr (std::is_same_v<Scorer, TileScorer>) {
+      if (held_.kept != nullptr) return scorer_.hold(held_.kept[cell]);
+    }
     scorer_.hold(held_.source, held_.points + points.begin, points.size());
   }
 
@@ -114,15 +116,15 @@ class TileMeeting {
   void admit_within_reach(const TileSide::Cell& held, Range points, float held_limit) {
     const float held_reach = reach(held.radius, held_limit);
     for (std::size_t at = points.begin, count = 0; at < points.end; at += count) {
-      count = std::min(TileScorer::kPassing - scorer_.passing.count, points.end - at);
+      count = std::min(Scorer::kPassing - scorer_.passing.count, points.end - at);
       if (hits_.is_settled(held.points, {at, at + count})) continue;
-      float reaches[TileScorer::kPassing];
+      float reaches[Scorer::kPassing];
       for (std::size_t i = 0; i < count; ++i) {
         const float limit = hits_.passing_limit(at + i);
         reaches[i] = limit <= held_limit ? held_reach : reach(held.radius, limit);
       }
       scorer_.admit(passing_.source, passing_.points + at, count, reaches);
-      if (scorer_.passing.count + 4 > TileScorer::kPassing) score<true>();
+      if (scorer_.passing.count + 4 > Scorer::kPassing) score<true>();
     }
   }
 
@@ -141,7 +143,7 @@ class TileMeeting {
   double scale_, slack_;
   std::size_t dimensions_;
   double p_;
-  TileScorer scorer_;
+  Scorer scorer_;
 };
 
 }  // namespace nnclust::detail

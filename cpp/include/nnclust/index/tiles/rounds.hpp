@@ -29,14 +29,14 @@ class TileRounds {
     const auto make_hits = [&] { return NearestHits(held_lists, lists); };
     meet_twins(make_hits);
     if (!may_project())
-      return meet(kSearchStage, make_hits,
+      return meet(kSearchStage, scorer(), make_hits,
                   [&](std::size_t a, std::size_t b) { return is_due(a, b); });
     const std::vector<std::vector<std::size_t>> nearest = nearest_cells();
     const auto is_near = [&](std::size_t a, std::size_t b) {
       return std::binary_search(nearest[b].begin(), nearest[b].end(), a) ||
              (is_join() && std::binary_search(nearest[a].begin(), nearest[a].end(), b));
     };
-    meet("finding near neighbours", make_hits,
+    meet("finding near neighbours", scorer(), make_hits,
          [&](std::size_t a, std::size_t b) { return is_due(a, b) && is_near(a, b); });
     run_.for_each(passing_.cells.size(), 4, [&](std::size_t cell) {
       passing_.cells[cell].limit = make_hits().tighten_passing(passing_.cells[cell].points);
@@ -58,7 +58,7 @@ class TileRounds {
   /// Of a held cell and a passing one.
   using IsDue = std::function<bool(std::size_t, std::size_t)>;
 
-  /// Along principal axes, where that pays. `make_hits()` is called once for each thread.
+  /// In bytes, where that pays. `make_hits()` is called once for each thread.
   template <class MakeHits>
   void meet_rest(TileLimits held_limits, TileLimits passing_limits, MakeHits make_hits,
                  const IsDue& due) const {
@@ -66,15 +66,21 @@ class TileRounds {
         may_project()
             ? ProjectionPlanner(held_, held_limits, passing_, passing_limits, run_).plan(due)
             : std::nullopt;
-    if (!projection) return meet(kSearchStage, make_hits, due);
+    if (!projection) return meet(kSearchStage, scorer(), make_hits, due);
     ProjectedSide held(*projection, held_, held_limits, run_);
     std::optional<ProjectedSide> other;
     ProjectedSide& passing =
         is_join() ? held : other.emplace(*projection, passing_, passing_limits, run_);
+    held.face(passing, run_);
+    if (!is_join()) passing.face(held, run_);
     TileRounds(held.side, passing.side, run_)
         .meet(
-            kSearchStage, [&] { return ProjectedHits(*projection, held, passing, make_hits()); },
-            due);
+            kSearchStage, ByteScorer(held.bytes, passing.bytes),
+            [&] { return ProjectedHits(*projection, held, passing, make_hits()); }, due);
+  }
+
+  TileScorer scorer() const {
+    return {held_.source.values, held_.scale, std::max(held_.slack, passing_.slack)};
   }
 
   bool is_join() const { return &held_ == &passing_; }
@@ -91,7 +97,7 @@ class TileRounds {
   std::vector<std::vector<std::size_t>> nearest_cells() const {
     const std::size_t cells = held_.cells.size(), dimensions = held_.source.values.dimensions();
     const std::size_t count =
-        std::min<std::size_t>(cells / 16 + 2, std::min<std::size_t>(cells, 64));
+        std::min<std::size_t>(cells / 32 + 3, std::min<std::size_t>(cells, 64));
     std::vector<std::vector<std::size_t>> nearest(cells);
     run_.for_each(cells, row_grain(cells * dimensions / 8), [&](std::size_t cell) {
       if (!passing_.cells[cell].points) return;
@@ -110,28 +116,29 @@ class TileRounds {
 
   template <class MakeHits>
   void meet_twins(MakeHits make_hits) const {
-    for_each_cell(passing_.size(), nullptr, make_hits,
+    for_each_cell(passing_.size(), nullptr, scorer(), make_hits,
                   [](auto& meeting, std::size_t cell) { meeting.meet_twin(cell); });
   }
 
-  template <class MakeHits>
-  void meet(const char* stage, MakeHits make_hits, const IsDue& due) const {
-    for_each_cell(passing_.size() * held_.cells.size(), stage, make_hits,
+  template <class Scorer, class MakeHits>
+  void meet(const char* stage, const Scorer& scorer, MakeHits make_hits, const IsDue& due) const {
+    for_each_cell(passing_.size() * held_.cells.size(), stage, scorer, make_hits,
                   [&](auto& meeting, std::size_t cell) {
                     meeting.meet_others(cell, [&](std::size_t other) { return due(cell, other); });
                   });
   }
 
   /// `passes` is about how many times a row will pass a cell.
-  template <class MakeHits, class Meet>
-  void for_each_cell(std::size_t passes, const char* stage, MakeHits make_hits, Meet visit) const {
+  template <class Scorer, class MakeHits, class Meet>
+  void for_each_cell(std::size_t passes, const char* stage, const Scorer& scorer,
+                     MakeHits make_hits, Meet visit) const {
     constexpr std::size_t kValuesWorthAThread = std::size_t{1} << 20;
     const std::size_t cells = held_.cells.size();
     const std::size_t values =
         passes * held_.cells[0].points.size() * held_.source.values.dimensions();
     const auto worker = [&](Run::Ranges& ranges) {
       auto hits = make_hits();
-      TileMeeting meeting(held_, passing_, hits);
+      TileMeeting meeting(held_, passing_, hits, scorer);
       while (const Range range = ranges.next()) {
         for (std::size_t cell = range.begin; cell < range.end; ++cell) visit(meeting, cell);
       }

@@ -69,13 +69,13 @@ class Factor {
   Buffer<float> times(const CodedRows& rows, Run& run) const {
     Buffer<float> products(rows.count * size());
     run.share(rows.count, 2 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
-      while (const Range range = ranges.next()) {
-        with_simd([&](auto path) {
-          multiply_codes(path, rows, range, held_, words_, &products[range.begin * size()]);
-        });
-      }
+      while (const Range range = ranges.next()) times(rows, range, &products[range.begin * size()]);
     });
     return products;
+  }
+
+  void times(const CodedRows& rows, Range range, float* products) const {
+    with_simd([&](auto path) { multiply_codes(path, rows, range, held_, words_, products); });
   }
 
   /// How many times longer a vector can be after the product, by Gershgorin's circles. `rows` are

@@ -8,7 +8,7 @@
 
 namespace nnclust::detail {
 
-/// Costs are in the time that a tile takes for one column of one pair.
+/// Costs are in the time that a 16-bit tile takes for one column of one pair.
 class ProjectionPlanner {
  public:
   /// The most axes whose finding costs little beside scoring so many pairs; 0 if too few to try.
@@ -19,7 +19,7 @@ class ProjectionPlanner {
     constexpr double kOrthogonalizingCost = 48;
     const double pairs_each = pairs / static_cast<double>(held.size());
     if (values.p != 2 || pairs_each < kCodingCost + kStep) return 0;
-    std::size_t axes = std::min(values.dimensions() * 5 / 8, draws / 2) / kStep * kStep;
+    std::size_t axes = std::min(values.dimensions() * 3 / 4, draws / 2) / kStep * kStep;
     const auto cost = [&](double count) {
       return count * (kOrthogonalizingCost * count + 4 * static_cast<double>(draws));
     };
@@ -52,16 +52,32 @@ class ProjectionPlanner {
     const FixedFrame frame{held_.source.values, mean_centre(), held_.scale,
                            std::max(held_.slack, passing_.slack)};
     const CodedRows axes = principal_axes(frame, held_.source, sample, most, run_);
-    const std::size_t count =
-        cheapest_count(count_hits(frame, Factor(axes, most, dimensions_), pairs), weight);
-    if (count == 0) return std::nullopt;
-    Factor leading(axes, count, dimensions_);
-    const double stretch = leading.stretch(axes, run_);
-    return Projection{frame, std::move(leading), stretch};
+    const CodedRows held = code(frame, held_, held_draws_);
+    const CodedRows passing = code(frame, passing_, passing_draws_);
+
+    const auto dimensions = static_cast<double>(dimensions_);
+    const double all_pairs = weight * static_cast<double>(pairs.size());
+    double least_cost = all_pairs * (dimensions + kBoundingCost) / kLeastGain;
+    std::optional<std::size_t> best;
+    for (const std::size_t count : counts_to_try(most)) {
+      const double screening = cost_of_screening(count, all_pairs);
+      if (screening > least_cost) continue;
+      const std::size_t hits = count_hits({frame, axes, count, held, run_}, held, passing, pairs);
+      const double cost =
+          screening + weight * static_cast<double>(hits) * (kHitCost + kRescoringCost * dimensions);
+      if (cost > least_cost) continue;
+      least_cost = cost;
+      best = count;
+    }
+    if (!best) return std::nullopt;
+    return Projection(frame, axes, *best, held, run_);
   }
 
  private:
-  static constexpr std::size_t kStep = 16;
+  static constexpr std::size_t kStep = ByteCodes::kMixed;
+  static constexpr double kBoundingCost = 16;  ///< For a pair in a tile, beyond its columns.
+  static constexpr double kHitCost = 500, kRescoringCost = 4;
+  static constexpr double kLeastGain = 1.2;
   static constexpr double kCodingCost = 64;  ///< For each column of a row.
 
   /// The sample is kept in several forms, so it must be small beside the rows.
@@ -77,7 +93,7 @@ class ProjectionPlanner {
 
   struct DrawnPair {
     std::size_t held, passing;
-    float limit;
+    float length;  ///< The longer of their limits.
   };
 
   static Draws draw(const TileSide& side, TileLimits limits) {
@@ -105,10 +121,10 @@ class ProjectionPlanner {
       for (std::size_t a = 0; a < held_draws_.points.size(); ++a) {
         if (!is_due(held_draws_.cells[a], passing_draws_.cells[b])) continue;
         const TileSide::Cell& cell = held_.cells[held_draws_.cells[a]];
-        const float limit = std::max(held_draws_.limits[a], passing_draws_.limits[b]);
+        const float length = std::sqrt(std::max(held_draws_.limits[a], passing_draws_.limits[b]));
         if (point_distance(point.data(), cell.centre, dimensions_, 2) * held_.scale <=
-            cell.radius + std::sqrt(limit))
-          pairs.push_back({a, b, limit});
+            cell.radius + length)
+          pairs.push_back({a, b, length});
       }
     }
     return pairs;
@@ -127,49 +143,41 @@ class ProjectionPlanner {
     return centre;
   }
 
-  /// How many of the pairs are still within their limit after 0 axes, and after each further step.
-  std::vector<std::size_t> count_hits(const FixedFrame& frame, const Factor& axes,
-                                      const std::vector<DrawnPair>& pairs) const {
-    const auto project = [&](const TileSide& side, const Draws& draws) {
-      return axes.times(frame.code(side.source, draws.points.data(), draws.points.size(), run_),
-                        run_);
-    };
-    const Buffer<float> held = project(held_, held_draws_);
-    const Buffer<float> passing = project(passing_, passing_draws_);
-    std::vector<std::size_t> hits(axes.size() / kStep + 1);
-    for (const DrawnPair& pair : pairs) {
-      const float* a = &held[pair.held * axes.size()];
-      const float* b = &passing[pair.passing * axes.size()];
-      float sum = 0;
-      for (std::size_t step = 0; !(sum > pair.limit); ++step) {
-        ++hits[step];
-        if (step + 1 == hits.size()) break;
-        for (const float* end = a + kStep; a != end; ++a, ++b) sum += (*a - *b) * (*a - *b);
-      }
-    }
-    return hits;
+  CodedRows code(const FixedFrame& frame, const TileSide& side, const Draws& draws) const {
+    return frame.code(side.source, draws.points.data(), draws.points.size(), run_);
   }
 
-  /// 0 if the tiles had better stay whole. Each drawn pair stands for `weight`.
-  std::size_t cheapest_count(const std::vector<std::size_t>& hits, double weight) const {
-    constexpr double kBoundingCost = 16;  // for a pair in a tile, beyond its columns
-    constexpr double kHitCost = 500, kRescoringCost = 4;
-    constexpr double kLeastGain = 1.2;
+  /// Of axes, each about a fifth above the last; then 0, for all the columns.
+  std::vector<std::size_t> counts_to_try(std::size_t most) const {
+    std::vector<std::size_t> counts;
+    for (std::size_t count = kStep; count <= most; count += round_up(count / 6, kStep))
+      counts.push_back(count);
+    if (dimensions_ <= ByteCodes::kWidest) counts.push_back(0);
+    return counts;
+  }
+
+  /// Infinite if there is no room for the codes.
+  double cost_of_screening(std::size_t count, double pairs) const {
     const auto dimensions = static_cast<double>(dimensions_);
-    const double pairs = weight * static_cast<double>(hits[0]);
+    const auto width = static_cast<double>(Projection::width_for(count, dimensions_));
     const auto rows =
         static_cast<double>(held_.size() + (&held_ == &passing_ ? 0 : passing_.size()));
-    const double room = room_for_each_row(rows);
-    std::pair<double, std::size_t> best{pairs * (dimensions + kBoundingCost) / kLeastGain, 0};
-    for (std::size_t step = 1; step < hits.size(); ++step) {
-      const auto count = static_cast<double>(step * kStep);
-      if (2 * dimensions + 4 * count > room) break;
-      const double cost =
-          rows * dimensions * (count + kCodingCost) + pairs * (count + kBoundingCost) +
-          weight * static_cast<double>(hits[step]) * (kHitCost + kRescoringCost * dimensions);
-      best = std::min(best, {cost, step * kStep});
-    }
-    return best.second;
+    if (2 * dimensions + width > room_for_each_row(rows)) return kInfinity;
+    return rows *
+               (dimensions * (static_cast<double>(count) + kCodingCost) + width * 2 * kCodingCost) +
+           pairs * (width + kBoundingCost) / 2;
+  }
+
+  /// How many of the drawn pairs the projection cannot rule out.
+  std::size_t count_hits(const Projection& projection, const CodedRows& held_rows,
+                         const CodedRows& passing_rows, const std::vector<DrawnPair>& pairs) const {
+    const ByteCodes held = projection.to_bytes(held_rows, run_);
+    const ByteCodes passing = projection.to_bytes(passing_rows, run_);
+    const double rounding = held.largest_move() + passing.largest_move();
+    return std::count_if(pairs.begin(), pairs.end(), [&](const DrawnPair& pair) {
+      const double reach = pair.length * projection.stretch() + rounding;
+      return held.squared_distance(pair.held, passing[pair.passing]) <= reach * reach;
+    });
   }
 
   /// In bytes. Those who keep narrow rows are short of memory, so a projection takes little more

@@ -1,59 +1,60 @@
-// Rows are no farther apart along a few principal axes than they are in full. So far cells can meet
-// in narrow tiles, and only the pairs that these cannot rule out are scored in full.
+// The two sides of a search as a projection sees them, and the way back from their hits.
 #pragma once
 
 #include <algorithm>
 #include <nnclust/index/tiles/hits.hpp>
 #include <nnclust/index/tiles/meeting.hpp>
-#include <nnclust/index/tiles/projection/axes.hpp>
+#include <nnclust/index/tiles/projection/byte_scorer.hpp>
+#include <nnclust/index/tiles/projection/projection.hpp>
 
 namespace nnclust::detail {
 
-struct Projection {
-  FixedFrame frame;
-  Factor axes;
-  double stretch;
-};
-
-/// One side of a search, with the same cells, along the axes.
+/// One side of a search, with the same cells, in bytes.
 class ProjectedSide {
  public:
   ProjectedSide(const Projection& projection, const TileSide& whole, TileLimits limits, Run& run)
       : codes(projection.frame.code(whole.source, whole.points, whole.size(), run)),
+        bytes(projection.to_bytes(codes, run, "projecting rows")),
         side{{coordinates_, whole.points},
              whole.points,
              std::vector<TileSide::Cell>(whole.cells.size()),
              1,
              0},
+        projection_(projection),
         limits_(limits),
-        width_(projection.axes.size()),
-        values_(projection.axes.times(codes, run)),
-        coordinates_{MatrixView<float>(values_.data(), codes.count, width_)},
-        centres_(whole.cells.size() * width_, 0),
+        coordinates_{bytes.view()},
+        centres_(whole.cells.size() * bytes.width()),
         margins_(codes.count) {
-    // See docs/error-bounds.md#projections.
-    const double moved = steps_moved(projection.frame.centre.size()) / kCodeNorm + 0x1p-18;
-    const double slack = projection.frame.slack * projection.frame.scale + 1e-14;
-    stretch_ = static_cast<float>(projection.stretch * (1 + moved) * (1 + 0x1p-18));
-    const auto project_cell = [&](std::size_t number) {
+    for (std::size_t cell = 0; cell < side.cells.size(); ++cell)
+      side.cells[cell].points = whole.cells[cell].points;
+  }
+
+  /// Measures the cells, and sets the limits: docs/error-bounds.md#projections.
+  void face(const ProjectedSide& other, Run& run) {
+    const FixedFrame& frame = projection_.frame;
+    const double moved = steps_moved(frame.centre.size()) / kCodeNorm + 0x1p-17;
+    const double slack = frame.slack * frame.scale + 1e-14;
+    const double rounding = bytes.largest_move() + other.bytes.largest_move();
+    stretch_ = static_cast<float>(projection_.stretch() * (1 + moved) * (1 + 0x1p-18));
+    run.for_each(side.cells.size(), 4, [&](std::size_t number) {
       TileSide::Cell& cell = side.cells[number];
-      cell.points = whole.cells[number].points;
       for (std::size_t point = cell.points.begin; point < cell.points.end; ++point) {
         const float radius = codes.radii[point];
-        margins_[point] = radius < 1e14F ? float_above(2.02 * moved * radius + slack) : kNoLimit;
+        const double margin = (2.02 * moved * radius + slack) * stretch_ + rounding;
+        margins_[point] = radius < 1e14F ? float_above(margin) : kNoLimit;
       }
-      if (cell.points) measure(cell, &centres_[number * width_]);
-    };
-    run.for_each(side.cells.size(), 4, project_cell, "projecting rows");
+      if (cell.points) measure(cell, &centres_[number * bytes.width()]);
+    });
   }
 
   const CodedRows codes;  ///< In full.
+  const ByteCodes bytes;
   TileSide side;
 
-  /// How far along the axes a row can be from a point, and still be within its limit.
+  /// How far in bytes a row can be from a point, and still be within its limit.
   float limit(std::size_t point) const {
     const float whole = limits_.of(point);
-    const float length = (std::sqrt(std::max(whole, 0.0F)) + margins_[point]) * stretch_;
+    const float length = std::sqrt(std::max(whole, 0.0F)) * stretch_ + margins_[point];
     return whole < 0 ? whole : length * length;
   }
 
@@ -63,34 +64,35 @@ class ProjectedSide {
   }
 
  private:
+  /// Rounding towards zero keeps the centre within the range of a code.
   void measure(TileSide::Cell& cell, double* centre) const {
-    const auto count = static_cast<double>(cell.points.size());
+    const std::size_t width = bytes.width();
+    std::vector<std::int32_t> sums(width);
     for (std::size_t point = cell.points.begin; point < cell.points.end; ++point) {
-      for (std::size_t axis = 0; axis < width_; ++axis)
-        centre[axis] += values_[point * width_ + axis];
+      const std::int8_t* code = bytes[point];
+      for (std::size_t at = 0; at < width; ++at) sums[at] += code[at];
     }
-    for (std::size_t axis = 0; axis < width_; ++axis)
-      centre[axis] = static_cast<float>(centre[axis] / count);
-    std::vector<double> distances(cell.points.size());
-    with_simd([&](auto path) {
-      norm_distances(path, *coordinates_.stored<float>(), 2, static_cast<const double*>(centre),
-                     side.points + cell.points.begin, distances.size(), distances.data());
-    });
+    std::vector<std::int8_t> mean(width);
+    for (std::size_t at = 0; at < width; ++at)
+      centre[at] = mean[at] =
+          static_cast<std::int8_t>(sums[at] / static_cast<std::int32_t>(cell.points.size()));
+    std::int32_t farthest = 0;
+    for (std::size_t point = cell.points.begin; point < cell.points.end; ++point)
+      farthest = std::max(farthest, bytes.squared_distance(point, mean.data()));
     cell.centre = centre;
-    cell.radius = float_above(*std::max_element(distances.begin(), distances.end()));
+    cell.radius = float_above(std::sqrt(farthest));
     cell.limit = read_limits(cell.points, nullptr);
   }
 
+  const Projection& projection_;
   TileLimits limits_;
-  std::size_t width_;
-  Buffer<float> values_;
   Coordinates coordinates_;
   Buffer<double> centres_;
   Buffer<float> margins_;
-  float stretch_;
+  float stretch_ = 0;
 };
 
-/// Scores the hits of narrow tiles in full, and hands them on. One for each thread.
+/// Scores the hits of bytes in full, and hands them on. One for each thread.
 template <class Hits>
 class ProjectedHits {
  public:
@@ -110,23 +112,17 @@ class ProjectedHits {
   void finish() { whole_.finish(); }
 
   template <bool kAcrossCells>
-  void take(TileScorer& scorer) {
-    const auto [first, last] = scorer.find_hits();
-    hits_.assign(first, last);
-    for (TileHit& hit : hits_) {
-      hit.held = scorer.held().points[hit.held];
-      hit.passing = scorer.passing.points[hit.passing];
-    }
+  void take(ByteScorer& scorer) {
+    const std::pair<TileHit*, TileHit*> hits = scorer.find_hits();
     with_simd([&](auto path) {
-      rescore_hits(path, in_full_.frame(), held_.codes, passing_.codes, hits_.data(),
-                   hits_.data() + hits_.size());
+      rescore_hits(path, in_full_.frame(), held_.codes, passing_.codes, hits.first, hits.second);
     });
-    for (const TileHit& hit : hits_) {
+    std::for_each(hits.first, hits.second, [&](const TileHit& hit) {
       whole_.take_pair(hit, [&] {
         return upper_bound_of(hit.lower, held_.codes, hit.held, passing_.codes, hit.passing,
                               in_full_.widening());
       });
-    }
+    });
     whole_.flush();
   }
 
@@ -135,7 +131,6 @@ class ProjectedHits {
   const ProjectedSide& passing_;
   Hits whole_;
   TileScorer in_full_;
-  Buffer<TileHit> hits_;
 };
 
 }  // namespace nnclust::detail

@@ -1,0 +1,102 @@
+struct ByteProducts {
+  using Sums = Ints;
+  static constexpr std::size_t kTileRows = PairProducts::kTileRows;
+
+  NNCLUST_INLINE Ints add(Ints sums, Ints held, std::int32_t passing) const {
+    return add_byte_products(sums, held, splat<Ints>(passing));
+  }
+};
+
+inline void sum_with_zeros(Path /*path*/, std::size_t words, ByteRows& held) {
+  const Buffer<std::int32_t> zeros(words, kByteFlip);
+  held.with_zeros.resize(held.squares.size());
+  for (std::size_t first = 0; first < held.count; first += kTileColumns) {
+    Ints sums[ByteProducts::kTileRows][kTileVectors] = {};
+    sum_tile(ByteProducts(), held.words.data(), first, zeros.data(), 0, words, sums);
+    std::memcpy(&held.with_zeros[first], sums[0], sizeof sums[0]);
+  }
+}
+
+/// Appends the points that lie within their reach of the centre.
+inline void admit_bytes(Path /*path*/, const ByteCodes& codes, const ByteCentre& centre,
+                        const Index* points, std::size_t count, const float* reach,
+                        ByteRows& passing) {
+  const std::size_t words = codes.words();
+  const std::int8_t* middle = centre.code.data();
+  Ints with_zeros{};
+  for (std::size_t at = 0; at < words; at += kLanes)
+    with_zeros = add_byte_products(with_zeros, load<Ints>(middle + 4 * at), splat<Ints>(kByteFlip));
+  std::size_t size = passing.count;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int8_t* code = codes[points[i]];
+    std::int32_t* flipped = &passing.words[size * words];
+    Ints sums{};
+    for (std::size_t at = 0; at < words; at += kLanes) {
+      const Ints part = load<Ints>(code + 4 * at) ^ kByteFlip;
+      store(flipped + at, part);
+      sums = add_byte_products(sums, load<Ints>(middle + 4 * at), part);
+    }
+    const std::int32_t squares = codes.squares(points[i]);
+    const std::int32_t dot = sum_of_lanes(byte_dots(sums, with_zeros));
+    passing.points[size] = points[i];
+    passing.squares[size] = squares;
+    size += static_cast<float>(squares + centre.squares - 2 * dot) > reach[i] * reach[i] ? 0 : 1;
+  }
+  passing.count = size;
+}
+
+/// Squared distances are whole numbers, and well within this range.
+NNCLUST_INLINE Ints whole_limits(const float* limits) {
+  return convert<Ints>(min(max(load<Floats>(limits), splat<Floats>(-1)), splat<Floats>(0x1p24F)));
+}
+
+/// Reports the pairs within a limit, and returns the end of the report.
+inline TileHit* score_bytes(Path /*path*/, const ByteRows& held, const ByteRows& passing,
+                            std::size_t words, HitReport report) {
+  constexpr std::size_t kHeight = ByteProducts::kTileRows;
+  std::int32_t passing_limits[2 * TileScorer::kPassing];
+  for (std::size_t r = 0; r < TileScorer::kPassing; r += kLanes)
+    store(passing_limits + r, whole_limits(report.passing_limits + r));
+  TileHit* hits = report.hits;
+  for (std::size_t first = 0; first < held.count; first += kTileColumns) {
+    const Ints held_limits[kTileVectors] = {whole_limits(report.held_limits + first),
+                                            whole_limits(report.held_limits + first + kLanes)};
+    const std::uint64_t real_lanes =
+        (std::uint64_t{1} << std::min(kTileColumns, held.count - first)) - 1;
+    for (std::size_t top = 0; top < passing.count; top += kHeight) {
+      Ints sums[kHeight][kTileVectors] = {};
+      sum_tile(ByteProducts(), held.words.data(), first, &passing.words[top * words], words, words,
+               sums);
+      Ints spare[kHeight][kTileVectors];  // the limit minus the squared distance
+      auto all = splat<Ints>(-1);
+      NNCLUST_UNROLL
+      for (std::size_t r = 0; r < kHeight; ++r) {
+        NNCLUST_UNROLL
+        for (std::size_t v = 0; v < kTileVectors; ++v) {
+          const std::size_t at = first + v * kLanes;
+          const Ints dots = byte_dots(sums[r][v], load<Ints>(&held.with_zeros[at]));
+          spare[r][v] = max(held_limits[v], splat<Ints>(passing_limits[top + r])) + (dots + dots) -
+                        (load<Ints>(&held.squares[at]) + passing.squares[top + r]);
+          all = all & spare[r][v];
+        }
+      }
+      if (negative_lanes(all) == (1U << kLanes) - 1) continue;
+      std::uint32_t masks[kHeight];
+      std::uint64_t rows_hit = 0;
+      NNCLUST_UNROLL
+      for (std::size_t r = 0; r < kHeight; ++r) {
+        masks[r] =
+            ~(negative_lanes(spare[r][0]) | negative_lanes(spare[r][1]) << kLanes) & real_lanes;
+        rows_hit |= static_cast<std::uint64_t>(masks[r] != 0 && top + r < passing.count) << r;
+      }
+      for (; rows_hit != 0; rows_hit &= rows_hit - 1) {
+        const int r = lowest_one(rows_hit);
+        for (std::uint64_t mask = masks[r]; mask != 0; mask &= mask - 1) {
+          *hits++ = {static_cast<std::uint32_t>(held.points[first + lowest_one(mask)]),
+                     static_cast<std::uint32_t>(passing.points[top + r]), 0};
+        }
+      }
+    }
+  }
+  return hits;
+}
