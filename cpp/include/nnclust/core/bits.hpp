@@ -67,6 +67,7 @@ inline std::size_t spread_sample(std::size_t draw, std::size_t draws, std::size_
 inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
   __builtin_prefetch(address);
+  asm volatile("");  // GCC takes a function that only prefetches for idle, and drops its calls
 #endif
 }
 
