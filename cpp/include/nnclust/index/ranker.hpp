@@ -73,9 +73,9 @@ class Ranker {
   /// those whose bounds overlap are measured.
   void finish_bounded(Index query, Candidate* first, Candidate* last) {
     const bool measures_all = wants_distances_ || search_.reach.is_limited();
-    if (!measures_all)
-      sort_nearly_sorted(first, last, last,
-                         [](const Candidate& a, const Candidate& b) { return a.lower < b.lower; });
+    const auto is_lower = [](const Candidate& a, const Candidate& b) { return a.lower < b.lower; };
+    if (!measures_all && !insertion_sort(first, last, is_lower, moves_to_try()))
+      std::sort(first, last, is_lower);
     std::size_t size = 0;
     while (first != last && size < search_.width) {
       run_.clear();
@@ -205,19 +205,52 @@ class Ranker {
     scored_.erase(std::remove_if(scored_.begin(), scored_.end(), is_out), scored_.end());
   }
 
-  /// Sorts as far as `kept`. Candidates are few or nearly in order, as a rule.
-  template <class T, class Less>
-  void sort_nearly_sorted(T* first, T* kept, T* last, Less less) const {
-    if (insertion_sort(first, last, less, 512 + 2 * search_.width)) return;
-    std::nth_element(first, kept, last, less);
-    std::sort(first, kept, less);
+  /// Candidates are few or nearly in order, as a rule, which suits an insertion sort.
+  std::size_t moves_to_try() const { return 512 + 2 * search_.width; }
+
+  static void sort_first(Scored* first, Scored* kept, Scored* last) {
+    std::nth_element(first, kept, last);
+    std::sort(first, kept);
   }
 
   void keep_best() {
     const std::size_t kept = std::min(scored_.size(), search_.width);
-    sort_nearly_sorted(scored_.data(), scored_.data() + kept, scored_.data() + scored_.size(),
-                       std::less<>());
+    Scored* const first = scored_.data();
+    Scored* const last = first + scored_.size();
+    const auto is_nearer = [](const Scored& a, const Scored& b) { return a.distance < b.distance; };
+    if (insertion_sort(first, last, is_nearer, moves_to_try())) {
+      for (Scored *tied = first, *end = first; tied < first + kept; tied = end) {
+        while (++end != last && end->distance == tied->distance) continue;
+        if (end - tied > 1) order_ties(tied, std::min(end, first + kept), end);
+      }
+    } else {
+      sort_first(first, first + kept, last);
+    }
     scored_.resize(kept);
+  }
+
+  /// As far as `kept`. Their ranks come in no order, so counting the lower ones beats branching.
+  static void order_ties(Scored* first, Scored* kept, Scored* last) {
+    constexpr std::size_t kMostToCount = 128, kAbreast = 8;
+    const auto count = static_cast<std::size_t>(last - first);
+    if (count > kMostToCount) return sort_first(first, kept, last);
+    Index ranks[kMostToCount], points[kMostToCount];
+    std::fill_n(ranks + (count - 1) / kAbreast * kAbreast, kAbreast, 0);
+    for (std::size_t i = 0; i < count; ++i) {
+      ranks[i] = first[i].rank;
+      points[i] = first[i].point;
+    }
+    for (std::size_t at = 0; at < count; at += kAbreast) {
+      Index places[kAbreast] = {};
+      for (std::size_t other = 0; other < count; ++other) {
+        for (std::size_t i = 0; i < kAbreast; ++i)
+          places[i] += ranks[other] < ranks[at + i] ? 1 : 0;
+      }
+      for (std::size_t i = 0; i < std::min(kAbreast, count - at); ++i) {
+        first[places[i]].rank = ranks[at + i];
+        first[places[i]].point = points[at + i];
+      }
+    }
   }
 
   void write_ranked(Index query) {
