@@ -36,7 +36,7 @@ class DualWalk {
     leaves_.scale = unit_scale(shell.outer);
     leaves_.inner = shell.inner * leaves_.scale;
     leaves_.outer = shell.outer * leaves_.scale;
-    leaves_.held.assign(tree.dimensions * KdTree::kLeafSize, 0);
+    leaves_.held.assign(tree.dimensions * kLeafSize, 0);
     leaves_.query.resize(tree.dimensions);
     // The floor stands for powers that underflow.
     inner_power_ = add(0, leaves_.inner) - 1e-300;

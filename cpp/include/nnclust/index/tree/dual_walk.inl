@@ -3,7 +3,7 @@
 template <std::size_t kFixed, class Norm>
 void meet_leaves_in(const Norm& norm, LeafMeeting& meeting, std::size_t a, std::size_t b,
                     bool is_one_leaf, PairFilter& filter) {
-  constexpr std::size_t kSize = KdTree::kLeafSize;
+  constexpr std::size_t kSize = kLeafSize;
   const std::size_t dimensions = kFixed != 0 ? kFixed : meeting.tree.dimensions;
   const TreeNode leaf = meeting.tree.nodes[b];
   const auto count = static_cast<std::size_t>(leaf.end - leaf.begin);

@@ -5,6 +5,7 @@
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/simd/vectors.hpp>
 #include <nnclust/index/norms.hpp>
+#include <nnclust/index/tree/even_splits.hpp>
 #include <nnclust/index/tree/nanoflann_tree.hpp>
 #include <nnclust/index/tree/sample_cuts.hpp>
 #include <nnclust/spaces/space.hpp>
@@ -14,8 +15,6 @@ namespace nnclust::detail {
 
 class KdTree {
  public:
-  static constexpr std::size_t kLeafSize = 32;
-
   /// Over the given rows of the coordinates.
   KdTree(const Coordinates& coordinates, const Index* rows, std::size_t count, Run& run)
       : dimensions(coordinates.dimensions()),
@@ -111,13 +110,17 @@ class KdTree {
   template <std::size_t kFixed>
   void build_bucket(MatrixView<double> points, const Index* names, Range range,
                     std::vector<TreeNode>& out) {
-    const NanoflannTree<kFixed> tree(points, kLeafSize);
-    tree.append_nodes(static_cast<Index>(range.begin), out);
+    const NanoflannTree<kFixed> tree(points, EvenSplits<kFixed>::kMostPoints);
+    std::vector<std::uint32_t> leaf_order = tree.order();
+    EvenSplits<kFixed> splits(points, leaf_order.data(), range.begin);
+    tree.append_nodes(out, [&](Range leaf) {
+      splits.append({range.begin + leaf.begin, range.begin + leaf.end}, out);
+    });
     Buffer<double> sorted(points.rows * dimensions);
     Buffer<Index> sorted_names(points.rows);
     for (std::size_t i = 0; i < points.rows; ++i) {
-      copy_point(points[tree.order()[i]], &sorted[i * dimensions]);
-      sorted_names[i] = names[tree.order()[i]];
+      copy_point(points[leaf_order[i]], &sorted[i * dimensions]);
+      sorted_names[i] = names[leaf_order[i]];
     }
     std::copy(sorted.begin(), sorted.end(), &points_[range.begin * dimensions]);
     std::copy(sorted_names.begin(), sorted_names.end(), &order[range.begin]);

@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <nanoflann.hpp>
 #include <nnclust/core/matrix.hpp>
+#include <nnclust/core/run.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -34,12 +35,13 @@ class NanoflannTree {
 #endif
   }
 
-  /// Appends the nodes, whose points count from `offset`.
-  void append_nodes(Index offset, std::vector<TreeNode>& nodes) const {
+  /// `append_leaf(its stretch of the order)` appends the node or subtree that stands for a leaf.
+  template <class AppendLeaf>
+  void append_nodes(std::vector<TreeNode>& nodes, AppendLeaf append_leaf) const {
 #if NANOFLANN_VERSION >= 0x150
-    append(tree_.root_node_, offset, nodes);
+    append(tree_.root_node_, nodes, append_leaf);
 #else
-    append(tree_.root_node, offset, nodes);
+    append(tree_.root_node, nodes, append_leaf);
 #endif
   }
 
@@ -66,18 +68,16 @@ class NanoflannTree {
                                           kFixed != 0 ? static_cast<int>(kFixed) + 1 : -1,
                                           std::uint32_t>;
 
-  static void append(const typename Tree::Node* node, Index offset, std::vector<TreeNode>& nodes) {
+  template <class AppendLeaf>
+  static void append(const typename Tree::Node* node, std::vector<TreeNode>& nodes,
+                     AppendLeaf& append_leaf) {
     const std::size_t own = nodes.size();
-    if (node->child1 == nullptr) {
-      const auto& leaf = node->node_type.lr;
-      nodes.push_back(
-          {offset + static_cast<Index>(leaf.left), offset + static_cast<Index>(leaf.right), 0});
-      return;
-    }
+    if (node->child1 == nullptr)
+      return append_leaf(Range{node->node_type.lr.left, node->node_type.lr.right});
     nodes.emplace_back();
-    append(node->child1, offset, nodes);
+    append(node->child1, nodes, append_leaf);
     const auto right = static_cast<Index>(nodes.size() - own);
-    append(node->child2, offset, nodes);
+    append(node->child2, nodes, append_leaf);
     nodes[own] = {nodes[own + 1].begin, nodes[own + right].end, right};
   }
 

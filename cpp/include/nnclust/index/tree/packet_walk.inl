@@ -16,9 +16,9 @@ class PacketWalk {
         width_(search.width),
         fewest_bits_(std::min(bit_width(16 * width_ + 64), 20)),
         queries_(dimensions() * kLanes),
-        origins_(KdTree::kLeafSize * dimensions() + kMaxLanes),
+        origins_(kLeafSize * dimensions() + kMaxLanes),
         framed_(origins_.size() + kAbreast * dimensions(), 0),
-        best_(round_up(width_ + 1, 8) * kLanes) {}
+        best_(round_up(width_ + 1, kBatch) * kLanes) {}
 
   void search(Range queries, std::size_t lanes) {
     int bits = fewest_bits_;
@@ -54,6 +54,7 @@ class PacketWalk {
 
  private:
   static constexpr std::size_t kAbreast = 4;
+  static constexpr std::size_t kBatch = 8;
   static constexpr std::int32_t kInfiniteKey = 0x7F800000;
 
   /// Then the way down to a packet's own leaf is known.
@@ -132,6 +133,11 @@ class PacketWalk {
     pending_[top++] = node;
   }
 
+  NNCLUST_INLINE Floats limit_from_best(Floats slack) const {
+    const float growth = 1 + static_cast<float>(dimensions()) * 0x1p-22F + 8 * Norm::error;
+    return norm_.power(norm_.root(most(best(width_ - 1)) * growth) + slack) * (1 + 2 * Norm::error);
+  }
+
   /// Finds each lane's best keys. Returns false if there are more candidates than `bits` can name.
   bool walk(std::size_t first, std::size_t count, int bits) {
     const std::size_t capacity = std::size_t{1} << bits;
@@ -139,7 +145,7 @@ class PacketWalk {
     used_ = 0;
     std::fill(best_.begin(), best_.end(), kInfiniteKey);
     const Floats slack = set_frame(first, count);
-    const float growth = 1 + static_cast<float>(dimensions()) * 0x1p-22F + 8 * Norm::error;
+    std::size_t inserted = 0;
     auto limit = reinterpret<Floats>(splat<Ints>(kInfiniteKey));
 
     const TreeNode* nodes = tree_.nodes.data();
@@ -169,23 +175,24 @@ class PacketWalk {
         push(left_first ? at + 1 : right, left_first ? to_left : to_right, top);
         continue;
       }
-      if (used_ + KdTree::kLeafSize > capacity) return false;
-      const std::size_t before = used_;
+      if (used_ + kLeafSize > capacity) return false;
       admit(nodes[at], limit);
-      if (used_ == before) continue;
-      insert(before);
-      limit =
-          norm_.power(norm_.root(most(best(width_ - 1)) * growth) + slack) * (1 + 2 * Norm::error);
+      if (used_ < inserted + kBatch) continue;
+      for (; inserted + kBatch <= used_; inserted += kBatch) insert(inserted);
+      limit = limit_from_best(slack);
     }
-    store(limits_, limit);
+    for (std::size_t spare = 0; spare < kBatch; ++spare)
+      store(&keys_[(used_ + spare) * kLanes], splat<Ints>(kInfiniteKey));
+    insert(inserted);
+    store(limits_, limit_from_best(slack));
     return true;
   }
 
   /// Gives a slot and a key to each point of the leaf that some lane may want.
   NNCLUST_INLINE void admit(const TreeNode& leaf, Floats limit) {
     const auto count = static_cast<std::size_t>(leaf.end - leaf.begin);
-    if (slots_.size() < used_ + 2 * KdTree::kLeafSize) {
-      slots_.resize(2 * (used_ + 2 * KdTree::kLeafSize));
+    if (slots_.size() < used_ + 2 * kLeafSize) {
+      slots_.resize(2 * (used_ + 2 * kLeafSize));
       keys_.resize(slots_.size() * kLanes);
     }
     to_frame(tree_.point(leaf.begin), origins_.data(), scale_, count * dimensions(),
@@ -212,34 +219,29 @@ class PacketWalk {
         store(keys + used * kLanes,
               (reinterpret<Ints>(sums[j]) & sum_mask) | static_cast<std::int32_t>(used));
         slots[used] = begin + static_cast<Index>(i + j);
-        used += static_cast<std::size_t>(not_above(sums[j], limit) != 0) &
-                static_cast<std::size_t>(i + j < count);
+        used += not_above(sums[j], limit) != 0 ? 1 : 0;
       }
     }
+    // The last few may lie past the end of the leaf.
+    while (count % kAbreast != 0 && used > used_ && slots[used - 1] >= leaf.end) --used;
     used_ = used;
   }
 
-  /// Sorts the keys from slot `from` on into the best, several to a pass.
+  /// Sorts a batch of keys, from slot `from` on, into the best.
   NNCLUST_INLINE void insert(std::size_t from) {
-    for (std::size_t spare = 0; spare < 8; ++spare)
-      store(&keys_[(used_ + spare) * kLanes], splat<Ints>(kInfiniteKey));
-    for (; from + 4 < used_; from += 8) insert_keys<8>(from);
-    if (from < used_) insert_keys<4>(from);
-  }
-
-  template <std::size_t kCount>
-  NNCLUST_INLINE void insert_keys(std::size_t from) {
-    Ints both[2 * kCount];  // a stretch of the best, then the keys that are yet to find a place
+    Ints both[2 * kBatch];  // a stretch of the best, then the keys that are yet to find a place
     NNCLUST_UNROLL
-    for (std::size_t i = 0; i < kCount; ++i)
-      both[kCount + i] = load<Ints>(&keys_[(from + i) * kLanes]);
-    sort_vectors<kCount, kCount>(both);
-    for (std::size_t place = 0; place < std::min(width_ + 1, from + kCount); place += kCount) {
+    for (std::size_t i = 0; i < kBatch; ++i)
+      both[kBatch + i] = load<Ints>(&keys_[(from + i) * kLanes]);
+    sort_vectors<kBatch, kBatch>(both);
+    std::int32_t* stretch = best_.data();
+    const std::int32_t* end = stretch + std::min(width_ + 1, from + kBatch) * kLanes;
+    for (; stretch < end; stretch += kBatch * kLanes) {
       NNCLUST_UNROLL
-      for (std::size_t i = 0; i < kCount; ++i) both[i] = best(place + i);
-      merge_vectors<0, 2 * kCount>(both);
+      for (std::size_t i = 0; i < kBatch; ++i) both[i] = load<Ints>(stretch + i * kLanes);
+      merge_vectors<0, 2 * kBatch>(both);
       NNCLUST_UNROLL
-      for (std::size_t i = 0; i < kCount; ++i) store(&best_[(place + i) * kLanes], both[i]);
+      for (std::size_t i = 0; i < kBatch; ++i) store(stretch + i * kLanes, both[i]);
     }
   }
 
