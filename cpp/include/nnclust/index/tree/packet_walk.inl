@@ -245,6 +245,20 @@ class PacketWalk {
     }
   }
 
+  /// The points that missed some lane's list but lie within its limit. Returns how many.
+  NNCLUST_INLINE std::size_t find_close_calls(Floats limit) {
+    close_calls_.resize(used_);
+    const Ints last = best(width_ - 1), bound = reinterpret<Ints>(limit) | slot_mask_;
+    std::size_t count = 0;
+    for (std::size_t slot = 0; slot < used_; ++slot) {
+      const auto keys = load<Ints>(&keys_[slot * kLanes]);
+      const unsigned lanes = negative_lanes((last - keys) & ((bound - keys) ^ -1));
+      close_calls_[count] = {slots_[slot], lanes};
+      count += lanes != 0 ? 1 : 0;
+    }
+    return count;
+  }
+
   void finish(std::size_t first, std::size_t count) {
     // Rounding blurs a smaller sum no more than it does the last one.
     const auto limit = load<Floats>(limits_);
@@ -255,7 +269,8 @@ class PacketWalk {
       unsure |= not_above(least(best(place)), most(best(place - 1)) + blur);
     }
 
-    found_.resize(std::max(used_, width_));
+    const std::size_t close_calls = crowded != 0 ? find_close_calls(limit) : 0;
+    found_.resize(width_ + close_calls + 1);
     Index* found = found_.data();
     const Index* slots = slots_.data();
     const std::int32_t slot_mask = slot_mask_;
@@ -274,13 +289,9 @@ class PacketWalk {
         continue;
       }
       std::size_t size = width_;
-      const std::int32_t last = keys[(width_ - 1) * kLanes];
-      for (std::size_t slot = 0; (crowded >> lane & 1) != 0 && slot < used_ && size < used_;
-           ++slot) {
-        const std::int32_t key = keys_[slot * kLanes + lane];
-        found[size] = slots[slot];
-        size += static_cast<std::size_t>(key > last) &
-                static_cast<std::size_t>(key <= (bound | slot_mask));
+      for (std::size_t i = 0; (crowded >> lane & 1) != 0 && i < close_calls; ++i) {
+        found[size] = close_calls_[i].point;
+        size += close_calls_[i].lanes >> lane & 1;
       }
       ranker_.finish_nearest(own, found, size);
     }
@@ -310,6 +321,12 @@ class PacketWalk {
 
   std::vector<std::size_t> pending_;
   Buffer<float> pending_distances_;
+
+  struct CloseCall {
+    Index point;
+    unsigned lanes;
+  };
+  Buffer<CloseCall> close_calls_;
   Buffer<Index> found_;
 };
 
