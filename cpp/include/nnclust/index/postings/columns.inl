@@ -24,12 +24,44 @@ void add_columns(Path /*path*/, std::bool_constant<kIsProduct> /*kind*/,
   for (; done < terms.size(); ++done) add_some<kIsProduct, 1>(&terms[done], size, scores);
 }
 
-/// The first place from `first` on whose score is not below `least`, or else `size` or more.
-inline std::size_t next_at_least(Path /*path*/, const float* scores, std::size_t first,
-                                 std::size_t size, float least) {
-  for (; first < size; first += kLanes) {
-    if (const unsigned lanes = not_above(splat<Floats>(least), load<Floats>(scores + first)))
-      return first + lowest_one(lanes);
+/// Lists the places in the range whose scores are not below `least`, and returns how many.
+inline std::size_t places_at_least(Path /*path*/, const float* scores, Range range, float least,
+                                   std::uint32_t* places) {
+  std::size_t count = 0;
+  for (std::size_t first = range.begin; first < range.end; first += 64) {
+    const std::size_t size = std::min<std::size_t>(range.end - first, 64);
+    std::uint64_t mask = 0;
+    for (std::size_t at = 0; at < size; at += kLanes)
+      mask |= std::uint64_t{not_above(splat<Floats>(least), load<Floats>(scores + first + at))}
+              << at;
+    for (mask &= UINT64_MAX >> (64 - size); mask != 0; mask &= mask - 1)
+      places[count++] = static_cast<std::uint32_t>(first + lowest_one(mask));
   }
-  return first;
+  return count;
+}
+
+/// A score that `count` of them reach, and not many more: the best of each of a few groups are
+/// nearly the best of all. Minus infinity if the scores are too few, or `count` too large.
+inline float guess_score(Path /*path*/, const float* scores, std::size_t size, std::size_t count) {
+  constexpr std::size_t kMostGroups = 256;
+  const std::size_t groups = round_up(count + count / 4, kMaxLanes);
+  if (size < 2 * groups || groups > kMostGroups) return -kNoLimit;
+  float best[kMostGroups];
+  for (std::size_t group = 0; group < groups; group += kLanes) {
+    auto most = load<Floats>(scores + group);
+    for (std::size_t at = group + groups; at + kLanes <= size; at += groups)
+      most = max(most, load<Floats>(scores + at));
+    store(best + group, most);
+  }
+  auto guesses = splat<Floats>(-kNoLimit);
+  for (std::size_t group = 0; group < groups; group += kLanes) {
+    const auto own = load<Floats>(best + group);
+    Floats lower{};
+    for (std::size_t other = 0; other < groups; ++other)
+      lower = lower + if_less(splat<Floats>(best[other]), own, splat<Floats>(1), Floats{});
+    const auto spare = splat<Floats>(static_cast<float>(groups - count + 1));
+    guesses = max(guesses, if_less(lower, spare, own, guesses));
+  }
+  store(best, guesses);
+  return *std::max_element(best, best + kLanes);
 }

@@ -5,6 +5,7 @@
 #include <nnclust/index/postings/fine_cosines.hpp>
 #include <nnclust/index/postings/lists.hpp>
 #include <nnclust/index/postings/offers.hpp>
+#include <nnclust/index/postings/query_scores.hpp>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/spaces/sparse.hpp>
 #include <tuple>
@@ -12,9 +13,7 @@
 
 namespace nnclust::detail {
 
-/// Most of a query's work lies in its commonest term. Queries that have the same one go together,
-/// with its weights left in the scores as their base; rows that share nothing else are read off its
-/// top.
+/// Queries with the same base term go together: see `QueryScores`.
 template <class Policy>
 class PostingIndex final : public RowIndex {
  public:
@@ -44,17 +43,10 @@ class PostingIndex final : public RowIndex {
   }
 
  private:
-  /// One thread's scores, for the query in hand.
+  /// What one thread needs.
   struct Worker {
     const SparseSpace& from;
-    std::size_t top_size;
-    Buffer<float> scores;  ///< Divided by the query's weight for its base term.
-    Buffer<float> bases;   ///< What the scores are between queries.
-    Term base{};
-    std::vector<Posting>
-        heaviest{};  ///< The base's postings, the first `top_size` of them in order.
-    std::vector<Term> others{};
-    std::vector<DenseTerm> common{};
+    QueryScores<Policy> scores;
     Buffer<double> cosines{};
     bool is_blurred = false;  ///< The last query needed double precision, as the next may.
   };
@@ -62,17 +54,19 @@ class PostingIndex final : public RowIndex {
   template <class Sink>
   Buffer<Index> rows_by_base_term(const SearchFor<Sink>& search) const {
     const auto& from = static_cast<const SparseSpace&>(search.from);
-    return search.rows_by_key([&](Index query) { return base_term(from.row(search.rows[query])); });
+    return search.rows_by_key(
+        [&](Index query) { return lists_.base_term(from.row(search.rows[query])); });
   }
 
   template <class Sink, class MakeOffers>
   void search_in_order(const SearchFor<Sink>& search, MakeOffers make_offers) const {
     const auto work = [&](Run::Ranges& ranges) {
       auto offers = make_offers();
-      const Buffer<float> unmet(points_.size() + kMaxLanes, kUnmet);
-      Worker worker{static_cast<const SparseSpace&>(search.from), 4 * offers.width(), unmet, unmet};
+      Worker worker{static_cast<const SparseSpace&>(search.from),
+                    {lists_, points_.size(), offers.width()}};
       while (const Range range = ranges.next()) {
         for (std::size_t query = range.begin; query < range.end; ++query) {
+          prefetch_rows(worker.from, search.rows, query, search.queries);
           offers.open(static_cast<Index>(query));
           if (!worker.is_blurred) search_from(search.rows[query], worker, offers);
           if (Policy::kScoresCosines && (worker.is_blurred || offers.has_given_up())) {
@@ -89,25 +83,11 @@ class PostingIndex final : public RowIndex {
 
   const SparseRow& row(std::size_t point) const { return space_.row(points_.row(point)); }
 
-  /// A row with no positive value gets the empty term after the last.
-  std::size_t base_term(const SparseRow& own) const {
-    std::size_t best = space_.terms();
-    if (!Policy::kIsProduct) return best;
-    std::uint32_t most = 0;
-    for (const SparseEntry& entry : own) {
-      const std::uint32_t count = lists_.count(entry.term);
-      if (entry.value <= 0 || count <= most) continue;
-      best = entry.term;
-      most = count;
-    }
-    return best;
-  }
-
   void arrange_by_base_term(Run& run) {
     Buffer<std::uint32_t> terms(points_.size());
     run.for_each(terms.size(), 4096, [&](std::size_t point) {
       prefetch_rows(space_, points_.rows(), point, points_.size());
-      terms[point] = static_cast<std::uint32_t>(base_term(row(point)));
+      terms[point] = static_cast<std::uint32_t>(lists_.base_term(row(point)));
     });
     Buffer<Index> order(points_.size());
     list_by_group(space_.terms() + 1, [&](std::size_t point) { return terms[point]; }, order, run);
@@ -144,45 +124,14 @@ class PostingIndex final : public RowIndex {
     }
   }
 
-  void set_base(Term base, Worker& worker) const {
-    if (base.first != worker.base.first || base.last != worker.base.last) {
-      for (const Posting posting : worker.base)
-        worker.scores[posting.point] = worker.bases[posting.point] = kUnmet;
-      for (const Posting posting : base)
-        worker.scores[posting.point] = worker.bases[posting.point] = posting.weight;
-      worker.heaviest.assign(base.first, base.last);
-      const auto heavier = [](Posting a, Posting b) { return a.weight > b.weight; };
-      const auto top = worker.heaviest.begin() + static_cast<std::ptrdiff_t>(std::min(
-                                                     worker.heaviest.size(), worker.top_size));
-      std::nth_element(worker.heaviest.begin(), top, worker.heaviest.end(), heavier);
-      std::sort(worker.heaviest.begin(), top, heavier);
-    }
-    worker.base = base;
-  }
-
-  void score_others(Index own_row, Worker& worker) const {
-    Term base;
-    worker.others.clear();
-    worker.common.clear();
-    const std::size_t commonest = base_term(worker.from.row(own_row));
-    worker.from.template for_each_weight<Policy>(own_row, [&](std::uint32_t term, float weight) {
-      if (term != commonest) return lists_.file(term, weight, worker.common, worker.others);
-      base = lists_.postings_of(term, weight);
-    });
-    set_base(base, worker);
-    for (DenseTerm& term : worker.common) term.weight /= base.weight;
-    for (Term& term : worker.others) term.weight /= base.weight;
-    lists_.add_scores(worker.common, worker.others, worker.scores.data());
-  }
-
   template <class Offers>
   void search_from(Index own_row, Worker& worker, Offers& offers) const {
-    score_others(own_row, worker);
+    worker.scores.score(worker.from, own_row);
     const double size = Policy::size(worker.from.row(own_row)) * scale_;
     const ScoreError error = worker.from.score_error(own_row, scale_);
     if constexpr (!Policy::kHasStrangers) offer_unmet(worker.from.row(own_row), worker, offers);
-    collect(
-        worker, offers, [&](float limit) { return Policy::least_score(limit, size, error); },
+    worker.scores.collect(
+        offers, [&](float limit) { return Policy::least_score(limit, size, error); },
         [&](Index other, float score) {
           const Interval bounds = Policy::bounds(score, size, sizes_[other], error);
           return Candidate{bounds.lower, bounds.upper, other};
@@ -198,66 +147,13 @@ class PostingIndex final : public RowIndex {
     const ScoreError error{coarse.relative * FineCosines<Policy>::kErrorShare, coarse.slack};
     for (std::size_t point = 0; point < points_.size(); ++point) {
       const double cosine = worker.cosines[point];
-      if (Policy::kHasStrangers && cosine == 0 && std::signbit(cosine)) continue;
+      if (Policy::kHasStrangers && is_unmet(cosine)) continue;
       const Interval bounds = Policy::bounds(cosine, size, sizes_[point], error);
       offers.offer({bounds.lower, bounds.upper, static_cast<Index>(point)});
     }
     offers.tighten();
     const Interval blur = Policy::bounds(1.0, size, size, coarse);
     worker.is_blurred = offers.limit() > 0 && offers.limit() < 8 * blur.upper;
-  }
-
-  /// Offers the rows met, and puts their scores back to the base.
-  template <class Offers, class LeastScore, class Bounds>
-  void collect(Worker& worker, Offers& offers, LeastScore least_score, Bounds bounds) const {
-    float* scores = worker.scores.data();
-    const float* bases = worker.bases.data();
-    const float unit = worker.base.weight;
-    float limit = offers.limit();
-    float least = least_score(limit) / unit;
-    const auto follow_limit = [&] {
-      if (offers.limit() == limit) return;
-      limit = offers.limit();
-      least = least_score(limit) / unit;
-    };
-    const auto offer = [&](Index other, float score) {
-      offers.offer(bounds(other, score * unit));
-      follow_limit();
-    };
-    const auto is_base = [](float score, float base) {
-      return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(base);
-    };
-
-    for (std::size_t at = 0, offered = 0; at < worker.heaviest.size(); ++at) {
-      const auto [other, weight] = worker.heaviest[at];
-      if (weight < least && at < worker.top_size) break;
-      if (weight < least || !is_base(scores[other], weight)) continue;
-      offer(other, weight);
-      if (++offered != offers.width()) continue;
-      offers.tighten();
-      follow_limit();
-    }
-    if (!worker.common.empty()) {  // so many rows were met that it is faster to read them all
-      const auto next = [&](std::size_t first) {
-        return with_simd(
-            [&](auto path) { return next_at_least(path, scores, first, points_.size(), least); });
-      };
-      for (std::size_t point = next(0); point < points_.size(); point = next(point + 1)) {
-        if (!is_base(scores[point], bases[point])) offer(static_cast<Index>(point), scores[point]);
-      }
-      worker.scores = worker.bases;
-      return;
-    }
-    // Heavy terms go first: their rows set a low limit.
-    std::sort(worker.others.begin(), worker.others.end(),
-              [](const Term& a, const Term& b) { return a.weight > b.weight; });
-    for (const Term term : worker.others) {
-      for (const Posting posting : term) {
-        const float base = bases[posting.point];
-        const float score = std::exchange(scores[posting.point], base);
-        if (score >= least && !is_base(score, base)) offer(posting.point, score);
-      }
-    }
   }
 
   /// Without strangers, rows with no common column can be neighbours too: the smallest ones.
@@ -271,7 +167,7 @@ class PostingIndex final : public RowIndex {
       if (distance > enough || float_below(bound) > offers.limit()) break;
       const std::size_t full = taken + offers.width();
       for (auto at = static_cast<Index>(first); at < next_size_[first] && taken < full; ++at) {
-        if (!is_unmet(worker.scores[by_size_[at].item])) continue;
+        if (worker.scores.has_met(by_size_[at].item)) continue;
         offers.offer({float_below(bound), float_above(bound), by_size_[at].item});
         ++taken;
       }

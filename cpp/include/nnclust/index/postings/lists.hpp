@@ -18,6 +18,7 @@ struct Term {
 
   const Posting* begin() const { return first; }
   const Posting* end() const { return last; }
+  std::size_t size() const { return last - first; }
 };
 
 /// For a loop over `rows`, which is at `at`.
@@ -56,8 +57,21 @@ class PostingLists {
   }
 
   /// There is an empty term after the last.
-  std::uint32_t count(std::size_t term) const { return counts_[term]; }
   std::size_t start(std::size_t term) const { return ends_[term] - counts_[term]; }
+
+  /// Its commonest. A row with no positive value gets the empty term after the last.
+  std::size_t base_term(const SparseRow& own) const {
+    std::size_t best = space_.terms();
+    if (!Policy::kIsProduct) return best;
+    std::uint32_t most = 0;
+    for (const SparseEntry& entry : own) {
+      const std::uint32_t count = counts_[entry.term];
+      if (entry.value <= 0 || count <= most) continue;
+      best = entry.term;
+      most = count;
+    }
+    return best;
+  }
 
   Term postings_of(std::size_t term, float weight) const {
     const Posting* last = postings_.data() + ends_[term];

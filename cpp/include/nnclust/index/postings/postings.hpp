@@ -3,6 +3,7 @@
 
 #include <nnclust/core/bits.hpp>
 #include <nnclust/core/types.hpp>
+#include <type_traits>
 
 namespace nnclust::detail {
 
@@ -14,8 +15,10 @@ struct Posting {
 /// No sum of non-zero products is minus zero, so it marks the rows that a query has not met.
 inline constexpr float kUnmet = -0.0F;
 
-inline bool is_unmet(float score) {
-  return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(kUnmet);
+template <class Real>
+bool is_unmet(Real score) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  return bit_cast<Bits>(score) == bit_cast<Bits>(Real{kUnmet});
 }
 
 }  // namespace nnclust::detail
