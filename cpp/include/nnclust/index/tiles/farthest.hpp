@@ -2,8 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/tiles/cells.hpp>
-#include <nnclust/index/tiles/hits.hpp>
+#include <nnclust/index/tiles/fixed_frame.hpp>
 #include <nnclust/index/totals.hpp>
 #include <vector>
 
@@ -19,13 +18,9 @@ class FarthestInTiles {
         queries_{space.coordinates(), queries},
         all_(counting(count)),
         run_(run),
-        maker_(space, queries, count, run),
-        scorer_(space, maker_.scale()),
+        scorer_(FixedFrame::around(space, queries, count, run).scorer()),
         beyond_(float_above(as_bound(space.length(distance) * (1 + 1e-5) + 4 * space.traits().slack,
-                                     space, maker_.scale()))) {
-    std::vector<double> centre(space.coordinates().dimensions());
-    maker_.find_centre(all_.data(), count, centre.data());
-    scorer_.set_centre(centre.data());
+                                     space, scorer_.frame().scale))) {
     scorer_.hold(queries_, all_.data(), count);
     all_held_ = scorer_.keep_held();
   }
@@ -72,22 +67,15 @@ class FarthestInTiles {
     return {distance_of(lower) * (1 - 1e-9) - DBL_MIN, distance_of(upper) * (1 + 1e-9) + DBL_MIN};
   }
 
-  /// Distances are either lengths, or the squares of Euclidean ones in a unit of their own.
   double distance_of(double bound) const {
-    const double p = power_of(space_.coordinates().p);
-    const double length = (p == 1   ? bound
-                           : p == 2 ? std::sqrt(bound)
-                                    : std::pow(bound, 1 / p)) /
-                          maker_.scale();
-    return space_.traits().squares_lengths ? length * length / squared_unit_ : length;
+    const TileFrame& frame = scorer_.frame();
+    return distance_at(root_of(bound, frame.p) / frame.scale, space_);
   }
 
   const Space& space_;
-  double squared_unit_ = space_.length(1) * space_.length(1);
   RowsOf queries_;
   Buffer<Index> all_, open_;
   Run& run_;
-  CellMaker maker_;
   TileScorer scorer_;
   HeldRows all_held_;
   float beyond_;

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <nnclust/index/growing.hpp>
-#include <nnclust/index/tiles/cells.hpp>
-#include <numeric>
+#include <nnclust/index/tiles/fixed_frame.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -13,20 +12,14 @@ class GrowingTiles final : public BatchedGrowingIndex {
   GrowingTiles(const Space& space, double reach, Run& run)
       : space_(space),
         run_(run),
-        numbers_(space.size()),
-        centre_(space.coordinates().dimensions()) {
-    std::iota(numbers_.begin(), numbers_.end(), 0);
-    const CellMaker maker(space, numbers_.data(), space.size(), run);
-    maker.find_centre(numbers_.data(), space.size(), centre_.data());
-    scale_ = maker.scale();
-    limit_ = float_above(std::pow(reach * scale_, power_of(space.coordinates().p)));
-  }
+        numbers_(counting(space.size())),
+        frame_(FixedFrame::around(space, numbers_.data(), space.size(), run)),
+        limit_(float_above(as_bound(reach, space, frame_.scale))) {}
 
  private:
   void screen(const Index* queries, std::size_t count) override {
     run_.share(rows_.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
-      TileScorer scorer(space_, scale_);
-      scorer.set_centre(centre_.data());
+      TileScorer scorer = frame_.scorer();
       const Coordinates& values = space_.coordinates();
       scorer.hold({values, queries}, numbers_.data(), count);
       std::fill_n(scorer.held_limits.data(), count, limit_);
@@ -45,8 +38,7 @@ class GrowingTiles final : public BatchedGrowingIndex {
   const Space& space_;
   Run& run_;
   Buffer<Index> numbers_;  ///< 0, 1, 2, ...
-  std::vector<double> centre_;
-  double scale_;
+  FixedFrame frame_;
   float limit_;
 };
 

@@ -9,11 +9,6 @@
 
 namespace nnclust::detail {
 
-/// A length in the unit of the tiles' bounds.
-inline double as_bound(double length, const Space& space, double scale) {
-  return std::pow(length * scale, power_of(space.coordinates().p));
-}
-
 /// Returns the largest of the points' limits, and copies each to `limits` unless it is null.
 template <class LimitOf>
 float largest_limit(Range points, float* limits, LimitOf limit_of) {

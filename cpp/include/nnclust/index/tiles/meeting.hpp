@@ -106,11 +106,8 @@ class TileMeeting {
 
   /// How far from a cell's centre a point can be, and still be within `limit` of one of its points.
   float reach(float radius, float limit) const {
-    const float length = p_ == 2             ? std::sqrt(limit)
-                         : power_of(p_) == 1 ? limit
-                                             : std::pow(limit, 1 / static_cast<float>(p_));
     const float rounding = 1.001F + static_cast<float>(dimensions_) * 0x1p-22F;
-    return (radius + length + static_cast<float>(slack_ * scale_)) * rounding + 1e-15F;
+    return (radius + root_of(limit, p_) + static_cast<float>(slack_ * scale_)) * rounding + 1e-15F;
   }
 
   void admit_within_reach(const TileSide::Cell& held, Range points, float held_limit) {

@@ -31,6 +31,26 @@ struct CodedRows {
   }
 };
 
+/// A length in the unit of the bounds.
+inline double as_bound(double length, const Space& space, double scale) {
+  return std::pow(length * scale, power_of(space.coordinates().p));
+}
+
+/// The scaled length that a bound stands for.
+template <class Real>
+Real root_of(Real bound, double p) {
+  if (p == 2) return std::sqrt(bound);
+  return power_of(p) == 1 ? bound : std::pow(bound, 1 / static_cast<Real>(p));
+}
+
+/// For a space whose distances are lengths, or the squares of Euclidean ones in a unit of their
+/// own.
+inline double distance_at(double length, const Space& space) {
+  if (!space.traits().squares_lengths) return length;
+  const double units = length / space.length(1);
+  return units * units;
+}
+
 /// The norm of a row of 16-bit codes, in its steps.
 inline constexpr float kCodeNorm = 32000;
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/points.hpp>
-#include <nnclust/index/tiles/cells.hpp>
+#include <nnclust/index/tiles/fixed_frame.hpp>
 #include <nnclust/index/totals.hpp>
 #include <vector>
 
@@ -13,20 +12,15 @@ inline std::vector<DistanceBounds> totals_in_tiles(const Space& space, CountedRo
   constexpr std::size_t kHeld = 512;
   const std::size_t size = set.size;
   const Buffer<Index> points = counting(size);
-  const CellMaker maker(space, set.rows, size, run);
-  std::vector<double> centre(space.coordinates().dimensions());
-  maker.find_centre(points.data(), size, centre.data());
-
-  // Distances are either lengths, or the squares of Euclidean ones in a unit of their own.
+  const FixedFrame frame = FixedFrame::around(space, set.rows, size, run);
   const bool squares = space.traits().squares_lengths;
-  const double unit = squares ? std::pow(space.length(1) * maker.scale(), -2) : 1 / maker.scale();
+  const double unit = distance_at(1 / frame.scale, space);
   constexpr double kRounding = 1 + 3e-4;
 
   std::vector<DistanceBounds> bounds(size);
   const std::size_t grain = TileScorer::kPassing * std::clamp<std::size_t>(size / 1000, 4, 64);
   run.share(size, grain, [&](Run::Ranges& ranges) {
-    TileScorer scorer(space, maker.scale());
-    scorer.set_centre(centre.data());
+    TileScorer scorer = frame.scorer();
     while (const Range range = ranges.next()) {
       std::vector<RowTotal> totals(range.size(), RowTotal{0, 0, !squares});
       for (std::size_t first = 0; first < size; first += kHeld) {

@@ -2,56 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/points.hpp>
-#include <nnclust/index/tiles/scorer.hpp>
+#include <nnclust/index/tiles/fixed_frame.hpp>
 #include <vector>
 
 #define NNCLUST_KERNEL "nnclust/index/tiles/projection/products.inl"
 #include <nnclust/core/simd/each_path.inl>
 
 namespace nnclust::detail {
-
-/// Codes Euclidean rows once and for all, around one centre.
-struct FixedFrame {
-  const Coordinates& like;  ///< Gives the width and the precision.
-  std::vector<double> centre;
-  double scale, slack;
-
-  TileScorer scorer() const {
-    TileScorer made(like, scale, slack);
-    made.set_centre(centre.data());
-    return made;
-  }
-
-  /// Padded with zeros, to the right and below.
-  CodedRows code(const RowsOf& source, const Index* points, std::size_t count, Run& run) const {
-    const std::size_t words = divide_up(centre.size(), 2);
-    const std::size_t rows = round_up(count, 2 * kPanelStride) + TileScorer::kPassing;
-    CodedRows all;
-    all.count = count;
-    all.stride = round_up(words, kMaxLanes);
-    all.words.resize(rows * all.stride);
-    std::fill_n(&all.words[count * all.stride], (rows - count) * all.stride, 0);
-    const auto arrays = {&CodedRows::steps, &CodedRows::bases, &CodedRows::spans,
-                         &CodedRows::radii};
-    for (const auto array : arrays) (all.*array).assign(rows, 0);
-    run.share(count, 4 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
-      TileScorer coder = scorer();
-      const CodedRows& some = coder.passing;
-      while (const Range range = ranges.next()) {
-        coder.pass(source, points, range, [&](std::size_t first) {
-          for (const auto array : arrays)
-            std::copy_n((some.*array).data(), some.count, &(all.*array)[first]);
-          for (std::size_t i = 0; i < some.count; ++i) {
-            std::int32_t* row = &all.words[(first + i) * all.stride];
-            std::fill(std::copy_n(&some.words[i * some.stride], words, row), row + all.stride, 0);
-          }
-        });
-      }
-    });
-    return all;
-  }
-};
 
 /// The right-hand factor of a product.
 class Factor {
