@@ -21,9 +21,6 @@
 
 namespace nnclust::detail {
 
-/// Up to this many dimensions, bounds along the axes or by triangles rule out nearly every pair.
-inline constexpr std::size_t kFewDimensions = 4;
-
 inline bool fits_tiles(const Space& space) {
   return space.traits().coordinates && can_screen(space.coordinates().p);
 }

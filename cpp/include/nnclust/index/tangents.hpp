@@ -12,16 +12,14 @@ namespace nnclust::detail {
 
 class Tangents {
  public:
-  static constexpr std::size_t kMostDimensions = 4;
-
   static bool suit(const Space& space) {
-    return space.traits().is_convex && space.coordinates().dimensions() <= kMostDimensions;
+    return space.traits().is_convex && space.coordinates().dimensions() <= kFewDimensions;
   }
 
   Tangents(const Space& space, CountedRows set) : space_(space), set_(set), points_(set.size) {
     const Coordinates& coordinates = space.coordinates();
     const std::size_t dimensions = coordinates.dimensions();
-    std::array<float, kMostDimensions> room{};
+    std::array<float, kFewDimensions> room{};
     for (std::size_t i = 0; i < set.size; ++i) {
       coordinates.with_point(set.rows[i], room.data(), [&](const auto* values) {
         std::copy_n(values, dimensions, points_[i].begin());
@@ -38,14 +36,14 @@ class Tangents {
       if (other == member) continue;
       Point gaps;
       double squares = 0;
-      for (std::size_t axis = 0; axis < kMostDimensions; ++axis) {
+      for (std::size_t axis = 0; axis < kFewDimensions; ++axis) {
         gaps[axis] = at_[axis] - points_[other][axis];
         squares += gaps[axis] * gaps[axis];
       }
       const double length = std::sqrt(squares);
       const double slope =
           is_safe_sum(squares) ? set_.counts[other] * space_.slope(length) : kInfinity;
-      for (std::size_t axis = 0; axis < kMostDimensions; ++axis)
+      for (std::size_t axis = 0; axis < kFewDimensions; ++axis)
         gradient[axis] += gaps[axis] * (slope / length);
       slopes += slope;
     }
@@ -56,13 +54,13 @@ class Tangents {
   /// At most a member's total, but for a share of 1e-7 of it.
   double least_total(std::size_t member) const {
     double least = height_;
-    for (std::size_t axis = 0; axis < kMostDimensions; ++axis)
+    for (std::size_t axis = 0; axis < kFewDimensions; ++axis)
       least += gradient_[axis] * (points_[member][axis] - at_[axis]);
     return least > 0 && least < kInfinity ? least : 0;
   }
 
  private:
-  using Point = std::array<double, kMostDimensions>;
+  using Point = std::array<double, kFewDimensions>;
 
   const Space& space_;
   CountedRows set_;

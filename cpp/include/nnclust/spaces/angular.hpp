@@ -27,7 +27,8 @@ class AngularSpace final : public DenseSpace {
     traits_.has_strangers = true;
     traits_.largest_distance = 2;
     traits_.slack = cosine_slack(columns());
-    if (columns() <= kColumnsWorthACopy) {
+    // A tree keeps so few in double precision anyway, which tells nearly parallel rows apart.
+    if (columns() <= kFewDimensions) {
       traits_.coordinates = Coordinates{copy_at_unit_length(run), 2};
     } else {
       traits_.slack += 0x1p-23;
@@ -58,9 +59,6 @@ class AngularSpace final : public DenseSpace {
   }
 
  private:
-  /// A tree keeps so few in double precision anyway, which tells nearly parallel rows apart.
-  static constexpr std::size_t kColumnsWorthACopy = 4;
-
   MatrixView<double> copy_at_unit_length(Run& run) {
     const std::size_t dimensions = columns() + (has_axis_for_empty_ ? 1 : 0);
     unit_rows_.resize(size() * dimensions);

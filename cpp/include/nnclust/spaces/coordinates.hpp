@@ -15,6 +15,13 @@ namespace nnclust {
 using DenseRows = std::variant<MatrixView<float>, MatrixView<double>, MatrixView<Float16>,
                                MatrixView<std::int8_t>>;
 
+namespace detail {
+
+/// Up to this many dimensions, bounds along the axes or by triangles rule out nearly every pair.
+inline constexpr std::size_t kFewDimensions = 4;
+
+}  // namespace detail
+
 /// Narrow values and unit vectors become floats a row at a time, so there is no copy of the whole.
 struct Coordinates {
   DenseRows values;
