@@ -35,7 +35,11 @@ SearchOptions make_options(const std::string& metric, double p, double max_dista
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
-  py::class_<SearchOptions>(module, "Options").def(py::init(&make_options), py::keep_alive<1, 8>());
+  py::class_<SearchOptions>(module, "Options")
+      .def(py::init(&make_options), py::arg("metric"), py::kw_only(), py::arg("p") = 2.0,
+           py::arg("max_distance") = kInfinity, py::arg("duplicates") = "keep",
+           py::arg("method") = "auto", py::arg("n_jobs") = 1, py::arg("report") = py::none(),
+           py::arg("recall") = 1.0, py::keep_alive<1, 8>());
   module.def("metric_name",
              [](const std::string& name) { return detail::name_of(parse_metric(name)); });
   module.def("is_squared",

@@ -89,11 +89,11 @@ def make_options(
         raise ValueError(f"p={p} applies only to metric='minkowski'")
     return _core.Options(
         metric,
-        2.0 if p is None else real("p", p),
-        math.inf if max_distance is None else real("max_distance", max_distance),
-        text("duplicates", duplicates),
-        text("method", method),
-        threads,
-        report,
-        share_or_auto("recall", recall),
+        p=2.0 if p is None else real("p", p),
+        max_distance=math.inf if max_distance is None else real("max_distance", max_distance),
+        duplicates=text("duplicates", duplicates),
+        method=text("method", method),
+        n_jobs=threads,
+        report=report,
+        recall=share_or_auto("recall", recall),
     )

@@ -24,14 +24,14 @@ class Options:
     def __init__(
         self,
         metric: str,
-        p: float,
-        max_distance: float,
-        duplicates: str,
-        method: str,
-        n_jobs: int,
-        report: Callable[[str, float], object] | None,
-        recall: float | None,  # None is automatic
-        /,
+        *,
+        p: float = 2.0,
+        max_distance: float = ...,
+        duplicates: str = "keep",
+        method: str = "auto",
+        n_jobs: int = 1,
+        report: Callable[[str, float], object] | None = None,
+        recall: float | None = 1.0,  # None is automatic
     ) -> None: ...
 
 class Source:

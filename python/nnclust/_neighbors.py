@@ -79,7 +79,7 @@ class Neighbors:
         """
         if not is_sparse(graph):
             raise TypeError(f"graph must be a SciPy sparse matrix, not {type(graph).__name__}")
-        options = _core.Options("precomputed", 2, np.inf, "keep", "auto", -1, None, 1)
+        options = _core.Options("precomputed", n_jobs=-1)
         return cls._wrap(_core.knn(sparse_source(graph), None, options)[0])
 
     @classmethod

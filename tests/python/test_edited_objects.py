@@ -133,7 +133,7 @@ def test_edited_packed_bits():
 
 def test_the_steps_of_dask_check_what_they_index():
     lists, far = np.zeros((2, 1), np.int32), np.int32([0, 5])
-    options = _core.Options("euclidean", 2, np.inf, "keep", "auto", 1, None, 1)
+    options = _core.Options("euclidean")
     for step in (
         lambda: _core.unite(3, [far]),
         lambda: _core.merge_lists(lists, lists * 1.0, far, lists, lists * 1.0),
