@@ -8,6 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_REMEDIES = {
+    "convert degrees first.*": "for degrees, add --degrees, or use --metric earth",
+    "for counts use .*": "for counts use --metric minmax, and for packed bytes add --packed",
+}
+_REMEDIES_IN_DEGREES = {r" is \S+; haversine .*": " is out of range; latitude goes first"}
+
 
 @dataclass
 class Dataset:
@@ -38,19 +44,10 @@ class Dataset:
 
     def in_file_terms(self, message: str, in_degrees: bool) -> str:
         """Rewrite the library's "row 5, column 0" and its remedies for a user of the command."""
-        if in_degrees:
-            message = re.sub(
-                r" is \S+; haversine .*", " is out of range; latitude goes first", message
-            )
         cell = re.match(r"row (\d+), column (\d+)", message)
         if cell and self.place_of:
             place = f"{self.place_of(int(cell[1]))}, column {self.columns[int(cell[2])]!r}"
             message = place + message[cell.end() :]
-        message = re.sub(
-            r"convert degrees first.*", "for degrees, add --degrees, or use --metric earth", message
-        )
-        return re.sub(
-            r"for counts use .*",
-            "for counts use --metric minmax, and for packed bytes add --packed",
-            message,
-        )
+        for pattern, remedy in (_REMEDIES_IN_DEGREES if in_degrees else _REMEDIES).items():
+            message = re.sub(pattern, remedy, message)
+        return message
