@@ -107,6 +107,13 @@ def test_options_of_queries(options):
     assert len(nnclust.assign(X, np.zeros(500), found, 1)) == 40
 
 
+def test_no_queries():
+    X = make("blobs", 500, 2)
+    for Q in (X[:0], chunked(X)[:0]):
+        found = nnclust.dask.knn(chunked(X), 4, queries=Q).compute()
+        assert_same_lists(found, nnclust.knn(X, 4, queries=X[:0]))
+
+
 def test_what_is_refused():
     X = make("blobs", 500, 2)
     broken = X.copy()

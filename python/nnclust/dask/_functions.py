@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from .. import _clustering, _core
 from .._call import Labels, Progress, Recall
 from .._packed_bits import PackedBits
@@ -9,7 +11,7 @@ from .._parameters import flag, share_or_auto, text, whole, whole_or_none, whole
 from .._progress import reporter
 from ._linking import link
 from ._neighbors import DistributedNeighbors
-from ._partition import row_chunks
+from ._partition import checked_rows, row_chunks
 from ._queries import query_chunks, search_queries
 from ._search import search
 from ._tasks import Settings
@@ -100,7 +102,10 @@ def jarvis_patrick(
 
 def _prepare(X: Any, metric: str | None, *options: Any) -> tuple[Any, Settings]:
     name = "tanimoto" if metric is None and isinstance(X, PackedBits) else metric
-    return row_chunks(X, Settings.checked(name, *options))
+    chunks, settings = row_chunks(X, Settings.checked(name, *options))
+    if 0 in chunks.shape:  # no chunk would be checked
+        checked_rows(np.empty(chunks.shape, chunks.dtype), 0, settings)
+    return chunks, settings
 
 
 def _require_exact(recall: Recall) -> None:

@@ -48,8 +48,6 @@ def row_chunks(X: Any, settings: Settings) -> tuple[Any, Settings]:
     if np.isnan(array.shape).any():
         array = array.copy().compute_chunk_sizes()
     settings = dataclasses.replace(settings, is_packed=is_packed)
-    if 0 in array.shape:
-        _core.check_rows(settings.source(np.empty(array.shape, array.dtype)), settings.options())
     return array.rechunk({1: -1}), settings
 
 

@@ -29,7 +29,7 @@ def query_chunks(Q: Any, X: Any, k: int, settings: Settings) -> Any:
     rows, _ = row_chunks(PackedBits(rows) if settings.is_packed else rows, settings)
     if rows.shape[1] != X.shape[1]:
         raise ValueError(f"the queries have {rows.shape[1]} columns, but the data has {X.shape[1]}")
-    return rows.rechunk({0: ample_rows(rows, k)})
+    return rows.rechunk({0: ample_rows(rows, k)}) if len(rows) else rows
 
 
 def search_queries(
@@ -37,15 +37,16 @@ def search_queries(
 ) -> DistributedNeighbors:
     blocks, parts = partition(X, k, settings, report)
     offsets = np.cumsum([0, *Q.chunks[0]]).tolist()
+    boxes = [task(_box)(block, settings) for block in blocks]
     found = []
     for chunk, offset in zip(Q.to_delayed().ravel(), offsets, strict=False):
-        queries = task(checked_rows)(chunk, offset, settings)
+        queries = task(checked_rows)(chunk, offset, settings) if offsets[-1] else chunk
         lists = task(_empty_lists)(queries, k)
         for is_first_round in (True, False):
             reach = None if is_first_round else task(_reach)(lists, settings)
             offers = [
-                task(_search_block)(block, start, queries, reach, k, settings)
-                for block, start in zip(blocks, parts.starts.tolist(), strict=False)
+                task(_search_block)(block, box, start, queries, reach, k, settings)
+                for block, box, start in zip(blocks, boxes, parts.starts.tolist(), strict=False)
             ]
             for first in range(0, len(offers), _OFFERS_AT_ONCE):
                 lists = task(merge)(lists, 0, *offers[first : first + _OFFERS_AT_ONCE])
@@ -58,12 +59,17 @@ def _empty_lists(queries: NDArray[Any], k: int) -> Lists:
     return Lists(np.full((len(queries), k), -1, np.int32), np.full((len(queries), k), np.inf))
 
 
+def _box(values: NDArray[Any], settings: Settings) -> NDArray[np.float64]:
+    return box_around(row_boxes(values, 0, settings)[0])
+
+
 def _reach(lists: Lists, settings: Settings) -> NDArray[np.float64]:
     return reach_of(lists.distances, settings)
 
 
 def _search_block(
     values: NDArray[Any],
+    box: NDArray[np.float64],
     start: int,
     queries: NDArray[Any],
     reach: NDArray[np.float64] | None,
@@ -71,7 +77,6 @@ def _search_block(
     settings: Settings,
 ) -> Offers | None:
     """Without a `reach`, for the queries inside the block's box; with one, for those outside."""
-    box = box_around(row_boxes(values, 0, settings)[0])
     at, could_list = row_boxes(queries, 0 if reach is None else reach, settings)
     is_inside = overlap(at, box)
     rows = np.flatnonzero(is_inside if reach is None else overlap(could_list, box) & ~is_inside)
