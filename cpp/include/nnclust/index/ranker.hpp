@@ -220,7 +220,7 @@ class Ranker {
     const auto is_nearer = [](const Scored& a, const Scored& b) { return a.distance < b.distance; };
     if (insertion_sort(first, last, is_nearer, moves_to_try())) {
       for (Scored *tied = first, *end = first; tied < first + kept; tied = end) {
-        while (++end != last && end->distance == tied->distance) continue;
+        while (end != last && end->distance == tied->distance) ++end;
         if (end - tied > 1) order_ties(tied, std::min(end, first + kept), end);
       }
     } else {
@@ -229,7 +229,8 @@ class Ranker {
     scored_.resize(kept);
   }
 
-  /// As far as `kept`. Their ranks come in no order, so counting the lower ones beats branching.
+  /// As far as `kept`. Their ranks are distinct and in no order, so counting the lower ones beats
+  /// branching.
   static void order_ties(Scored* first, Scored* kept, Scored* last) {
     constexpr std::size_t kMostToCount = 128, kAbreast = 8;
     const auto count = static_cast<std::size_t>(last - first);
