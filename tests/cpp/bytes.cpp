@@ -82,4 +82,16 @@ TEST_CASE("tiles of bytes find exactly the pairs within a limit") {
   }
 }
 
+TEST_CASE("a sample with no spread keeps an infinite limit infinite") {
+  const std::vector<float> ones(kRows * 32, 1);
+  const Coordinates values{MatrixView<float>(ones.data(), kRows, 32)};
+  const Buffer<Index> points = counting(kRows);
+  const RowsOf source{values, points.data()};
+  const FixedFrame frame{values, std::vector<double>(32, 1), 1, 0};
+  Run run(RunOptions{});
+  const CodedRows axes = principal_axes(frame, source, {points.begin(), points.end()}, 16, run);
+  const Projection projection(frame, axes, 16, frame.code(source, points.data(), kRows, run), run);
+  CHECK(projection.stretch() * kInfinity == kInfinity);
+}
+
 }  // namespace

@@ -147,12 +147,12 @@ class ProjectionPlanner {
     return frame.code(side.source, draws.points.data(), draws.points.size(), run_);
   }
 
-  /// Of axes, each about a fifth above the last; then 0, for all the columns.
+  /// Of axes, each about a fifth above the last.
   std::vector<std::size_t> counts_to_try(std::size_t most) const {
     std::vector<std::size_t> counts;
     for (std::size_t count = kStep; count <= most; count += round_up(count / 6, kStep))
       counts.push_back(count);
-    if (dimensions_ <= ByteCodes::kWidest) counts.push_back(0);
+    if (dimensions_ <= ByteCodes::kWidest) counts.push_back(Projection::kAllColumns);
     return counts;
   }
 

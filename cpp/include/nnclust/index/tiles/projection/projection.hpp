@@ -13,12 +13,15 @@ namespace nnclust::detail {
 /// Turns rows that are coded in `frame` into bytes.
 class Projection {
  public:
-  /// Along the first `count` of the axes or, if it is 0, along all the columns. The sample sets the
-  /// step.
+  static constexpr std::size_t kAllColumns = 0;  ///< In place of a count of axes.
+
+  /// Along the first `count` of the axes. The sample sets the step.
   Projection(FixedFrame own, const CodedRows& axes, std::size_t count, const CodedRows& sample,
              Run& run)
       : frame(std::move(own)), width_(width_for(count, frame.centre.size())) {
-    if (count != 0) stretch_ = axes_.emplace(axes, count, frame.centre.size()).stretch(axes, run);
+    // Axes are zero if the sample has no spread, and zero times no limit would be NaN.
+    if (count != kAllColumns)
+      stretch_ = std::max(1.0, axes_.emplace(axes, count, frame.centre.size()).stretch(axes, run));
     std::vector<float> steps(sample.count);
     for_each_row(sample, run, [&](std::size_t i, const float* values) {
       steps[i] = ByteCodes::step_to_fit(values, width_);
@@ -30,7 +33,7 @@ class Projection {
   }
 
   static std::size_t width_for(std::size_t count, std::size_t dimensions) {
-    return round_up(count != 0 ? count : dimensions, ByteCodes::kMixed);
+    return round_up(count != kAllColumns ? count : dimensions, ByteCodes::kMixed);
   }
 
   FixedFrame frame;
