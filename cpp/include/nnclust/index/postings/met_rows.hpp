@@ -8,15 +8,15 @@
 
 namespace nnclust::detail {
 
-/// One for each thread. A row that several terms meet has its score once, and is unmet elsewhere.
+/// One for each thread. Each query calls `add`, `take` and `put_back`, in that order. A row that
+/// several terms meet is listed for each, but all its scores except one are `kUnmet`.
 template <class Policy>
 class MetRows {
  public:
-  /// Adds the terms to `scores`. Unless every row's score is wanted there, the longest term is left
-  /// for `take`: most of its rows meet nothing else, so their scores need never be written.
-  void add(std::vector<Term>& terms, float* scores) {
-    std::size_t postings = 0;
-    for (const Term term : terms) postings += term.size();
+  /// Adds the terms, which have so many `postings` in all, to `scores`. The longest is left for
+  /// `take`: most of its rows meet nothing else, so their scores need never be written. But a
+  /// policy without strangers asks first which rows were met, and needs them all.
+  void add(std::vector<Term>& terms, std::size_t postings, float* scores) {
     if (points_.size() < postings + kMaxLanes) {
       points_.resize(2 * postings + kMaxLanes);
       scores_.assign(points_.size(), 0);
