@@ -27,7 +27,7 @@ class AngularSpace final : public DenseSpace {
     traits_.has_strangers = true;
     traits_.largest_distance = 2;
     traits_.slack = cosine_slack(columns());
-    // A tree keeps so few in double precision anyway, which tells nearly parallel rows apart.
+    // A tree keeps few columns as doubles anyway, which tell nearly parallel rows apart.
     if (columns() <= kFewDimensions) {
       traits_.coordinates = Coordinates{copy_at_unit_length(run), 2};
     } else {

@@ -112,7 +112,8 @@ NNCLUST_INLINE V rounded(V product) {
 // load_doubles widens narrower values. not_above sets bit i unless a[i] > b[i], so also for NaN.
 // add_pair_products reads each lane of a and b as two 16-bit integers, and adds both products.
 // add_byte_products does so for four signed bytes, of which b's were XORed with kByteFlip. From its
-// sum, and the sum that zeros give in b's place, byte_dots makes each lane's dot product.
+// sum, and the sum that zeros give in b's place, byte_dots makes each lane's dot product. Sums
+// are exact only within the limits that `ByteCodes` keeps.
 #if defined(NNCLUST_NEON)
 inline constexpr std::int32_t kByteFlip = 0;
 #else

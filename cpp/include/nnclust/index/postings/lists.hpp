@@ -59,7 +59,7 @@ class PostingLists {
   /// There is an empty term after the last.
   std::size_t start(std::size_t term) const { return ends_[term] - counts_[term]; }
 
-  /// Its commonest. A row with no positive value gets the empty term after the last.
+  /// A row's commonest term. A row with no positive value gets the empty term after the last.
   std::size_t base_term(const SparseRow& own) const {
     std::size_t best = space_.terms();
     if (!Policy::kIsProduct) return best;

@@ -71,8 +71,8 @@ class TileRounds {
     std::optional<ProjectedSide> other;
     ProjectedSide& passing =
         is_join() ? held : other.emplace(*projection, passing_, passing_limits, run_);
-    held.face(passing, run_);
-    if (!is_join()) passing.face(held, run_);
+    held.set_limits(passing, run_);
+    if (!is_join()) passing.set_limits(held, run_);
     TileRounds(held.side, passing.side, run_)
         .meet(
             kSearchStage, ByteScorer(held.bytes, passing.bytes),

@@ -44,7 +44,7 @@ class EvenSplits {
     order_packets({middle, places.end});
   }
 
-  /// The roundest place in about the middle half.
+  /// Near the middle, at a multiple of the largest of 32, 16 and 8 that leaves even halves.
   static std::size_t middle_of(Range places) {
     const std::size_t half = places.begin + places.size() / 2;
     std::size_t unit = kLeafSize;

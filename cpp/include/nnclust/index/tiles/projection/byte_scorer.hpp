@@ -12,9 +12,9 @@ namespace nnclust::detail {
 struct ByteRows {
   std::size_t count = 0;
   Buffer<Index> points;
-  Buffer<std::int32_t> words;  ///< Panels of the held rows; passing ones by row, and flipped.
+  Buffer<std::int32_t> words;  ///< Panels of the held rows; passing ones by row, XOR `kByteFlip`.
   Buffer<std::int32_t> squares;
-  Buffer<std::int32_t> with_zeros;  ///< Of the held rows; see `byte_dots`.
+  Buffer<std::int32_t> with_zeros;  ///< Of the held rows; see `byte_dots` in vectors.inl.
 };
 
 struct ByteCentre {

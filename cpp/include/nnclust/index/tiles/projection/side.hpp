@@ -29,8 +29,8 @@ class ProjectedSide {
       side.cells[cell].points = whole.cells[cell].points;
   }
 
-  /// Measures the cells, and sets the limits: docs/error-bounds.md#projections.
-  void face(const ProjectedSide& other, Run& run) {
+  /// Call it once both sides are coded, before all else. See docs/error-bounds.md#projections.
+  void set_limits(const ProjectedSide& other, Run& run) {
     const FixedFrame& frame = projection_.frame;
     const double moved = steps_moved(frame.centre.size()) / kCodeNorm + 0x1p-17;
     const double slack = frame.slack * frame.scale + 1e-14;
