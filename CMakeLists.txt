@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18...3.31)
+cmake_minimum_required(VERSION 3.18...4.5)
 project(nnclust VERSION 0.1.0 LANGUAGES CXX)
 
 include(CMakePackageConfigHelpers)

@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 import numpy as np
+import pytest
 
 from reference.labels import relabel
 
@@ -78,6 +79,11 @@ def ignores_row_order(cluster, X, shuffles=3):
     expected = cluster(X)
     orders = [np.random.default_rng(seed).permutation(len(X)) for seed in range(shuffles)]
     return all(same_partition(cluster(X[order]), expected[order]) for order in orders)
+
+
+def skip_without_h5py():
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("h5py", reason="needs h5py, which has no build for Python 3.15 yet")
 
 
 def run_python(code, timeout=120):

@@ -14,9 +14,9 @@ Bisector to_bisector(py::handle bisect) {
       const auto view = [](const auto& values) {
         return py::array(values.size(), values.data(), py::none());
       };
-      const auto sides = call(bisect, view(graph.starts), view(graph.indices), view(graph.weights),
-                              py::float_(least_share))
-                             .cast<Array<std::uint8_t>>();
+      const auto sides =
+          bisect(view(graph.starts), view(graph.indices), view(graph.weights), least_share)
+              .cast<Array<std::uint8_t>>();
       return std::vector<std::uint8_t>(sides.data(), sides.data() + sides.size());
     });
   };

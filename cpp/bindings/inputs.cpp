@@ -26,7 +26,7 @@ struct ItemDistance {
 
   double operator()(const Item& a, const Item& b) const {
     return with_gil([&] {
-      const double result = PyFloat_AsDouble(call(metric, a.object, b.object).ptr());
+      const double result = PyFloat_AsDouble(metric(a.object, b.object).ptr());
       if (PyErr_Occurred() != nullptr) throw py::error_already_set();
       return result;
     });

@@ -11,7 +11,7 @@ namespace {
 Progress poll_python(py::handle report) {
   return [report](const char* stage, double done) {
     return with_gil([&] {
-      if (!report.is_none()) call(report, py::str(stage), py::float_(done));
+      if (!report.is_none()) report(stage, done);
       return true;
     });
   };

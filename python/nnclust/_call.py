@@ -16,11 +16,11 @@ from ._parameters import real, share_or_auto, text, whole
 from ._progress import Report, reporter
 from ._rdkit import rdkit_kind, read_vectors
 
-Labels = NDArray[np.int64]
-Rows = NDArray[np.int64]  # indices into the data
-Metric = str | Callable[[Any, Any], float] | None
-Progress = bool | Report
-Recall = float | str | None
+type Labels = NDArray[np.int64]
+type Rows = NDArray[np.int64]  # indices into the data
+type Metric = str | Callable[[Any, Any], float] | None
+type Progress = bool | Report
+type Recall = float | str | None
 
 
 class Fit(NamedTuple):

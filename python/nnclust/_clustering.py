@@ -1,7 +1,5 @@
 """The functions that return a label for each row."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

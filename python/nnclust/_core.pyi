@@ -1,24 +1,24 @@
 from collections.abc import Callable
-from typing import Any, TypeAlias, type_check_only
+from typing import Any, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Array: TypeAlias = NDArray[Any]
-_Indices: TypeAlias = NDArray[np.int32]
-_Floats: TypeAlias = NDArray[np.float64]
-_Labels: TypeAlias = NDArray[np.int64]
-_Graph: TypeAlias = tuple[_Floats, _Indices, NDArray[np.int64], int]
-_Count: TypeAlias = int | None
-_Strength: TypeAlias = int | float | None
-_Hierarchy: TypeAlias = tuple[_Floats, int, int, float, int]
+type _Array = NDArray[Any]
+type _Indices = NDArray[np.int32]
+type _Floats = NDArray[np.float64]
+type _Labels = NDArray[np.int64]
+type _Graph = tuple[_Floats, _Indices, NDArray[np.int64], int]
+type _Count = int | None
+type _Strength = int | float | None
+type _Hierarchy = tuple[_Floats, int, int, float, int]
 
 # Indices, distances, ranks and originals.
-NeighborArrays: TypeAlias = tuple[_Indices, _Floats | None, _Indices | None, _Indices | None]
+type NeighborArrays = tuple[_Indices, _Floats | None, _Indices | None, _Indices | None]
 # The lists among distinct rows, and each row's number there.
-DistinctLists: TypeAlias = tuple[NeighborArrays, _Indices]
+type DistinctLists = tuple[NeighborArrays, _Indices]
 # The lists, whether their distances are squared, the distinct lists, targets, and recall.
-_Found: TypeAlias = tuple[NeighborArrays, bool, DistinctLists | None, int, float]
+type _Found = tuple[NeighborArrays, bool, DistinctLists | None, int, float]
 
 class Options:
     def __init__(

@@ -1,10 +1,8 @@
 """scikit-learn estimators. Each validates, runs its method through `_fitting`, and stores what
 that gives."""
 
-from __future__ import annotations
-
 import math
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -15,8 +13,6 @@ from ._call import Fit, Labels, Metric, Progress, Recall, with_metric
 from ._neighbors import Neighbors
 from ._parameters import real
 
-Estimator = TypeVar("Estimator", bound="_Clusterer")
-
 
 class _Clusterer(ClusterMixin, MetricEstimator):  # type: ignore[misc]
     _method: ClassVar[str]
@@ -25,7 +21,7 @@ class _Clusterer(ClusterMixin, MetricEstimator):  # type: ignore[misc]
     progress: Progress
     labels_: Labels
 
-    def fit(self: Estimator, X: Any, y: object = None) -> Estimator:
+    def fit(self, X: Any, y: object = None) -> Self:
         """Cluster the rows of X into ``labels_``. `y` is ignored."""
         X, metric = with_metric(X, self.metric)
         X = self._validate(X)

@@ -1,7 +1,5 @@
 """The shared-neighbour graph."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from . import _core

@@ -1,7 +1,5 @@
 """A reusable index."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 

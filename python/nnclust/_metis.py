@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from ._extras import require
 
-Bisector = Callable[[NDArray[Any], NDArray[Any], NDArray[Any], float], NDArray[np.uint8]]
+type Bisector = Callable[[NDArray[Any], NDArray[Any], NDArray[Any], float], NDArray[np.uint8]]
 
 
 class _Server:

@@ -1,7 +1,5 @@
 """Molecules as Morgan fingerprints, through RDKit, which is an extra."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import warnings

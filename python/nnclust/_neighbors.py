@@ -1,7 +1,5 @@
 """Neighbour lists, and their exchange with other libraries."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

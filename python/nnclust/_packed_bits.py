@@ -28,7 +28,7 @@ class PackedBits:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, selection: Any) -> "PackedBits":
+    def __getitem__(self, selection: Any) -> PackedBits:
         """The fingerprints that a slice, a mask or an array of indices selects."""
         return PackedBits(np.atleast_2d(self.rows[selection]))
 

@@ -1,7 +1,5 @@
 """What a clustering leaves behind so that new rows can be labelled."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any, NamedTuple
 

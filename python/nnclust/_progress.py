@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ._extras import require
 from ._parameters import flag
 
-Report = Callable[[str, float], object]
+type Report = Callable[[str, float], object]
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """What works by a distance, and not by a number of neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
 

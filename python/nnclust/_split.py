@@ -1,7 +1,5 @@
 """A train/test split with no close pair across it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -55,7 +53,7 @@ def split(
     while len(turns := turns[sizes[turns] <= room]):
         taken, turns = np.split(turns, [np.searchsorted(sizes[turns].cumsum(), room, "right")])
         is_test[taken] = True
-        room -= sizes[taken].sum()
+        room -= int(sizes[taken].sum())
     if 2 * room > wanted:
         raise ValueError(
             f"close pairs chain {sizes.max():,} of the {len(groups):,} rows together, which leaves "

@@ -1,7 +1,5 @@
 """The neighbour search as a scikit-learn transformer."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,7 @@ from ._neighbors import Neighbors
 from ._parameters import whole
 from ._targets import RowCount
 
-Lists = tuple[NDArray[np.float64], NDArray[np.int32]]  # distances first, as scikit-learn has them
+type Lists = tuple[NDArray[np.float64], NDArray[np.int32]]  # in scikit-learn's order
 
 
 class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MetricEstimator):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18...3.31)
+cmake_minimum_required(VERSION 3.18...4.5)
 project(nnclust_tests LANGUAGES CXX)
 
 add_subdirectory(../.. nnclust)

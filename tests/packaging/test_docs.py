@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import nnclust
+from support import skip_without_h5py
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,7 +43,10 @@ def test_example(script, tmp_path):
 
 @pages_with("python")
 def test_python_snippets(page, tmp_path):
-    (tmp_path / "page.py").write_text("\n".join(snippets(page, "python")))
+    code = "\n".join(snippets(page, "python"))
+    if "import scanpy" in code:
+        skip_without_h5py()
+    (tmp_path / "page.py").write_text(code)
     run(tmp_path, sys.executable, "page.py")
 
 

@@ -50,20 +50,20 @@ def test_the_wheel_carries_the_library(python, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "has_wheel"),
+    ("change", "is_required"),
     [
         ({}, True),
+        ({"python_version": "3.15"}, True),
         ({"sys_platform": "darwin", "platform_machine": "arm64"}, True),
         ({"platform_machine": "aarch64"}, False),
         ({"sys_platform": "win32", "platform_machine": "AMD64"}, False),
-        ({"python_version": "3.15"}, False),
         ({"implementation_name": "pypy"}, False),
     ],
 )
-def test_pymetis_is_required_only_where_it_has_a_wheel(change, has_wheel):
+def test_pymetis_is_required_where_it_is_known_to_install(change, is_required):
     machine = {"sys_platform": "linux", "platform_machine": "x86_64", "extra": ""}
-    python = {"implementation_name": "cpython", "python_version": "3.12"}
+    python = {"implementation_name": "cpython", "python_version": "3.14"}
     markers = [
         r.marker for r in map(Requirement, metadata.requires("nnclust")) if r.name == "pymetis"
     ]
-    assert any(marker.evaluate(machine | python | change) for marker in markers) == has_wheel
+    assert any(marker.evaluate(machine | python | change) for marker in markers) == is_required

@@ -46,9 +46,7 @@ def test_equals_the_function(spirals, estimator, function, parameters):
         fitted = pickle.loads(pickle.dumps(clone(estimator(**parameters)).fit(frame)))
         np.testing.assert_array_equal(fitted.labels_, expected)
         assert fitted.n_features_in_ == 2
-        # scikit-learn 1.7, the last for Python 3.10, cannot read the names of a Polars 2 frame.
-        if isinstance(frame, pd.DataFrame):
-            assert fitted.feature_names_in_.tolist() == ["x", "y"]
+        assert fitted.feature_names_in_.tolist() == ["x", "y"]
     pipeline = make_pipeline(FunctionTransformer(), estimator(**parameters))
     np.testing.assert_array_equal(pipeline.fit_predict(spirals), expected)
 

@@ -11,7 +11,7 @@ import pytest
 
 import nnclust
 from nnclust import jarvis_patrick
-from support import make
+from support import make, skip_without_h5py
 
 
 @pytest.fixture
@@ -158,6 +158,7 @@ def test_large_integers_beside_floats_in_lists():
 
 @pytest.mark.parametrize("entry", ENTRIES)
 def test_anndata_is_refused_with_the_remedy(X, entry):
+    skip_without_h5py()
     from anndata import AnnData
 
     with pytest.raises(TypeError, match=r"adata.obsm\['X_pca'\]"):

@@ -33,8 +33,8 @@ def tanimoto(a, b):
 
 
 def minmax(a, b):
-    maxima = sum(map(max, a, b))
-    return (maxima - sum(map(min, a, b))) / maxima if maxima else 0.0
+    maxima = sum(map(max, a, b, strict=True))
+    return (maxima - sum(map(min, a, b, strict=True))) / maxima if maxima else 0.0
 
 
 def earth(a, b):

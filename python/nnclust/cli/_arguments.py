@@ -31,7 +31,7 @@ def _integers(text: str) -> list[int]:
                     f"{part!r} must go upwards, by under {_LONGEST_RANGE:,}"
                 )
             values += span
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise argparse.ArgumentTypeError(f"{text!r} is not like 10,20,30 or 5-15") from None
     return values
 

@@ -44,7 +44,7 @@ def read_delimited(
         )
     if not is_filled.all():
         cells, lines = cells.filter(is_filled), list(itertools.compress(lines, is_filled))
-    is_numeric = list(map(holds_numbers, cells.columns, layout.columns))
+    is_numeric = list(map(holds_numbers, cells.columns, layout.columns, strict=True))
     return Table(
         cells, layout.names, is_numeric, lambda row: f"line {lines[row]}", layout.decimal, len(gaps)
     )

@@ -21,7 +21,7 @@ COMMENT_MARKS = "#%@"
 _ALIGNED = "  "  # as a separator: any run of spaces and tabs
 _ARFF_NAME = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|\S+)""", re.IGNORECASE)
 
-Row = list[str]
+type Row = list[str]
 
 
 @dataclass

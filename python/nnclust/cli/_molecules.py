@@ -44,7 +44,7 @@ def read_molecule_file(options: argparse.Namespace) -> Dataset:
     return data
 
 
-def read_smiles_column(table: "Table", column: int, options: argparse.Namespace) -> Dataset:
+def read_smiles_column(table: Table, column: int, options: argparse.Namespace) -> Dataset:
     texts = (" ".join(text.split()) for text in table.texts(column))
     data = _fingerprinted((Record(row, text, "", {}) for row, text in enumerate(texts)), options)
     data.is_placed = np.isin(np.arange(len(table.cells)), data.X.lines)

@@ -32,7 +32,7 @@ def text_cells(texts: Sequence[str]) -> Sequence[str]:
     return [_as_text_cell(text) for text in texts]
 
 
-Column = tuple[str, Sequence[str]]
+type Column = tuple[str, Sequence[str]]
 
 
 def numerals(values: NDArray[np.int64]) -> NDArray[np.object_]:

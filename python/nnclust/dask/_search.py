@@ -23,7 +23,7 @@ class Extent(NamedTuple):
     reach: NDArray[np.float64]
     farthest: float  # that any row's list reaches
 
-    def meets(self, other: "Extent") -> bool:
+    def meets(self, other: Extent) -> bool:
         return bool((overlap(self.reach, other.box) | overlap(self.box, other.reach)).all())
 
 

@@ -19,7 +19,7 @@ from .._inputs import to_source
 from .._packed_bits import PackedBits
 from .._progress import Report
 
-Indices = NDArray[np.int32]
+type Indices = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Settings:
         duplicates: str,
         n_jobs: int | None,
         method: str = "auto",
-    ) -> "Settings":
+    ) -> Settings:
         name = "precomputed" if callable(metric) else metric_name(metric)
         if name == "precomputed":
             raise ValueError(

@@ -13,7 +13,7 @@ from .._packed_bits import PackedBits
 
 _SAMPLE = 5000
 
-Reader = Callable[[Any], Any]  # gives some rows, dense or sparse
+type Reader = Callable[[Any], Any]  # gives some rows, dense or sparse
 
 
 class Plane(NamedTuple):
