@@ -15,9 +15,9 @@ class BinaryBits {
   /// The first bit goes in a byte's highest, as `numpy.packbits` has it.
   void unpack(std::size_t bits, std::uint8_t* out) {
     if (static_cast<std::int32_t>(take(4)) != -32)
-      detail::reject("row ", row_, " is in a format of RDKit's that is not known");
+      detail::reject_row(row_, "is in a format of RDKit's that is not known");
     if (const std::size_t own = take(4); own != bits)
-      detail::reject("row ", row_, " has ", own, " bits, but row 0 has ", bits);
+      detail::reject_row(row_, "has ", own, " bits, but row 0 has ", bits);
     for (std::size_t left = take(4), bit = 0; left > 0; --left, ++bit) {
       bit += take_gap();
       if (bit >= bits) damaged();

@@ -184,13 +184,13 @@ Labels chameleon(const Input& input, Index n_clusters, const Bisector& bisector,
   require_at_least("n_clusters", n_clusters, 1);
   if (!bisector) reject("the bisector is empty");
   if (!(options.min_size > 0 && options.min_size <= 1)) {
-    reject("min_size=", options.min_size,
-           " is not a share of the rows; use a number above 0 and at most 1");
+    reject_option("min_size", options.min_size,
+                  " is not a share of the rows; use a number above 0 and at most 1");
   }
   if (!is_finite_and_not_negative(options.alpha))
-    reject("alpha=", options.alpha, " must be finite and not negative");
+    reject_option("alpha", options.alpha, " must be finite and not negative");
   if (!(options.absorb >= 0 && options.absorb <= 1))
-    reject("absorb=", options.absorb, " must be from 0 to 1");
+    reject_option("absorb", options.absorb, " must be from 0 to 1");
   Run run(options);
   const Searcher searcher = searcher_for(input, options, run);
   const StackedLists stacked = stacked_lists(input, searcher, options.k, options, run);

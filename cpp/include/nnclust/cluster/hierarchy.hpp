@@ -25,8 +25,8 @@ class HierarchyView {
   /// The clusters that links of `min_weight` or more hold together.
   Labels cut_at_weight(double min_weight, Index min_cluster_size = 1) const {
     if (!(min_weight <= top_weight_)) {
-      detail::reject("min_weight=", min_weight, " is not at or below the largest possible weight, ",
-                     top_weight_);
+      detail::reject_option("min_weight", min_weight,
+                            " is not at or below the largest possible weight, ", top_weight_);
     }
     std::size_t merges = 0;
     while (merges < links_ && linkage_[merges][2] <= top_weight_ - min_weight) ++merges;
@@ -52,9 +52,9 @@ class HierarchyView {
       if (count == n_clusters) chosen = merge + 1;
     }
     if (n_clusters > most) {
-      detail::reject("n_clusters=", n_clusters, " is too many: the graph gives at most ", most,
-                     " clusters of ", min_cluster_size,
-                     " or more rows; lower n_clusters or min_cluster_size");
+      detail::reject_option("n_clusters", n_clusters, " is too many: the graph gives at most ",
+                            most, " clusters of ", min_cluster_size,
+                            " or more rows; lower n_clusters or min_cluster_size");
     }
     if (n_clusters >= count) return after(chosen, min_cluster_size);
 
@@ -69,9 +69,10 @@ class HierarchyView {
       holds_large[rows_ + merges] = in_first || in_second;
       if (!in_first || !in_second) continue;
       if (n_clusters > 1 && merges + guesses_ >= linkage_.rows) {
-        detail::reject("n_clusters=", n_clusters, " is too few: the lists fall into ", left,
-                       " parts and cannot tell which are nearest; pass the data to snn_hierarchy, ",
-                       "or raise k, n_clusters or min_cluster_size");
+        detail::reject_option(
+            "n_clusters", n_clusters, " is too few: the lists fall into ", left,
+            " parts and cannot tell which are nearest; pass the data to snn_hierarchy, ",
+            "or raise k, n_clusters or min_cluster_size");
       }
       --left;
     }

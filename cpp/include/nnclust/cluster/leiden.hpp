@@ -12,7 +12,7 @@ namespace detail {
 
 inline void check_resolution(double resolution) {
   if (!is_finite_and_not_negative(resolution))
-    reject("resolution=", resolution, " must be finite and not negative");
+    reject_option("resolution", resolution, " must be finite and not negative");
 }
 
 }  // namespace detail

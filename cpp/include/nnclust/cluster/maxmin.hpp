@@ -189,9 +189,9 @@ std::vector<Index> maxmin(const Input& input, Index n_picks, const std::vector<I
   require_every_pair(*searcher.space);
   searcher.space->require_symmetry(run);
   if (n_picks > rows)
-    reject("n_picks=", n_picks, " is more than the ", rows, " rows; ask for fewer");
+    reject_option("n_picks", n_picks, " is more than the ", rows, " rows; ask for fewer");
   for (const Index row : first) {
-    if (row < 0 || row >= rows) reject("first=", row, " is not a row; use 0 to ", rows - 1);
+    if (row < 0 || row >= rows) reject_option("first", row, " is not a row; use 0 to ", rows - 1);
   }
   return MaxMinPicker(searcher, run).pick(n_picks, first);
 }

@@ -72,20 +72,28 @@ inline bool is_rounded_distance(double value) {
   return value >= -kOutsideRounding && value < kInfinity;
 }
 
+/// What every cell must satisfy. A remedy says which other metric or type would take the cell.
+struct CellRule {
+  const char* text;
+  const char* remedy;
+
+  constexpr CellRule(const char* own_text, const char* own_remedy = nullptr)
+      : text(own_text), remedy(own_remedy) {}
+};
+
 inline constexpr const char* kDistanceRule = "distances must be finite and not negative";
-
-[[noreturn]] inline void reject_cell(std::size_t row, std::size_t column, double value,
-                                     const char* rule) {
-  reject("row ", row, ", column ", column, " is ", std::isnan(value) ? "NaN" : message(value), "; ",
-         rule);
-}
-
 inline constexpr const char* kUsableRule =
     "values must be finite and at most 1e300 in size, so fill or drop that row";
 
+[[noreturn]] NNCLUST_COLD inline void reject_cell(std::size_t row, std::size_t column, double value,
+                                                  CellRule rule) {
+  throw InputError({row, column, rule.remedy != nullptr ? "metric" : nullptr, rule.remedy},
+                   message("is ", std::isnan(value) ? "NaN" : message(value), "; ", rule.text));
+}
+
 /// Rejects the first cell, in reading order, that `accepts` does not.
 template <class T, class Accepts>
-void check_cells(MatrixView<T> matrix, Accepts accepts, const char* rule, Run& run) {
+void check_cells(MatrixView<T> matrix, Accepts accepts, CellRule rule, Run& run) {
   check_shape(matrix.values, matrix.rows, matrix.columns);
   const auto row_is_sound = [&](std::size_t row) {
     const T* values = matrix[row];
@@ -107,7 +115,7 @@ void check_cells(MatrixView<T> matrix, Accepts accepts, const char* rule, Run& r
 }
 
 template <class T, class Accepts>
-void check_cells(SparseView<T> matrix, Accepts accepts, const char* rule) {
+void check_cells(SparseView<T> matrix, Accepts accepts, CellRule rule) {
   check_shape(matrix.starts, matrix.rows, matrix.columns);
   for (std::size_t row = 0; row < matrix.rows; ++row) {
     if (matrix.starts[0] != 0 || matrix.starts[row + 1] < matrix.starts[row]) {
@@ -119,8 +127,8 @@ void check_cells(SparseView<T> matrix, Accepts accepts, const char* rule) {
     for (auto at = matrix.starts[row]; at < matrix.starts[row + 1]; ++at) {
       const std::int64_t column = matrix.indices[at];
       if (column <= previous || static_cast<std::size_t>(column) >= matrix.columns) {
-        reject("row ", row, " has column ", column, " out of order or out of range; columns must ",
-               "ascend from 0 to ", matrix.columns - 1);
+        reject_row(row, "has column ", column, " out of order or out of range; columns must ",
+                   "ascend from 0 to ", matrix.columns - 1);
       }
       if (!accepts(matrix.values[at])) reject_cell(row, column, matrix.values[at], rule);
       previous = column;

@@ -17,7 +17,7 @@ Value look_up(const char* option, std::string_view name,
     if (choice == name) return value;
     known.append(known.empty() ? "" : ", ").append(choice);
   }
-  reject(option, "='", name, "' is unknown; use one of: ", known);
+  reject_option(option, "'", name, "' is unknown; use one of: ", known);
 }
 
 }  // namespace nnclust::detail

@@ -60,7 +60,8 @@ class Run {
   explicit Run(const RunOptions& options) : progress_(options.progress) {
     constexpr int kMaxThreads = 1024;
     prepare_to_throw();
-    if (options.n_jobs == 0) reject("n_jobs=0 is no threads; use 1 or more, or -1 for every core");
+    if (options.n_jobs == 0)
+      reject_option("n_jobs", "0 is no threads; use 1 or more, or -1 for every core");
     const int wanted = options.n_jobs > 0 ? options.n_jobs : usable_cores() + 1 + options.n_jobs;
     threads_ = std::clamp(wanted, 1, kMaxThreads);
   }

@@ -1,12 +1,10 @@
-// The index type, and the errors that every layer throws.
+// The index type, and the constants that every layer uses.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sstream>
-#include <stdexcept>
-#include <string>
+#include <nnclust/core/errors.hpp>
 
 namespace nnclust {
 
@@ -18,28 +16,7 @@ inline constexpr Index kNone = -1;
 inline constexpr std::size_t kMaxRows = std::numeric_limits<Index>::max() - 1024;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-/// Thrown when a progress callback returns false.
-struct Cancelled : std::runtime_error {
-  Cancelled() : std::runtime_error("cancelled by the progress callback") {}
-};
-
 namespace detail {
-
-template <class... Parts>
-std::string message(const Parts&... parts) {
-  std::ostringstream text;
-  (text << ... << parts);
-  return text.str();
-}
-
-template <class... Parts>
-[[noreturn]] void reject(const Parts&... parts) {
-  throw std::invalid_argument(message(parts...));
-}
-
-inline void require_at_least(const char* name, std::int64_t value, std::int64_t least) {
-  if (value < least) reject(name, "=", value, " is too small; use ", least, " or more");
-}
 
 constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
   return (count + step - 1) / step;

@@ -76,13 +76,13 @@ class GraphImporter {
     });
     double heaviest = 0;
     for (std::size_t row = 0; row < view_.size; ++row) {
-      if (!rows_[row].is_sound) reject_row(row);
+      if (!rows_[row].is_sound) refuse_entries(row);
       heaviest = std::max(heaviest, rows_[row].heaviest);
     }
     scale_ = unit_scale(heaviest);
   }
 
-  void reject_row(std::size_t row) const {
+  void refuse_entries(std::size_t row) const {
     for_each_entry(row, [&](std::size_t column, double weight) {
       if (column >= view_.size) reject("row ", row, " of the graph has a column out of range");
       if (!(weight >= 0 && weight <= kMaxMagnitude))

@@ -20,8 +20,8 @@ struct CountRule {
 
 inline void check_count(Index n_clusters, std::size_t distinct_rows) {
   if (static_cast<std::size_t>(n_clusters) > distinct_rows) {
-    reject("n_clusters=", n_clusters, " is more than the ", distinct_rows,
-           " distinct rows; ask for fewer");
+    reject_option("n_clusters", n_clusters, " is more than the ", distinct_rows,
+                  " distinct rows; ask for fewer");
   }
 }
 

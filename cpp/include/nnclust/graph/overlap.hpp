@@ -55,7 +55,7 @@ class ListMatcher {
  public:
   explicit ListMatcher(const Lists& lists) : lists_(lists), places_(lists.k) {
     if (lists.k > kLongest)
-      reject("k=", lists.k, " is above the limit of ", kLongest, " for shared neighbours");
+      reject_option("k", lists.k, " is above the limit of ", kLongest, " for shared neighbours");
     table_.assign(lists.size + lists.outsiders + 1, 0);
   }
 

@@ -119,8 +119,8 @@ Neighbors neighbors_from_sparse(SparseView<T> graph, std::optional<Index> k = {}
   if (is_k_nearest) longest = graph.starts[1] - (lists.lists_own_rows() ? 1 : 0);
   const std::size_t columns = k ? *k : std::max<std::size_t>(longest, 1);
   if (is_k_nearest && k && columns > longest) {
-    reject("k=", columns, ", but the graph holds only ", longest,
-           " neighbours for each row; lower k, or build the graph with more");
+    reject_option("k", columns, ", but the graph holds only ", longest,
+                  " neighbours for each row; lower k, or build the graph with more");
   }
   // On a lattice the nearest few can all be at 1, so short or whole symmetric rows are believed.
   const bool are_all_ones = std::all_of(graph.values, graph.values + graph.starts[graph.rows],

@@ -164,14 +164,14 @@ inline std::size_t usable_k(const NeighborsView& view, ListLength length,
   check_recall(options);
   if (view.rows == 0 || view.k == 0) reject("the Neighbors are empty");
   if (k && (*k < 1 || static_cast<std::size_t>(*k) > view.k)) {
-    reject("k=", *k, " does not fit lists of ", view.k, " neighbours; use k from 1 to ", view.k,
-           ", or search again with a larger k");
+    reject_option("k", *k, " does not fit lists of ", view.k, " neighbours; use k from 1 to ",
+                  view.k, ", or search again with a larger k");
   }
   if (max_distance_of(options) < kInfinity && view.distances == nullptr) {
     reject("max_distance needs distances, and these Neighbors have none");
   }
   if (options.duplicates == Duplicates::merge && view.originals == nullptr) {
-    reject("duplicates='merge' changes the search; pass it to knn, or pass the data");
+    reject_option("duplicates", "'merge' changes the search; pass it to knn, or pass the data");
   }
   if (length.rule != nullptr) return std::min<std::size_t>(view.k, length.rule(view.rows));
   return k ? *k : view.k;

@@ -102,7 +102,7 @@ inline void check_k(std::int64_t k, std::size_t rows) {
     reject("the data has ", rows, " row (n_samples=", rows, "); neighbours need 2 or more");
   if (rows > kMaxRows) reject("the data has ", rows, " rows; the limit is ", kMaxRows);
   if (k < 1 || static_cast<std::size_t>(k) >= rows) {
-    reject("k=", k, " does not fit ", rows, " rows; use k from 1 to ", rows - 1);
+    reject_option("k", k, " does not fit ", rows, " rows; use k from 1 to ", rows - 1);
   }
 }
 
@@ -115,7 +115,8 @@ inline SearchOptions approximate_by_default(SearchOptions options) {
 inline void check_recall(const SearchOptions& options) {
   const double recall = options.recall.value_or(1);
   if (recall != kAutomaticRecall && !(recall > 0 && recall <= 1))
-    reject("recall=", recall, " is not a share; use a number above 0 and at most 1, such as 0.98");
+    reject_option("recall", recall,
+                  " is not a share; use a number above 0 and at most 1, such as 0.98");
 }
 
 inline double max_distance_of(const SearchOptions& options) {

@@ -84,11 +84,11 @@ class OutsideLists {
     double own = std::nan("");
     for (const auto& [index, distance] : list) {
       if (index < 0 || static_cast<std::size_t>(index) >= named_rows())
-        reject("row ", row, " lists index ", index, ", but there are ", named_rows(),
-               " rows; pad with -1");
+        reject_row(row, "lists index ", index, ", but there are ", named_rows(),
+                   " rows; pad with -1");
       if (std::exchange(last_lister[index], static_cast<Index>(row)) == static_cast<Index>(row))
-        reject("row ", row, " lists index ", index, " twice");
-      if (std::isnan(distance)) reject("row ", row, " has distance NaN; ", kDistanceRule);
+        reject_row(row, "lists index ", index, " twice");
+      if (std::isnan(distance)) reject_row(row, "has distance NaN; ", kDistanceRule);
       if (is_own(index, row)) own = distance;
     }
     return own;
@@ -156,7 +156,7 @@ class OutsideLists {
     }
     const double blur = std::min(2 * largest_error_, kCoarsestRounding);
     if (lowest.distance < -std::max(kOutsideRounding * largest, blur))
-      reject("row ", lowest.index, " has distance ", lowest.distance, "; ", kDistanceRule);
+      reject_row(lowest.index, "has distance ", lowest.distance, "; ", kDistanceRule);
   }
 
   template <class Visit>

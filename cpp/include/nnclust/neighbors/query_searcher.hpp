@@ -65,7 +65,7 @@ SpacePtr query_space(const Searcher& searcher, const Queries& queries, Run& run)
 /// A query can list every row.
 inline std::size_t resolve_query_k(std::optional<Index> k, std::size_t rows) {
   if (k && (*k < 1 || static_cast<std::size_t>(*k) > rows))
-    reject("k=", *k, " does not fit ", rows, " rows; use k from 1 to ", rows);
+    reject_option("k", *k, " does not fit ", rows, " rows; use k from 1 to ", rows);
   return k.value_or(default_k(rows));
 }
 

@@ -62,7 +62,7 @@ class NormSpace final : public DenseSpace {
  public:
   NormSpace(const DenseRows& rows, double p, const NormSpace* target, Run& run)
       : DenseSpace(rows, target, run), p_(p) {
-    if (!(p > 0)) reject("p=", p, " is not a Minkowski exponent; use a number above 0");
+    if (!(p > 0)) reject_option("p", p, " is not a Minkowski exponent; use a number above 0");
     if (p != 1 && p != 2 && p != kInfinity) traits_.cost = 20 * columns();
     traits_.has_triangle_inequality = p >= 1;
     traits_.is_convex = p == 2;
@@ -75,7 +75,7 @@ class NormSpace final : public DenseSpace {
       with_simd([&](auto path) { norm_distances(path, others, p_, own[from], to, count, out); });
     });
     if (p_ < 1 && std::find(out, out + count, kInfinity) != out + count)
-      reject("p=", p_, " is so small that distances overflow; use a larger p");
+      reject_option("p", p_, " is so small that distances overflow; use a larger p");
   }
 
  private:

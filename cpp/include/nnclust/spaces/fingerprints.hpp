@@ -7,9 +7,9 @@
 
 namespace nnclust::detail {
 
-inline constexpr const char* kBitRule =
-    "tanimoto takes only 0 and 1; for counts use metric='minmax', and wrap fingerprints packed 8 "
-    "bits to a byte in PackedBits";
+inline constexpr CellRule kBitRule{
+    "tanimoto takes only 0 and 1",
+    "for counts use metric='minmax', and wrap fingerprints packed 8 bits to a byte in PackedBits"};
 
 class FingerprintSpace final : public Space {
  public:

@@ -10,13 +10,15 @@ struct Sphere {
   double radius;
   double radians;  ///< In one unit of latitude or longitude.
   const char* name;
-  const char* rule;
+  CellRule rule;
 };
 
 inline constexpr Sphere kUnitSphere{
-    1, 1, "haversine",
-    "haversine takes latitude (within pi/2) then longitude, in radians; convert "
-    "degrees first, as numpy.radians does, or use metric='earth'"};
+    1,
+    1,
+    "haversine",
+    {"haversine takes latitude (within pi/2) then longitude, in radians",
+     "convert degrees first, as numpy.radians does, or use metric='earth'"}};
 /// The mean radius, in metres.
 inline constexpr Sphere kEarth{
     6'371'008.8, kPi / 180, "earth",

@@ -70,7 +70,7 @@ inline bool is_geographic(Metric metric) {
                                        std::initializer_list<Metric> fitting) {
   std::string names;
   for (const Metric fit : fitting) names.append(names.empty() ? "" : ", ").append(name_of(fit));
-  reject("metric='", name_of(metric), "' does not fit ", input, "; use one of: ", names);
+  reject_option("metric", "'", name_of(metric), "' does not fit ", input, "; use one of: ", names);
 }
 
 }  // namespace detail
@@ -85,7 +85,7 @@ inline Metric parse_metric(std::string_view name) {
     if (std::find(names.begin(), names.end(), lower) != names.end()) return static_cast<Metric>(i);
     known.append(i == 0 ? "" : ", ").append(names.front());
   }
-  detail::reject("metric='", name, "' is unknown; use one of: ", known);
+  detail::reject_option("metric", "'", name, "' is unknown; use one of: ", known);
 }
 
 }  // namespace nnclust

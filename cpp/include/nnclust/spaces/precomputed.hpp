@@ -51,8 +51,8 @@ class SquareSpace final : public StoredSpace {
  public:
   SquareSpace(MatrixView<T> matrix, Run& run) : StoredSpace(matrix.rows), matrix_(matrix) {
     if (matrix.rows != matrix.columns) {
-      reject("metric='precomputed' needs a square or condensed matrix, but this one is ",
-             matrix.rows, " x ", matrix.columns);
+      reject_option("metric", "'precomputed' needs a square or condensed matrix, but this one is ",
+                    matrix.rows, " x ", matrix.columns);
     }
     check_cells(matrix, [](T value) { return is_rounded_distance(value); }, kDistanceRule, run);
     if (looks_like_similarities()) {

@@ -26,7 +26,7 @@ struct SparseCosine {
   /// Otherwise rows with no common column can be near, if their sizes are small; and sizes are
   /// lengths, which an index may scale.
   static constexpr bool kHasStrangers = true;
-  static constexpr const char* kRule = kUsableRule;
+  static constexpr CellRule kRule = kUsableRule;
 
   static bool accepts(double value) { return is_usable(value); }
   static void describe(Space::Traits& traits, std::size_t longest_row, bool has_negatives) {
@@ -66,7 +66,7 @@ struct SparseCosine {
 };
 
 struct SparseTanimoto : SparseCosine {
-  static constexpr const char* kRule = kBitRule;
+  static constexpr CellRule kRule = kBitRule;
 
   static bool accepts(double value) { return is_bit(value); }
   static void describe(Space::Traits& traits, std::size_t /*longest_row*/, bool /*has_negatives*/) {
@@ -90,7 +90,7 @@ struct SparseTanimoto : SparseCosine {
 
 /// Tanimoto on counts: 1 - sum of minima / sum of maxima.
 struct SparseMinMax : SparseTanimoto {
-  static constexpr const char* kRule = "minmax takes counts, or other values from 0 to 1e30";
+  static constexpr CellRule kRule = "minmax takes counts, or other values from 0 to 1e30";
   static bool accepts(double value) { return value >= 0 && value <= 1e30; }
 
   static void describe(Space::Traits& traits, std::size_t longest_row, bool /*has_negatives*/) {

@@ -28,10 +28,10 @@ inline double as_meant(double limit) {
 
 /// Checks an inclusive limit, and returns the value to compare distances with.
 inline double distance_limit(const char* name, double limit, Metric metric) {
-  if (!(limit >= 0)) reject(name, "=", limit, " is not a distance; use 0 or more");
+  if (!(limit >= 0)) reject_option(name, limit, " is not a distance; use 0 or more");
   if (metric == Metric::haversine && limit > static_cast<float>(kPi) && limit < kInfinity) {
-    reject(
-        name, "=", limit, " is above pi, so it is not in radians, which haversine distances are; ",
+    reject_option(
+        name, limit, " is above pi, so it is not in radians, which haversine distances are; ",
         "divide kilometres by 6371, or use metric='earth', which takes degrees and gives metres");
   }
   return as_meant(limit);

@@ -48,11 +48,12 @@ namespace detail {
 /// Checks a threshold, as far as k is known.
 inline void check_threshold(const char* name, const Threshold& threshold, std::optional<Index> k) {
   if (threshold.share && !(*threshold.share > 0 && *threshold.share < 1))
-    reject(name, "=", *threshold.share,
-           " is not a share; use a number between 0 and 1, or an integer");
+    reject_option(name, *threshold.share,
+                  " is not a share; use a number between 0 and 1, or an integer");
   if (!threshold.whole || (k && *k < 1)) return;
   if (k && (*threshold.whole < 1 || *threshold.whole > *k))
-    reject(name, "=", *threshold.whole, " does not fit k=", *k, "; use ", name, " from 1 to ", *k);
+    reject_option(name, *threshold.whole, " does not fit k=", *k, "; use ", name, " from 1 to ",
+                  *k);
   require_at_least(name, *threshold.whole, 1);
 }
 

@@ -16,9 +16,11 @@
 #define NNCLUST_UNROLL_BY(count) NNCLUST_PRAGMA(GCC unroll count)
 #define NNCLUST_INLINE inline __attribute__((always_inline))
 #define NNCLUST_NOINLINE __attribute__((noinline))
+#define NNCLUST_COLD __attribute__((cold, noinline))
 #else
 #define NNCLUST_UNROLL_BY(count)
 #define NNCLUST_INLINE inline
 #define NNCLUST_NOINLINE
+#define NNCLUST_COLD
 #endif
 #define NNCLUST_UNROLL NNCLUST_UNROLL_BY(16)
