@@ -94,14 +94,14 @@ class MaxMinPicker {
         searcher_.build(Points(space_, std::move(latest)), {searcher_.options.method, 1}, run_);
     GapWriter writer;
     writer.gaps = gaps_.data();
-    index->search({space_,
-                   rows.data(),
-                   rows.size(),
-                   index->points(),
-                   1,
-                   {kInfinity, gaps_.data()},
-                   writer,
-                   run_});
+    find_nearest(*index, {space_,
+                          rows.data(),
+                          rows.size(),
+                          index->points(),
+                          1,
+                          {kInfinity, gaps_.data()},
+                          writer,
+                          run_});
     for (const Index row : rows) picks_seen_[row] = static_cast<Index>(picks_.size());
   }
 

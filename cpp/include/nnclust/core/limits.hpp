@@ -27,7 +27,7 @@ class ControlGroups {
   double bytes = kInfinity;
   double cores = kInfinity;
 
-  ControlGroups(const std::string& membership, const std::string& mount) {
+  NNCLUST_COLD ControlGroups(const std::string& membership, const std::string& mount) {
     std::ifstream lines(membership);
     for (std::string id, controllers, group; std::getline(lines, id, ':') &&
                                              std::getline(lines, controllers, ':') &&

@@ -10,6 +10,8 @@ namespace nnclust {
 /// Rows of adjacent values, `stride` values apart.
 template <class T>
 struct MatrixView {
+  using Value = T;
+
   const T* values = nullptr;
   std::size_t rows = 0;
   std::size_t columns = 0;

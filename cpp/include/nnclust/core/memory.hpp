@@ -51,8 +51,26 @@ inline void return_freed_memory([[maybe_unused]] std::size_t bytes) {
 #endif
 }
 
-/// Aligns for vectors, asks for huge pages, and leaves plain values unset so that the threads
-/// that fill an array share its page faults.
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+inline std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{bytes >= kHugePage ? kHugePage : 64};
+}
+
+/// Aligns for vectors, and asks for huge pages.
+NNCLUST_NOINLINE inline void* allocate_bytes(std::size_t bytes) {
+  void* memory = ::operator new(bytes, alignment_for(bytes));
+#if defined(MADV_HUGEPAGE)
+  if (bytes >= kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
+
+NNCLUST_NOINLINE inline void free_bytes(void* memory, std::size_t bytes) noexcept {
+  ::operator delete(memory, alignment_for(bytes));
+}
+
+/// Leaves plain values unset, so that the threads that fill an array share its page faults.
 template <class T>
 struct BufferAllocator {
   using value_type = T;
@@ -63,14 +81,8 @@ struct BufferAllocator {
   template <class U>
   BufferAllocator(const BufferAllocator<U>& /*other*/) {}
 
-  T* allocate(std::size_t count) {
-    void* memory = ::operator new(count * sizeof(T), alignment(count));
-#if defined(MADV_HUGEPAGE)
-    if (is_huge(count)) madvise(memory, count * sizeof(T), MADV_HUGEPAGE);
-#endif
-    return static_cast<T*>(memory);
-  }
-  void deallocate(T* memory, std::size_t count) { ::operator delete(memory, alignment(count)); }
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_bytes(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) { free_bytes(memory, count * sizeof(T)); }
 
   template <class U>
   void construct(U* place) {
@@ -79,13 +91,6 @@ struct BufferAllocator {
 
   friend bool operator==(BufferAllocator /*a*/, BufferAllocator /*b*/) { return true; }
   friend bool operator!=(BufferAllocator /*a*/, BufferAllocator /*b*/) { return false; }
-
- private:
-  static constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  static bool is_huge(std::size_t count) { return count * sizeof(T) >= kHugePage; }
-  static std::align_val_t alignment(std::size_t count) {
-    return std::align_val_t{is_huge(count) ? kHugePage : 64};
-  }
 };
 
 }  // namespace detail

@@ -43,7 +43,7 @@ class Run {
     Ranges(Run& run, std::size_t count, std::size_t grain, bool reported)
         : run_(run), count_(count), grain_(grain), reported_(reported) {}
 
-    Range next() {
+    NNCLUST_NOINLINE Range next() {
       const std::size_t begin = std::min(next_.fetch_add(grain_), count_);
       if (reported_ && begin < count_) run_.set_done(begin, count_);
       run_.poll();
@@ -57,7 +57,7 @@ class Run {
     std::atomic<std::size_t> next_{0};
   };
 
-  explicit Run(const RunOptions& options) : progress_(options.progress) {
+  NNCLUST_NOINLINE explicit Run(const RunOptions& options) : progress_(options.progress) {
     constexpr int kMaxThreads = 1024;
     prepare_to_throw();
     if (options.n_jobs == 0)
@@ -91,7 +91,7 @@ class Run {
   }
 
   /// Throws if the call is to stop. Any thread may call it; long work must.
-  void poll() {
+  NNCLUST_NOINLINE void poll() {
     if (stopped_.load(std::memory_order_relaxed)) throw Cancelled();
     if (progress_ && std::this_thread::get_id() == caller_ && Clock::now() >= next_report_) {
       report();
@@ -99,8 +99,8 @@ class Run {
   }
 
   /// Calls `worker(ranges)` once on each thread, so that a thread can keep scratch space.
-  template <class Worker>
-  void share(std::size_t count, std::size_t grain, Worker&& worker, const char* stage = nullptr) {
+  NNCLUST_NOINLINE void share(std::size_t count, std::size_t grain,
+                              FunctionRef<void(Ranges&)> worker, const char* stage = nullptr) {
     if (is_within_stage_) stage = nullptr;
     if (stage != nullptr) begin_stage(stage);
     Ranges ranges(*this, count, grain, stage != nullptr);
@@ -130,21 +130,25 @@ class Run {
   /// Likewise `body(i)`.
   template <class Body>
   void for_each(std::size_t count, std::size_t grain, Body&& body, const char* stage = nullptr) {
-    for_each_with(
-        count, grain, [] { return 0; }, [&](std::size_t i, int /*none*/) { body(i); }, stage);
+    const auto worker = [&](Ranges& ranges) {
+      while (const Range range = ranges.next()) {
+        for (std::size_t i = range.begin; i < range.end; ++i) body(i);
+      }
+    };
+    share(count, grain, worker, stage);
   }
 
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds kReportEvery{50};
 
-  void report() {
+  NNCLUST_NOINLINE void report() {
     if (!progress_) return;
     if (!progress_(stage_, done_.load(std::memory_order_relaxed))) throw Cancelled();
     next_report_ = Clock::now() + kReportEvery;
   }
 
-  void run_team(std::size_t team, const std::function<void()>& work) {
+  void run_team(std::size_t team, FunctionRef<void()> work) {
     std::mutex mutex;
     std::exception_ptr first_error;
     const auto guarded = [&](const auto& action) {
@@ -157,7 +161,7 @@ class Run {
       }
     };
 
-    const std::function<void()> guarded_work = [&] { guarded(work); };
+    const auto guarded_work = [&] { guarded(work); };
     in_loop_ = true;
     {
       Team helpers(team - 1, guarded_work);

@@ -111,9 +111,11 @@ inline void sort_by_key(Keyed* entries, std::size_t count, Run& run) {
 
 /// Sorts by `key(item, 0)`, then by later keys, then by `compare`, a three-way comparison that
 /// the keys must agree with. Equal items keep their order.
-template <class Key, class Compare>
 class ItemSorter {
  public:
+  using Key = FunctionRef<std::uint64_t(Index item, std::size_t level)>;
+  using Compare = FunctionRef<int(Index a, Index b)>;
+
   ItemSorter(std::size_t levels, Key key, Compare compare, Run& run)
       : levels_(levels), key_(key), compare_(compare), run_(run) {}
 
@@ -187,13 +189,12 @@ class ItemSorter {
 };
 
 /// The items 0 to count - 1 in the order of `ItemSorter`.
-template <class Key, class Compare>
-Buffer<Keyed> sort_items(std::size_t count, std::size_t levels, Key key, Compare compare,
-                         Run& run) {
+inline Buffer<Keyed> sort_items(std::size_t count, std::size_t levels, ItemSorter::Key key,
+                                ItemSorter::Compare compare, Run& run) {
   Buffer<Keyed> entries(count);
   run.for_each(count, kLightGrain,
                [&](std::size_t i) { entries[i] = {0, static_cast<Index>(i), 0, false}; });
-  ItemSorter<Key, Compare>(levels, key, compare, run).sort(entries.data(), count, 0);
+  ItemSorter(levels, key, compare, run).sort(entries.data(), count, 0);
   return entries;
 }
 
@@ -211,8 +212,8 @@ int three_way(const T& a, const T& b) {
 }
 
 /// As `sort_items`, where the keys are all there is to compare.
-template <class Key>
-Buffer<Keyed> sort_by_keys(std::size_t count, std::size_t levels, Key key, Run& run) {
+inline Buffer<Keyed> sort_by_keys(std::size_t count, std::size_t levels, ItemSorter::Key key,
+                                  Run& run) {
   const auto compare = [&](Index a, Index b) {
     int order = 0;
     for (std::size_t level = 0; order == 0 && level < levels; ++level)

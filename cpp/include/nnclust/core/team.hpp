@@ -4,8 +4,8 @@
 #include <chrono>
 #include <condition_variable>
 #include <exception>
-#include <functional>
 #include <mutex>
+#include <nnclust/core/function_ref.hpp>
 #include <nnclust/core/limits.hpp>
 #include <optional>
 #include <thread>
@@ -22,7 +22,7 @@ inline void prepare_to_throw() {
 /// Runs `work`, which must not throw, on as many of `size` threads as can be started.
 class Team {
  public:
-  Team(std::size_t size, const std::function<void()>& work) {
+  Team(std::size_t size, FunctionRef<void()> work) {
     const bool is_capped = is_address_space_capped();
     try {
       threads_.reserve(size);
@@ -46,12 +46,12 @@ class Team {
  private:
   /// Under a cap, room is set aside while the thread's stack is mapped, and then freed for its
   /// `prepare_to_throw`, while no other thread of the team runs.
-  void start(const std::function<void()>& work, bool is_capped) {
+  void start(FunctionRef<void()> work, bool is_capped) {
     constexpr std::size_t kRoom = std::size_t{1} << 18;
     std::unique_lock lock(mutex_);
     std::optional<ReservedAddresses> room;
     if (is_capped) room.emplace(kRoom);
-    threads_.emplace_back([this, &work] {
+    threads_.emplace_back([this, work] {
       announce([&] {
         prepare_to_throw();
         ++prepared_;

@@ -24,8 +24,8 @@ inline Neighbors search_across(const Searcher& searcher, std::size_t k, std::siz
       in_second(second->points(), Duplicates::keep, run);
   RowLists of_first(out, in_first, false), of_second(out, in_second, false);
   const Reach reach{max_distance_of(searcher.options), reaches};
-  first->exchange(*second, first->search_by(*second, k, reach, of_first, run),
-                  second->search_by(*first, k, reach, of_second, run));
+  search_each_other(*first, *second, first->search_by(*second, k, reach, of_first, run),
+                    second->search_by(*first, k, reach, of_second, run));
   copy_lists_to_stacks(first->points(), out, run);
   copy_lists_to_stacks(second->points(), out, run);
   return out;

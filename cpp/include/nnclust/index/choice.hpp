@@ -75,6 +75,42 @@ inline std::unique_ptr<RowIndex> build_index(Points points, const IndexPlan& pla
   return std::make_unique<ScanIndex>(std::move(points), run);
 }
 
+/// Calls `use(index)` with the index as its own kind. An approximate one is only for `join`.
+template <class Use>
+void with_kind(const RowIndex& index, Use use) {
+  if (const auto* tree = dynamic_cast<const TreeIndex*>(&index)) return use(*tree);
+  if (const auto* tiles = dynamic_cast<const TileIndex*>(&index)) return use(*tiles);
+  if (const auto* bits = dynamic_cast<const BitIndex*>(&index)) return use(*bits);
+  if (const auto* scan = dynamic_cast<const ScanIndex*>(&index)) return use(*scan);
+  with_sparse_metric(
+      dynamic_cast<const SparseSpace&>(index.points().space()).metric(),
+      [&](auto policy) { use(dynamic_cast<const PostingIndex<decltype(policy)>&>(index)); });
+}
+
+/// For any queries.
+inline void find_nearest(const RowIndex& index, const Search& search) {
+  with_kind(index, [&](const auto& own) { own.search(search); });
+}
+
+/// For any queries that are not empty, or for the index's own points.
+inline void find_pairs(const RowIndex& index, const RadiusSearch& search) {
+  with_kind(index, [&](const auto& own) { own.find_pairs(search); });
+}
+
+/// For the points of two indexes over one space, each searching the other.
+inline void search_each_other(const RowIndex& a, const RowIndex& b, const Search& in_a,
+                              const Search& in_b) {
+  with_kind(a, [&](const auto& own) {
+    using Kind = std::decay_t<decltype(own)>;
+    if constexpr (std::is_same_v<Kind, TreeIndex> || std::is_same_v<Kind, TileIndex>) {
+      if (const auto* alike = dynamic_cast<const Kind*>(&b))
+        return own.exchange(*alike, in_a, in_b);
+    }
+    find_nearest(a, in_a);
+    find_nearest(b, in_b);
+  });
+}
+
 inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, double distance,
                                                          Run& run) {
   if (space.traits().coordinates) {

@@ -84,9 +84,8 @@ class ScanIndex final : public RowIndex {
     points_.arrange(counting(points_.size()), run);
   }
 
-  void search(const Search& search) const override { scan_rows(search); }
-
-  void find_pairs(const RadiusSearch& search) const override { scan_within(search); }
+  static void search(const Search& search) { scan_rows(search); }
+  static void find_pairs(const RadiusSearch& search) { scan_within(search); }
 
   void join(const Search& search) const override {
     const Space::Traits& traits = search.from.traits();

@@ -97,6 +97,8 @@ using Search = SearchFor<Collector>;
 using RadiusSearch = SearchFor<PairCollector>;
 
 /// Immutable once built, so any number of threads may search it. Its space must outlive it.
+/// Each kind also has `search` and `find_pairs`, which choice.hpp calls. They are not virtual, so
+/// that a program compiles only those that it uses.
 class RowIndex {
  public:
   RowIndex(const RowIndex&) = delete;
@@ -108,21 +110,8 @@ class RowIndex {
   /// An estimate of the share of the true nearest that `join` finds.
   virtual double recall() const { return 1; }
 
-  /// For any queries.
-  virtual void search(const Search& search) const = 0;
-
   /// For its own points, in their order: they are already well arranged, and a pair can serve both.
   virtual void join(const Search& search) const = 0;
-
-  /// For any queries that are not empty, or for its own points.
-  virtual void find_pairs(const RadiusSearch& search) const = 0;
-
-  /// For the points of two indexes over one space, each searching the other.
-  virtual void exchange(const RowIndex& other, const Search& by_others,
-                        const Search& by_own) const {
-    search(by_others);
-    other.search(by_own);
-  }
 
   /// The search whose queries are the points of `by`.
   Search search_by(const RowIndex& by, std::size_t width, Reach reach, Collector& collector,

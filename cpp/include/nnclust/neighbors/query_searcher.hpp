@@ -147,14 +147,14 @@ class QuerySearcher {
     RowLists collector(out, copies_, false);
     const Buffer<Index> rows = counting(from.size());
     const Points& points = index_->points();
-    index_->search({from,
-                    rows.data(),
-                    rows.size(),
-                    points,
-                    std::min(k, points.size()),
-                    {reach},
-                    collector,
-                    run});
+    find_nearest(*index_, {from,
+                           rows.data(),
+                           rows.size(),
+                           points,
+                           std::min(k, points.size()),
+                           {reach},
+                           collector,
+                           run});
     return out;
   }
 

@@ -42,7 +42,8 @@ class RadiusJoin {
     const bool takes_all =
         radius_ >= space().traits().largest_distance && !space().traits().is_partial;
     if (takes_all && collector.collect_all(all, all)) return;
-    index_->find_pairs({space(), points().rows(), size(), points(), 0, {radius_}, collector, run_});
+    find_pairs(*index_,
+               {space(), points().rows(), size(), points(), 0, {radius_}, collector, run_});
   }
 
   /// Gives each row `value_of(its point)`.
@@ -83,7 +84,7 @@ inline void find_query_pairs(const RowIndex& index, const Space& from, Buffer<In
   const auto filled =
       static_cast<std::size_t>(std::partition(rows.begin(), rows.end(), is_filled) - rows.begin());
   if (filled > 0)
-    index.find_pairs({from, rows.data(), filled, points, 0, {radius}, collector, run});
+    find_pairs(index, {from, rows.data(), filled, points, 0, {radius}, collector, run});
   if (filled == rows.size()) return;
   // An empty query is at 0 from the empty rows, and at 1 from the rest.
   Buffer<Index> near;

@@ -50,7 +50,7 @@ inline SpacePtr dithered(const Lists& lists, const Space& space, Metric metric,
   if (!space.traits().coordinates || is_squared(metric) || is_geographic(metric)) return nullptr;
   struct Holder {
     Buffer<double> values;
-    std::optional<NormSpace> space;
+    std::optional<TypedSpace<NormSpace, double>> space;
   };
   const auto dither = [&](const auto& points) -> SpacePtr {
     const std::vector<double> steps = coarse_steps(lists, points, rows);

@@ -6,18 +6,16 @@
 namespace nnclust::detail {
 
 /// Correlation is the cosine of centred rows. Both are searched as Euclidean between unit vectors.
-class AngularSpace final : public DenseSpace {
+class AngularSpace : public DenseSpace {
  public:
-  AngularSpace(const DenseRows& rows, bool centred, const AngularSpace* target, Run& run)
+  template <class T>
+  AngularSpace(MatrixView<T> rows, bool centred, const AngularSpace* target, Run& run)
       : DenseSpace(rows, target, run),
         target_(target != nullptr ? *target : *this),
         centred_(centred),
         scalings_(size()) {
-    const auto measure_all = [&](const auto& view) {
-      run.for_each(size(), row_grain(columns()),
-                   [&](std::size_t row) { scalings_[row] = measure(view[row]); });
-    };
-    std::visit(measure_all, rows);
+    run.for_each(size(), row_grain(columns()),
+                 [&](std::size_t row) { scalings_[row] = scaling_of(rows[row]); });
     // An empty row is at distance 1 from the others, so it gets an axis of its own.
     has_axis_for_empty_ = target != nullptr
                               ? target->has_axis_for_empty_
@@ -36,26 +34,26 @@ class AngularSpace final : public DenseSpace {
     }
   }
 
-  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    with_rows([&](const auto& own, const auto& others) {
-      with_simd([&](auto path) {
-        cosine_distances(path, others, target_.scalings_.data(), own[from], scalings_[from], to,
-                         count, out);
-      });
-    });
-  }
-
   double length(double distance) const override { return cosine_chord(distance); }
   bool is_empty(Index row) const override { return scalings_[row].squares == 0; }
 
-  bool may_list(Index a, Index b) const override {
-    if (centred_) return !is_empty(a) && !target_.is_empty(b);
-    return with_rows([&](const auto& own, const auto& others) {
-      for (std::size_t c = 0; c < columns(); ++c) {
-        if (own[a][c] != 0 && others[b][c] != 0) return true;
-      }
-      return false;
+ protected:
+  template <class U, class T>
+  void measure(Index from, const U* own, MatrixView<T> others, const Index* to, std::size_t count,
+               double* out) const {
+    with_simd([&](auto path) {
+      cosine_distances(path, others, target_.scalings_.data(), own, scalings_[from], to, count,
+                       out);
     });
+  }
+
+  template <class U, class T>
+  bool may_list_rows(Index a, const U* own, Index b, const T* other) const {
+    if (centred_) return !is_empty(a) && !target_.is_empty(b);
+    for (std::size_t c = 0; c < columns(); ++c) {
+      if (own[c] != 0 && other[c] != 0) return true;
+    }
+    return false;
   }
 
  private:
@@ -73,7 +71,7 @@ class AngularSpace final : public DenseSpace {
   }
 
   template <class T>
-  RowScaling measure(const T* row) const {
+  RowScaling scaling_of(const T* row) const {
     const std::size_t columns = this->columns();
     using Value = decltype(row[0] + 0.0F);
     Value low = row[0];

@@ -6,20 +6,9 @@
 
 namespace nnclust::detail {
 
-inline std::size_t rows_of(const DenseRows& rows) {
-  return std::visit([](const auto& view) { return view.rows; }, rows);
-}
-
+/// What a metric on dense rows knows whatever their type. `TypedSpace` completes it.
 class DenseSpace : public Space {
  public:
-  int compare(Index a, Index b) const override {
-    return with_rows([&](const auto& own, const auto& others) {
-      const auto* end = own[a] + columns();
-      const auto [in_a, in_b] = std::mismatch(own[a], end, others[b]);
-      return in_a == end ? 0 : three_way<double>(*in_a, *in_b);
-    });
-  }
-
   std::uint64_t sort_key(Index row, std::size_t level) const override {
     return ordered_bits(value(row, level));
   }
@@ -27,40 +16,35 @@ class DenseSpace : public Space {
   const DenseRows& rows() const { return rows_; }
 
  protected:
-  DenseSpace(const DenseRows& rows, const DenseSpace* target, Run& run)
-      : Space(rows_of(rows), target),
-        rows_(rows),
-        others_(target != nullptr ? target->rows_ : rows) {
-    with_rows([&](const auto& own, const auto& others) {
-      check_width(own.columns, others.columns);
-      check_cells(own, [](auto value) { return is_usable(value); }, kUsableRule, run);
-      columns_ = own.columns;
-    });
+  template <class T>
+  DenseSpace(MatrixView<T> rows, const DenseSpace* target, Run& run)
+      : Space(rows.rows, target), rows_(rows), columns_(rows.columns) {
+    if (target != nullptr) check_width(columns_, target->columns_);
+    check_cells(rows, [](T value) { return is_usable(value); }, kUsableRule, run);
     traits_.key_levels = std::min<std::size_t>(columns(), 16);
     traits_.cost = 2 + columns() / 4;
   }
 
   std::size_t columns() const { return columns_; }
 
+  static bool may_list_rows(Index /*a*/, const void* /*own*/, Index /*b*/, const void* /*other*/) {
+    return true;
+  }
+
   double value(std::size_t row, std::size_t column) const {
     return std::visit([&](const auto& view) -> double { return view[row][column]; }, rows_);
   }
 
-  /// Calls `use(own rows, the target's rows)`.
-  template <class Use>
-  std::invoke_result_t<Use, MatrixView<float>, MatrixView<float>> with_rows(Use use) const {
-    return std::visit(use, rows_, others_);
-  }
-
  private:
-  DenseRows rows_, others_;
-  std::size_t columns_ = 0;
+  DenseRows rows_;
+  std::size_t columns_;
 };
 
 /// Manhattan (p = 1), Euclidean (2), Chebyshev (infinity) and every Minkowski distance between.
-class NormSpace final : public DenseSpace {
+class NormSpace : public DenseSpace {
  public:
-  NormSpace(const DenseRows& rows, double p, const NormSpace* target, Run& run)
+  template <class T>
+  NormSpace(MatrixView<T> rows, double p, const NormSpace* target, Run& run)
       : DenseSpace(rows, target, run), p_(p) {
     if (!(p > 0)) reject_option("p", p, " is not a Minkowski exponent; use a number above 0");
     if (p != 1 && p != 2 && p != kInfinity) traits_.cost = 20 * columns();
@@ -70,10 +54,11 @@ class NormSpace final : public DenseSpace {
     if (p >= 1) traits_.coordinates = Coordinates{rows, p};
   }
 
-  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    with_rows([&](const auto& own, const auto& others) {
-      with_simd([&](auto path) { norm_distances(path, others, p_, own[from], to, count, out); });
-    });
+ protected:
+  template <class U, class T>
+  void measure(Index /*from*/, const U* own, MatrixView<T> others, const Index* to,
+               std::size_t count, double* out) const {
+    with_simd([&](auto path) { norm_distances(path, others, p_, own, to, count, out); });
     if (p_ < 1 && std::find(out, out + count, kInfinity) != out + count)
       reject_option("p", p_, " is so small that distances overflow; use a larger p");
   }
@@ -83,32 +68,68 @@ class NormSpace final : public DenseSpace {
 };
 
 /// The share of columns that differ. Between rows of 0 and 1 it is a squared Euclidean distance.
-class HammingSpace final : public DenseSpace {
+class HammingSpace : public DenseSpace {
  public:
-  HammingSpace(const DenseRows& rows, const HammingSpace* target, Run& run)
+  template <class T>
+  HammingSpace(MatrixView<T> rows, const HammingSpace* target, Run& run)
       : DenseSpace(rows, target, run) {
     traits_.largest_distance = 1;
-    const auto holds_bits = [](const auto& view) {
-      for (std::size_t row = 0; row < view.rows; ++row) {
-        if (!std::all_of(view[row], view[row] + view.columns, is_bit)) return false;
-      }
-      return true;
-    };
-    if ((target != nullptr && !target->traits_.coordinates) || !std::visit(holds_bits, rows))
-      return;
+    if (target != nullptr && !target->traits_.coordinates) return;
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      if (!std::all_of(rows[row], rows[row] + rows.columns, is_bit)) return;
+    }
     traits_.squares_lengths = true;
     traits_.coordinates = Coordinates{rows, 2};
-  }
-
-  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    with_rows([&](const auto& own, const auto& others) {
-      with_simd([&](auto path) { hamming_distances(path, others, own[from], to, count, out); });
-    });
   }
 
   double length(double distance) const override {
     return traits_.coordinates ? std::sqrt(distance * static_cast<double>(columns())) : distance;
   }
+
+ protected:
+  template <class U, class T>
+  void measure(Index /*from*/, const U* own, MatrixView<T> others, const Index* to,
+               std::size_t count, double* out) const {
+    with_simd([&](auto path) { hamming_distances(path, others, own, to, count, out); });
+  }
+};
+
+/// A `Kind` of dense space whose rows hold U, and whose target's rows hold T. A program compiles
+/// the kernels of only the types that it passes.
+template <class Kind, class U, class T = U>
+class TypedSpace final : public Kind {
+ public:
+  template <class... Arguments>
+  explicit TypedSpace(MatrixView<U> rows, Arguments&&... arguments)
+      : Kind(rows, std::forward<Arguments>(arguments)...),
+        own_(rows),
+        others_(std::get<MatrixView<T>>(static_cast<const Kind&>(this->target()).rows())) {}
+
+  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
+    if constexpr (std::is_same_v<U, T> || std::is_same_v<U, double>) {
+      this->measure(from, own_[from], others_, to, count, out);
+    } else {  // one kernel for each T then serves every U
+      double on_stack[64];
+      Buffer<double> on_heap(own_.columns > std::size(on_stack) ? own_.columns : 0);
+      double* const widened = on_heap.empty() ? on_stack : on_heap.data();
+      std::copy_n(own_[from], own_.columns, widened);
+      this->measure(from, widened, others_, to, count, out);
+    }
+  }
+
+  int compare(Index a, Index b) const override {
+    const U* end = own_[a] + own_.columns;
+    const auto [in_a, in_b] = std::mismatch(own_[a], end, others_[b]);
+    return in_a == end ? 0 : three_way<double>(*in_a, *in_b);
+  }
+
+  bool may_list(Index a, Index b) const override {
+    return this->may_list_rows(a, own_[a], b, others_[b]);
+  }
+
+ private:
+  MatrixView<U> own_;
+  MatrixView<T> others_;
 };
 
 }  // namespace nnclust::detail

@@ -24,16 +24,16 @@ inline constexpr Sphere kEarth{
     6'371'008.8, kPi / 180, "earth",
     "earth takes latitude (within 90) then longitude (within 360), in degrees"};
 
-class HaversineSpace final : public DenseSpace {
+class HaversineSpace : public DenseSpace {
  public:
-  HaversineSpace(const DenseRows& rows, const Sphere& sphere, const HaversineSpace* target,
-                 Run& run)
+  template <class T>
+  HaversineSpace(MatrixView<T> rows, const Sphere& sphere, const HaversineSpace* target, Run& run)
       : DenseSpace(rows, target, run),
         target_(target != nullptr ? *target : *this),
         sphere_(sphere),
         cosines_(size()),
         points_(3 * size()) {
-    std::visit([&](const auto& view) { check_angles(view); }, rows);
+    check_angles(rows);
     run.for_each(size(), 4096, [&](std::size_t row) {
       const double latitude = value(row, 0) * sphere.radians;
       const double longitude = value(row, 1) * sphere.radians;
@@ -49,19 +49,6 @@ class HaversineSpace final : public DenseSpace {
     traits_.coordinates = Coordinates{MatrixView<double>(points_.data(), size(), 3), 2};
   }
 
-  void distances(Index from, const Index* to, std::size_t count, double* out) const override {
-    for (std::size_t i = 0; i < count; ++i) {
-      const double north =
-          std::sin(std::abs(value(from, 0) - target_.value(to[i], 0)) * sphere_.radians / 2);
-      const double east =
-          std::sin(std::abs(value(from, 1) - target_.value(to[i], 1)) * sphere_.radians / 2);
-      const double haversine =
-          baseline::rounded(north * north) +
-          baseline::rounded(cosines_[from] * target_.cosines_[to[i]] * east * east);
-      out[i] = 2 * sphere_.radius * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
-    }
-  }
-
   double length(double distance) const override {
     return 2 * std::sin(std::min(distance / sphere_.radius, kPi) / 2);
   }
@@ -69,6 +56,22 @@ class HaversineSpace final : public DenseSpace {
   double slope(double length) const override {
     const double squared_cosine = 1 - length * length / 4;  // of half the angle
     return squared_cosine > 1e-8 ? sphere_.radius / std::sqrt(squared_cosine) : kInfinity;
+  }
+
+ protected:
+  template <class U, class T>
+  void measure(Index from, const U* own, MatrixView<T> others, const Index* to, std::size_t count,
+               double* out) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      const double north =
+          std::sin(std::abs(static_cast<double>(own[0]) - others[to[i]][0]) * sphere_.radians / 2);
+      const double east =
+          std::sin(std::abs(static_cast<double>(own[1]) - others[to[i]][1]) * sphere_.radians / 2);
+      const double haversine =
+          baseline::rounded(north * north) +
+          baseline::rounded(cosines_[from] * target_.cosines_[to[i]] * east * east);
+      out[i] = 2 * sphere_.radius * std::asin(std::sqrt(std::clamp(haversine, 0.0, 1.0)));
+    }
   }
 
  private:

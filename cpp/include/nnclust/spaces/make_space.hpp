@@ -15,8 +15,6 @@
 
 namespace nnclust::detail {
 
-using SpacePtr = std::shared_ptr<const Space>;
-
 /// Each `make_space` makes queries if it is given a target. This is the target as a `Kind`.
 template <class Kind>
 const Kind* as_target(const Space* target) {
@@ -26,16 +24,30 @@ const Kind* as_target(const Space* target) {
   return same;
 }
 
-template <class T>
+/// `Target` is `std::nullptr_t` for the data, so that only queries compile the mixed types.
+template <class Kind, class U, class Target, class... Parameters>
+SpacePtr dense_space(MatrixView<U> rows, Target target, Run& run, Parameters... parameters) {
+  if constexpr (!std::is_null_pointer_v<Target>) {
+    if (const Kind* same = as_target<Kind>(target)) {
+      const auto make = [&](auto others) -> SpacePtr {
+        using T = typename decltype(others)::Value;
+        return own_space<TypedSpace<Kind, U, T>>(rows, parameters..., same, run);
+      };
+      return std::visit(make, same->rows());
+    }
+  }
+  return own_space<TypedSpace<Kind, U>>(rows, parameters..., nullptr, run);
+}
+
+template <class T, class Target = std::nullptr_t>
 SpacePtr make_space(MatrixView<T> rows, const MetricOptions& options, Run& run,
-                    const Space* target = nullptr) {
+                    Target given = nullptr) {
   static_assert(std::is_constructible_v<DenseRows, MatrixView<T>>,
                 "use float, double, Float16 or std::int8_t");
+  const Space* target = given;
   if (const auto* sparse = dynamic_cast<const SparseSpace*>(target))
     return sparse_space_of(rows, sparse->metric(), sparse, run);
-  const auto norm = [&](double p) {
-    return std::make_shared<NormSpace>(rows, p, as_target<NormSpace>(target), run);
-  };
+  const auto norm = [&](double p) { return dense_space<NormSpace>(rows, given, run, p); };
   switch (options.metric) {
     case Metric::euclidean:
       return norm(2);
@@ -47,22 +59,20 @@ SpacePtr make_space(MatrixView<T> rows, const MetricOptions& options, Run& run,
       return norm(options.p);
     case Metric::cosine:
     case Metric::correlation:
-      return std::make_shared<AngularSpace>(rows, options.metric == Metric::correlation,
-                                            as_target<AngularSpace>(target), run);
+      return dense_space<AngularSpace>(rows, given, run, options.metric == Metric::correlation);
     case Metric::hamming:
-      return std::make_shared<HammingSpace>(rows, as_target<HammingSpace>(target), run);
+      return dense_space<HammingSpace>(rows, given, run);
     case Metric::haversine:
     case Metric::earth:
-      return std::make_shared<HaversineSpace>(
-          rows, options.metric == Metric::earth ? kEarth : kUnitSphere,
-          as_target<HaversineSpace>(target), run);
+      return dense_space<HaversineSpace>(rows, given, run,
+                                         options.metric == Metric::earth ? kEarth : kUnitSphere);
     case Metric::tanimoto:
-      return std::make_shared<FingerprintSpace>(rows, as_target<FingerprintSpace>(target), run);
+      return own_space<FingerprintSpace>(rows, as_target<FingerprintSpace>(target), run);
     case Metric::minmax:  // counts are mostly 0
       return sparse_space_of(rows, Metric::minmax, as_target<SparseSpace>(target), run);
     case Metric::precomputed:
-      if (target != nullptr) return std::make_shared<CrossSpace<T>>(rows, *target, run);
-      return std::make_shared<SquareSpace<T>>(rows, run);
+      if (target != nullptr) return own_space<CrossSpace<T>>(rows, *target, run);
+      return own_space<SquareSpace<T>>(rows, run);
   }
   reject("the metric is not a value of Metric");
 }
@@ -71,7 +81,7 @@ inline SpacePtr make_space(PackedBits bits, const MetricOptions& options, Run& r
                            const Space* target = nullptr) {
   if (options.metric != Metric::tanimoto)
     reject_metric(options.metric, "PackedBits", {Metric::tanimoto});
-  return std::make_shared<FingerprintSpace>(bits, as_target<FingerprintSpace>(target), run);
+  return own_space<FingerprintSpace>(bits, as_target<FingerprintSpace>(target), run);
 }
 
 template <class T>
@@ -79,7 +89,7 @@ SpacePtr make_space(SparseView<T> rows, const MetricOptions& options, Run& run,
                     const Space* target = nullptr) {
   const bool is_euclidean = options.metric == Metric::minkowski && options.p == 2;
   const Metric metric = is_euclidean ? Metric::euclidean : options.metric;
-  if (metric == Metric::precomputed) return std::make_shared<DistanceGraph>(rows, target);
+  if (metric == Metric::precomputed) return own_space<DistanceGraph>(rows, target);
   check_shape(rows.starts, rows.rows, rows.columns);
   // Packed bits search faster, and are used where they take no more memory than the entries.
   const auto entry_bits =
@@ -87,9 +97,8 @@ SpacePtr make_space(SparseView<T> rows, const MetricOptions& options, Run& run,
   const bool packs = target != nullptr
                          ? dynamic_cast<const FingerprintSpace*>(target) != nullptr
                          : metric == Metric::tanimoto && rows.columns <= entry_bits / rows.rows;
-  if (packs)
-    return std::make_shared<FingerprintSpace>(rows, as_target<FingerprintSpace>(target), run);
-  return std::make_shared<SparseSpace>(rows, metric, as_target<SparseSpace>(target), run);
+  if (packs) return own_space<FingerprintSpace>(rows, as_target<FingerprintSpace>(target), run);
+  return own_space<SparseSpace>(rows, metric, as_target<SparseSpace>(target), run);
 }
 
 template <class T>
@@ -97,7 +106,7 @@ SpacePtr make_space(CondensedView<T> matrix, const MetricOptions& /*options*/, R
                     const Space* target = nullptr) {
   if (target != nullptr)
     reject("precomputed queries need a row of distances each, and cannot be condensed");
-  return std::make_shared<CondensedSpace<T>>(matrix, run);
+  return own_space<CondensedSpace<T>>(matrix, run);
 }
 
 /// The caller's own space, not owned.

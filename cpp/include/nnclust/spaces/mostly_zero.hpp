@@ -9,8 +9,7 @@
 namespace nnclust::detail {
 
 template <class T>
-std::shared_ptr<const Space> sparse_space_of(MatrixView<T> rows, Metric metric,
-                                             const SparseSpace* target, Run& run) {
+SpacePtr sparse_space_of(MatrixView<T> rows, Metric metric, const SparseSpace* target, Run& run) {
   check_shape(rows.values, rows.rows, rows.columns);
   const auto is_stored = [](T value) { return value != 0; };
   Buffer<std::int64_t> starts(rows.rows + 1, 0);
@@ -34,15 +33,14 @@ std::shared_ptr<const Space> sparse_space_of(MatrixView<T> rows, Metric metric,
   });
   const SparseView<double> sparse{starts.data(), columns.data(), values.data(), rows.rows,
                                   rows.columns};
-  return std::make_shared<SparseSpace>(sparse, metric, target, run);
+  return own_space<SparseSpace>(sparse, metric, target, run);
 }
 
 /// Among rows that are mostly zero, most pairs tie, and only an inverted index can pass them over.
 /// It is taken where its distances are the same to the last bit: under cosine, and for 0 and 1
 /// if no queries will come, since those may hold other values.
-inline std::shared_ptr<const Space> sparse_if_mostly_zero(std::shared_ptr<const Space> space,
-                                                          Metric metric, bool expects_queries,
-                                                          Run& run) {
+inline SpacePtr sparse_if_mostly_zero(SpacePtr space, Metric metric, bool expects_queries,
+                                      Run& run) {
   constexpr std::size_t kCellsForEachEntry = 32;
   const bool may_be_same =
       metric == Metric::cosine || (metric == Metric::euclidean && !expects_queries);

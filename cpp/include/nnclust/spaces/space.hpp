@@ -1,6 +1,7 @@
 // Rows with a distance between them: all that searches and algorithms know of the data.
 #pragma once
 
+#include <memory>
 #include <nnclust/core/matrix.hpp>
 #include <nnclust/core/sort.hpp>
 #include <nnclust/spaces/coordinates.hpp>
@@ -87,6 +88,15 @@ class Space {
 };
 
 namespace detail {
+
+using SpacePtr = std::shared_ptr<const Space>;
+
+/// Unlike `std::make_shared`, it compiles one control block for every kind of space.
+template <class Kind, class... Arguments>
+SpacePtr own_space(Arguments&&... arguments) {
+  const Space* space = new Kind(std::forward<Arguments>(arguments)...);
+  return SpacePtr(space);
+}
 
 inline void check_width(std::size_t of_queries, std::size_t of_data, const char* unit = "columns") {
   if (of_queries != of_data)

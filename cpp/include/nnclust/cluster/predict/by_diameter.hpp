@@ -102,7 +102,8 @@ class FixedDiameterPredictor {
       for (std::size_t first = 0; first < queries.size(); first += batch) {
         Suggestions near;
         near.found.resize(std::min(batch, queries.size() - first));
-        founders_->search(
+        find_nearest(
+            *founders_,
             {from, &queries[first], near.found.size(), points, width, {diameter_}, near, run});
         for (auto& [query, suggested] : near.found) {
           if (suggested.size() == wanted) {

@@ -25,7 +25,8 @@ class AnchorPredictor {
     // A search for the nearest need not meet every anchor in reach, but it lists no strangers.
     const Space::Traits& traits = from->traits();
     if (choice_ == Choice::nearest && !traits.is_stored && (!traits.has_strangers || radius_ < 1)) {
-      anchors_->search({*from, rows.data(), rows.size(), points, 1, {radius_}, choices, run});
+      find_nearest(*anchors_,
+                   {*from, rows.data(), rows.size(), points, 1, {radius_}, choices, run});
       const auto is_done = [&](Index row) { return !traits.has_strangers || !from->is_empty(row); };
       rows.erase(std::remove_if(rows.begin(), rows.end(), is_done), rows.end());
     }

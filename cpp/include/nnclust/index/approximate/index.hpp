@@ -27,9 +27,6 @@ class ApproximateIndex final : public RowIndex {
 
   double recall() const override { return plan_.recall; }
 
-  void search(const Search& search) const override { scan_rows(search); }
-  void find_pairs(const RadiusSearch& search) const override { scan_within(search); }
-
   /// Near cells come first, since they set the limits that spare the lists most later offers.
   void join(const Search& search) const override {
     constexpr std::size_t kMostInARound = 16;  // bounds the memory for visitors

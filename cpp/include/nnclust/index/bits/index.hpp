@@ -35,13 +35,13 @@ class BitIndex final : public RowIndex {
 
   void join(const Search& search) const override { search_in_order(search, bits_); }
 
-  void search(const Search& search) const override {
+  void search(const Search& search) const {
     const std::optional<BitRows> from = bits_.like_these(search.from);
     if (!from) return scan_rows(search);
     search_in_order(search.in_order(rows_by_ones(search, *from)), *from);
   }
 
-  void find_pairs(const RadiusSearch& search) const override {
+  void find_pairs(const RadiusSearch& search) const {
     const std::optional<BitRows> from = bits_.like_these(search.from);
     if (!from || search.reach.of_all >= 1) return scan_within(search);
     if (search.is_join()) return find_in_order(search, *from);

@@ -28,11 +28,9 @@ class PostingIndex final : public RowIndex {
     search_in_order(search, [&] { return NearestOffers(search); });
   }
 
-  void search(const Search& search) const override {
-    join(search.in_order(rows_by_base_term(search)));
-  }
+  void search(const Search& search) const { join(search.in_order(rows_by_base_term(search))); }
 
-  void find_pairs(const RadiusSearch& given) const override {
+  void find_pairs(const RadiusSearch& given) const {
     if (Policy::kHasStrangers && given.reach.of_all >= 1) return scan_within(given);
     const auto find = [&](const RadiusSearch& search) {
       search_in_order(search, [&] {

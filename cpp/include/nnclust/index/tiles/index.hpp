@@ -29,7 +29,7 @@ class TileIndex final : public RowIndex {
     lists.finish();
   }
 
-  void search(const Search& given) const override {
+  void search(const Search& given) const {
     if (!given.from.traits().coordinates) return scan_rows(given);
     face_queries(given, [&](const Search& search, const TileRounds& rounds) {
       TileLists lists(search, scale_);
@@ -38,7 +38,7 @@ class TileIndex final : public RowIndex {
     });
   }
 
-  void find_pairs(const RadiusSearch& given) const override {
+  void find_pairs(const RadiusSearch& given) const {
     if (!given.from.traits().coordinates) return scan_within(given);
     if (!given.is_join())
       return face_queries(given, [](const RadiusSearch& search, const TileRounds& rounds) {
@@ -49,14 +49,11 @@ class TileIndex final : public RowIndex {
   }
 
   /// Each pair of rows is scored once, for both.
-  void exchange(const RowIndex& other, const Search& by_others,
-                const Search& by_own) const override {
-    const auto* tiles = dynamic_cast<const TileIndex*>(&other);
-    if (tiles == nullptr) return RowIndex::exchange(other, by_others, by_own);
-    TileSide own = own_side(scale_), theirs = tiles->own_side(scale_);
+  void exchange(const TileIndex& other, const Search& by_others, const Search& by_own) const {
+    TileSide own = own_side(scale_), theirs = other.own_side(scale_);
     TileLists own_lists(by_own, scale_), their_lists(by_others, scale_);
     measure_radii(own, by_own.run);
-    tiles->measure_radii(theirs, by_own.run);
+    other.measure_radii(theirs, by_own.run);
     TileRounds(own, theirs, by_own.run).exchange(own_lists, their_lists);
     own_lists.finish();
     their_lists.finish();

@@ -22,14 +22,14 @@ class TreeIndex final : public RowIndex {
 
   /// A tree of the queries puts neighbours into one packet. Queries that are few for the points lie
   /// far apart, and would only hinder each other.
-  void search(const Search& search) const override {
+  void search(const Search& search) const {
     if (!search.from.traits().coordinates) return scan_rows(search);
     in_tree_order(search, [&](const Search& ordered, const KdTree& queries) {
       walk(ordered, queries, lanes_for(queries));
     });
   }
 
-  void find_pairs(const RadiusSearch& search) const override {
+  void find_pairs(const RadiusSearch& search) const {
     if (search.is_join()) return walk_together(tree_, tree_, search);
     if (!search.from.traits().coordinates) return scan_within(search);
     in_tree_order(search, [&](const RadiusSearch& ordered, const KdTree& queries) {
@@ -38,12 +38,9 @@ class TreeIndex final : public RowIndex {
   }
 
   /// Each side's tree is already a tree of the other's queries.
-  void exchange(const RowIndex& other, const Search& by_others,
-                const Search& by_own) const override {
-    const auto* theirs = dynamic_cast<const TreeIndex*>(&other);
-    if (theirs == nullptr) return RowIndex::exchange(other, by_others, by_own);
-    walk(by_others, theirs->tree_, lanes_for(theirs->tree_));
-    theirs->walk(by_own, tree_, theirs->lanes_for(tree_));
+  void exchange(const TreeIndex& theirs, const Search& by_others, const Search& by_own) const {
+    walk(by_others, theirs.tree_, lanes_for(theirs.tree_));
+    theirs.walk(by_own, tree_, theirs.lanes_for(tree_));
   }
 
   /// How many points of `tree` a list of `width` meets on average, from a sample.

@@ -45,5 +45,7 @@ inline void walk_exactly(const KdTree& tree, const Search& search, const double*
 
 #define NNCLUST_KERNEL "nnclust/index/tree/networks.inl"
 #include <nnclust/core/simd/each_path.inl>
+#define NNCLUST_KERNEL "nnclust/index/tree/packet_lists.inl"
+#include <nnclust/core/simd/each_path.inl>
 #define NNCLUST_KERNEL "nnclust/index/tree/packet_walk.inl"
 #include <nnclust/core/simd/each_path.inl>
