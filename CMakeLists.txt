@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18...4.5)
-project(nnclust VERSION 0.1.0 LANGUAGES CXX)
+project(nnclust VERSION 0.2.0 LANGUAGES CXX)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -18,10 +18,17 @@ target_include_directories(nnclust SYSTEM INTERFACE $<BUILD_INTERFACE:${NNCLUST_
 if(SKBUILD)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
-  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  set(search_sources inputs neighbors queries blocks radius)
+  set(cluster_sources module rdkit cluster communities graph chameleon)
+  foreach(half search cluster)
+    list(TRANSFORM ${half}_sources REPLACE ".+" "cpp/bindings/\\0.cpp")
+    set_source_files_properties(${${half}_sources} PROPERTIES UNITY_GROUP ${half})
+  endforeach()
   # Link-time optimisation would only slow the build: the library is header-only.
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
-  pybind11_add_module(_core ${binding_sources})
+  pybind11_add_module(_core ${search_sources} ${cluster_sources})
+  # Each translation unit compiles the headers again, so there are only two.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   target_link_libraries(_core PRIVATE nnclust::nnclust)
   install(TARGETS _core DESTINATION .)
 endif()

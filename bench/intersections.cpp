@@ -52,8 +52,9 @@ int main() {
     values[i] = static_cast<double>(scramble(i) >> 11);
   Run run({1, nullptr});
   for (const Index k : {10, 20, 50}) {
-    const Lists lists = lists_for(MatrixView<double>(values.data(), values.size() / 2, 2),
-                                  std::optional(k), Output::lists, {}, run);
+    const Lists lists =
+        GraphSource(MatrixView<double>(values.data(), values.size() / 2, 2), {k}, {}, run)
+            .with_copies(Output::lists);
     report("marks", lists, [&] { return by_marks(lists); });
     report("sorted sets", lists, [&] { return by_sorted_sets(lists, run); });
   }

@@ -44,6 +44,10 @@ def far_blobs(count, size, seed=0):
     return noise + 100 * truth[:, None], truth
 
 
+def three_blobs(rng):
+    return np.repeat(np.eye(3, 8) * 20, 300, 0) + rng.normal(size=(900, 8))
+
+
 def as_dicts(neighbors):
     """Lists in the form that the reference uses."""
     return [

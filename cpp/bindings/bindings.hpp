@@ -35,26 +35,36 @@ inline Strength to_strength(const Threshold& threshold) {
 struct Source {
   std::variant<MatrixView<float>, MatrixView<double>, MatrixView<Float16>, MatrixView<std::int8_t>,
                PackedBits, SparseView<double>, CondensedView<float>, CondensedView<double>,
-               std::shared_ptr<const Space>, NeighborsView>
+               std::shared_ptr<const Space>, NeighborGraph>
       input;
   py::object owner;
 };
 
-std::shared_ptr<const Space> make_space(const Source& source, const MetricOptions& options,
-                                        detail::Run& run, const Space* target = nullptr);
-bool holds_lists(const Source& source, const MetricOptions& options);
+detail::SpacePtr make_space(const Source& source, const MetricOptions& options, detail::Run& run,
+                            const Space* target = nullptr);
 bool has_no_rows(const Source& source);
-detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run& run);
+std::optional<NeighborGraph> lists_in(const Source& source, Count k, const SearchOptions& options);
+std::optional<NeighborGraph> query_lists_in(const Source& source, std::size_t k,
+                                            const SearchOptions& options, detail::Run& run);
 detail::Searcher searcher_over(const Source& source, const SearchOptions& options, detail::Run& run,
                                bool expects_queries = false);
-detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
-                             const SearchOptions& options);
 
 /// An algorithm's options, starting from the common ones.
 template <class Options>
 Options extend(const SearchOptions& common) {
   Options options;
   static_cast<SearchOptions&>(options) = common;
+  return options;
+}
+
+template <class Options = WeightedOptions>
+Options weighted(const SearchOptions& common, const OptionalArray<double>& weights) {
+  Options options(common);
+  if (!weights) return options;
+  const VectorView<double> given = vector_view("sample_weight", *weights);
+  if (given.size == 0)
+    detail::reject("sample_weight is empty; give a weight for each row, or None");
+  options.sample_weight.assign(given.begin(), given.end());
   return options;
 }
 
@@ -84,11 +94,21 @@ inline Labels to_labels(const Array<Index>& names) {
   return {view.begin(), view.end()};
 }
 
-/// Indices, distances, ranks and originals; the last three may be None.
-py::tuple to_tuple(Neighbors& neighbors);
+/// Shares the array with NumPy, as rows of `columns` if that is not 0. None if it is null.
+template <class T>
+py::object to_array(const Shared<T>& values, std::size_t size, std::size_t columns = 0) {
+  if (values == nullptr && size > 0) return py::none();
+  auto owned = std::make_unique<Shared<T>>(values);
+  const py::capsule owner(owned.get(), [](void* array) { delete static_cast<Shared<T>*>(array); });
+  const T* first = owned.release()->get();
+  return columns == 0 ? py::array_t<T>(size, first, owner)
+                      : py::array_t<T>({size, columns}, first, owner);
+}
 
-/// The arguments of `Neighbors._wrap`.
-py::tuple with_details(Neighbors& found);
+/// The fields of Python's `Graph`, in their order. `graph` owns its arrays.
+py::tuple to_fields(const NeighborGraph& graph);
+/// Borrows the lists of Python's `Graph`, and adds them to `owners`.
+NeighborGraph from_fields(py::handle fields, py::list& owners);
 
 /// Weights, indices and starts, as SciPy takes them, and the targets.
 template <class Work>

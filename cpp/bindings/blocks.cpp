@@ -12,7 +12,8 @@ namespace {
 using namespace detail;
 
 void bind_search_steps(py::module_& module) {
-  module.def("resolve_k", [](Count k, std::size_t rows) { return resolve_k(k, rows); });
+  module.def("resolve_k",
+             [](Count k, std::size_t rows) { return ListLength{k}.resolve(rows, rows); });
   module.def("resolve_query_k", resolve_query_k);
   module.def("resolve_max_distance", [](const SearchOptions& options) {
     const Run checks_threads(options);
@@ -41,22 +42,22 @@ void bind_search_steps(py::module_& module) {
                                 const SearchOptions& options) {
     const std::size_t rows = vector_view("positions", positions).size;
     const double* reaches = reach ? vector_view("reach", *reach, rows).values : nullptr;
-    Neighbors found = without_gil([&] {
+    const Lists found = without_gil([&] {
       Run run(options);
-      const Searcher searcher = searcher_for(source, options, run);
-      if (!searcher || searcher.space->size() != rows || split >= rows || k == 0 || k > kMaxRows)
+      const Searcher searcher = searcher_over(source, options, run);
+      if (searcher.space->size() != rows || split >= rows || k == 0 || k > kMaxRows)
         reject("the positions, the split and k must fit the block");
       return search_block(searcher, positions.data(), k, split, reaches, run);
     });
-    return to_tuple(found);
+    return py::make_tuple(to_array(found.indices, rows, k), to_array(found.distances, rows, k));
   });
   module.def("merge_lists",
              [](Array<Index>& indices, Array<double>& distances, const Array<Index>& rows,
                 const Array<Index>& offered, const Array<double>& offered_distances) {
-               const NeighborsView own = neighbors_view(indices, distances);
+               const Lists own = lists_view(indices, distances);
                require_shape("the offers", offered, {vector_view("rows", rows).size, own.k});
-               require_indices("rows", rows, own.rows);
-               const NeighborsView offers = neighbors_view(offered, offered_distances);
+               require_indices("rows", rows, own.size);
+               const Lists offers = lists_view(offered, offered_distances);
                without_gil([&] {
                  merge_lists(indices.mutable_data(), distances.mutable_data(), rows.data(), offers);
                });
@@ -73,9 +74,9 @@ void bind_linking_steps(py::module_& module) {
   module.def("link_part", [](const Array<Index>& positions, const Array<Index>& indices,
                              const Array<Index>& copies, std::size_t total, Strength kt,
                              const std::string& pairs, const SearchOptions& options) {
-    const NeighborsView part = neighbors_view(indices);
-    require_shape("positions", positions, {part.rows});
-    require_shape("copies", copies, {part.rows});
+    const Lists part = lists_view(indices);
+    require_shape("positions", positions, {part.size});
+    require_shape("copies", copies, {part.size});
     require_indices("positions", positions, total);
     require_indices("indices", indices, total, kNone);
     return to_array(without_gil([&] {

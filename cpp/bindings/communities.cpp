@@ -7,13 +7,6 @@
 namespace nnclust::python {
 namespace {
 
-AutoClusterOptions auto_options(const SearchOptions& common, bool noise, Index min_cluster_size) {
-  AutoClusterOptions options(common);
-  options.noise = noise;
-  options.min_cluster_size = min_cluster_size;
-  return options;
-}
-
 py::array stacked(const std::vector<Labels>& levels) {
   Buffer<std::int64_t> all;
   all.reserve(levels.size() * levels[0].size());
@@ -32,32 +25,42 @@ void bind_communities(py::module_& module) {
                return labels_from([&] { return leiden_graph(graph, resolution, options); });
              });
   module.def("leiden", [](const Source& source, Count k, const std::vector<double>& resolutions,
-                          const SearchOptions& options) {
+                          const OptionalArray<double>& weights, const SearchOptions& common) {
+    const WeightedOptions options = weighted(common, weights);
     if (resolutions.empty()) detail::reject("resolution is empty; give at least one");
     return stacked(without_gil([&] { return leiden_at_each(source, k, resolutions, options); }));
   });
 
-  module.def("auto_cluster", [](const Source& source, Count n_clusters, bool noise,
-                                Index min_cluster_size, const SearchOptions& common) {
-    const AutoClusterOptions options = auto_options(common, noise, min_cluster_size);
-    return labels_from([&] { return auto_cluster(source, n_clusters, options); });
-  });
   module.def("auto_levels", [](const Source& source, const SearchOptions& options) {
     return stacked(without_gil([&] { return auto_levels(source, options); }));
   });
-  module.def("auto_fit", [](const Source& source, Count n_clusters, bool noise,
-                            Index min_cluster_size, const SearchOptions& common) {
+  module.def("auto_cluster", [](const Source& source, Count n_clusters, bool noise,
+                                Index min_cluster_size, const OptionalArray<double>& weights,
+                                bool wants_levels, const SearchOptions& common) {
+    auto options = weighted<AutoClusterOptions>(common, weights);
+    options.noise = noise;
+    options.min_cluster_size = min_cluster_size;
     Labels labels;
     std::vector<Labels> levels;
-    std::vector<double> firmness;
+    std::vector<double> memberships;
+    detail::NoiseTest test;
     without_gil([&] {
-      detail::AutoClustering clustering(source, n_clusters,
-                                        auto_options(common, noise, min_cluster_size));
-      labels = clustering.labels();
+      detail::Run run(options);
+      detail::AutoClustering clustering = auto_clustering(source, n_clusters, options, run);
+      labels = clustering.labels(&test);
+      if (!wants_levels) return;
       levels = clustering.levels();
-      firmness = clustering.membership(labels);
+      memberships = clustering.memberships(labels).of_rows;
     });
-    return py::make_tuple(to_int64(labels), stacked(levels), to_array(std::move(firmness)));
+    const py::object stored =
+        !noise ? py::object(py::none())
+               : py::make_tuple(to_array(std::move(test.clusters)),
+                                to_array(std::move(test.stack_weights)), test.densities.dimension,
+                                test.densities.median_radii, test.k, test.are_squared);
+    if (!wants_levels)
+      return py::tuple(py::make_tuple(to_int64(labels), stored, py::none(), py::none()));
+    return py::tuple(py::make_tuple(to_int64(labels), stored, stacked(levels),
+                                    to_array(std::move(memberships))));
   });
   module.def("membership",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {

@@ -52,24 +52,6 @@ Source from_items(const py::list& objects, const Array<Index>& ranks, const py::
   return {std::shared_ptr<const Space>(holder, &space), py::make_tuple(objects, metric)};
 }
 
-using ListArrays =
-    std::tuple<Array<Index>, OptionalArray<double>, OptionalArray<Index>, OptionalArray<Index>>;
-
-Source from_lists(const ListArrays& arrays, bool are_squared,
-                  const std::optional<std::pair<ListArrays, Array<Index>>>& distinct,
-                  std::size_t targets) {
-  NeighborsView view = std::apply(neighbors_view, arrays);
-  view.are_squared = are_squared;
-  view.targets = targets;
-  if (distinct) {
-    NeighborsView among_distinct = std::apply(neighbors_view, distinct->first);
-    among_distinct.are_squared = are_squared;
-    view.distinct = std::make_shared<NeighborsView>(std::move(among_distinct));
-    view.distinct_of_row = vector_view("the rows' stacks", distinct->second, view.rows).values;
-  }
-  return {view, py::make_tuple(arrays, distinct)};
-}
-
 template <class T>
 void bind_dense(py::class_<Source>& source) {
   source.def_static(
@@ -95,7 +77,7 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
   return std::visit(
       [&](const auto& input) -> std::shared_ptr<const Space> {
         using Input = std::decay_t<decltype(input)>;
-        if constexpr (std::is_same_v<Input, NeighborsView>) {
+        if constexpr (std::is_same_v<Input, NeighborGraph>) {
           detail::reject(
               "this needs the distance of any pair, which Neighbors do not hold; pass the data");
         } else if constexpr (std::is_same_v<Input, std::shared_ptr<const Space>>) {
@@ -108,29 +90,25 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
       source.input);
 }
 
-bool holds_lists(const Source& source, const MetricOptions& options) {
-  return std::visit([&](const auto& input) { return detail::holds_lists(input, options); },
-                    source.input);
-}
-
 bool has_no_rows(const Source& source) {
   return std::visit([](const auto& input) { return detail::has_no_rows(input); }, source.input);
 }
 
-detail::ReadyMade ready_queries(const Source& source, std::size_t k, detail::Run& run) {
-  return std::visit([&](const auto& input) { return detail::ready_queries(input, k, run); },
+std::optional<NeighborGraph> lists_in(const Source& source, Count k, const SearchOptions& options) {
+  return std::visit([&](const auto& input) { return detail::lists_in(input, k, options); },
                     source.input);
+}
+
+std::optional<NeighborGraph> query_lists_in(const Source& source, std::size_t k,
+                                            const SearchOptions& options, detail::Run& run) {
+  return std::visit(
+      [&](const auto& input) { return detail::query_lists_in(input, k, options, run); },
+      source.input);
 }
 
 detail::Searcher searcher_over(const Source& source, const SearchOptions& options, detail::Run& run,
                                bool expects_queries) {
   return detail::searcher_of(make_space(source, options, run), options, run, expects_queries);
-}
-
-detail::ReadyMade ready_made(const Source& source, detail::ListLength length,
-                             const SearchOptions& options) {
-  return std::visit([&](const auto& input) { return detail::ready_made(input, length, options); },
-                    source.input);
 }
 
 void bind_inputs(py::module_& module) {
@@ -151,10 +129,13 @@ void bind_inputs(py::module_& module) {
                   py::make_tuple(starts, indices, values)};
   });
   source.def_static("numbered", [](std::size_t rows) {
-    return Source{std::make_shared<detail::NumberedSpace>(rows), py::none()};
+    return Source{detail::own_space<detail::NumberedSpace>(rows), py::none()};
   });
   source.def_static("items", &from_items);
-  source.def_static("lists", &from_lists);
+  source.def_static("graph", [](py::handle fields) {
+    py::list owners;
+    return Source{from_fields(fields, owners), owners};
+  });
 }
 
 }  // namespace nnclust::python

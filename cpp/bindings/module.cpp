@@ -29,12 +29,26 @@ SearchOptions make_options(const std::string& metric, double p, double max_dista
   options.recall = recall.value_or(kAutomaticRecall);
   options.n_jobs = n_jobs;
   options.progress = poll_python(report);
+  options.warn = [](const std::string& text) {
+    with_gil([&] { py::module_::import("nnclust._errors").attr("warn")(text); });
+  };
   return options;
+}
+
+void raise_input_error(std::exception_ptr thrown) {
+  try {
+    std::rethrow_exception(std::move(thrown));
+  } catch (const InputError& error) {
+    const auto& [row, column, option, remedy] = error.cause;
+    const py::object kind = py::module_::import("nnclust._errors").attr("InputError");
+    py::set_error(kind, kind(error.reason(), row, column, option, remedy));
+  }
 }
 
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
+  py::register_local_exception_translator(raise_input_error);
   py::class_<SearchOptions>(module, "Options")
       .def(py::init(&make_options), py::arg("metric"), py::kw_only(), py::arg("p") = 2.0,
            py::arg("max_distance") = kInfinity, py::arg("duplicates") = "keep",
@@ -42,6 +56,7 @@ PYBIND11_MODULE(_core, module) {
            py::arg("recall") = 1.0, py::keep_alive<1, 8>());
   module.def("metric_name",
              [](const std::string& name) { return detail::name_of(parse_metric(name)); });
+  module.def("allowed_cores", detail::allowed_cores);
   module.def("is_squared",
              [](const std::string& name) { return detail::is_squared(parse_metric(name)); });
   module.def("simd_path_count", [] { return simd_paths().size(); });

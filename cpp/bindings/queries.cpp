@@ -2,6 +2,7 @@
 #include <nnclust/cluster/predict/by_diameter.hpp>
 #include <nnclust/cluster/predict/by_links.hpp>
 #include <nnclust/cluster/predict/by_radius.hpp>
+#include <nnclust/cluster/predict/by_vote.hpp>
 #include <string>
 
 #include "bindings.hpp"
@@ -32,10 +33,29 @@ void bind_anchor_predictor(py::module_& module, const char* name) {
   bind_predictor<Predictor>(module, name).def(py::init(make), py::keep_alive<1, 2>());
 }
 
-template <class Work>
-py::tuple lists_from(Work work) {
-  Neighbors found = without_gil(work);
-  return with_details(found);
+py::tuple nearest_rows(const detail::QuerySearcher& searcher, const Source& queries, Count k,
+                       const SearchOptions& options) {
+  return to_fields(without_gil([&] {
+    detail::Run run(options);
+    return searcher.search(queries, searcher.resolve_k(k), options.max_distance, run).lists;
+  }));
+}
+
+/// As communities.cpp gave it.
+using StoredNoiseTest =
+    std::tuple<Array<Index>, Array<Index>, double, std::vector<double>, Index, bool>;
+
+std::unique_ptr<detail::VotePredictor> vote_predictor(const Source& data, const Array<Index>& names,
+                                                      const OptionalArray<double>& weights,
+                                                      const std::optional<StoredNoiseTest>& stored,
+                                                      const SearchOptions& common) {
+  std::optional<detail::NoiseTest> test;
+  if (stored) {
+    const auto& [clusters, stack_weights, dimension, median_radii, k, are_squared] = *stored;
+    test = {
+        to_labels(clusters), to_labels(stack_weights), {dimension, median_radii}, k, are_squared};
+  }
+  return build<detail::VotePredictor>(data, to_labels(names), test, weighted(common, weights));
 }
 
 template <class Data>
@@ -51,12 +71,11 @@ void bind_queries(py::module_& module) {
   const py::keep_alive<1, 2> keeps_data;
   py::class_<SearchIndex>(module, "Index")
       .def(py::init(&build<SearchIndex, Source, SearchOptions>), keeps_data)
-      .def(
-          "knn",
-          [](const SearchIndex& index, const Source& queries, Count k,
-             const SearchOptions& options) {
-            return lists_from([&] { return index.knn(queries, k, options.max_distance, options); });
-          })
+      .def("knn",
+           [](const SearchIndex& index, const Source& queries, Count k,
+              const SearchOptions& options) {
+             return nearest_rows(index.searcher(), queries, k, options);
+           })
       .def("radius_neighbors",
            [](const SearchIndex& index, const Source& queries, double max_distance,
               const SearchOptions& options) {
@@ -68,7 +87,12 @@ void bind_queries(py::module_& module) {
   module.def("assign", &assign_labels<Source>);
   module.def("knn_of_queries",
              [](const Source& data, const Source& queries, Count k, const SearchOptions& options) {
-               return lists_from([&] { return knn(data, k, queries, options); });
+               const auto searcher = without_gil([&] {
+                 detail::Run run(options);
+                 return std::make_unique<detail::QuerySearcher>(
+                     data, options, k, detail::QuerySearcher::Use::once, run);
+               });
+               return nearest_rows(*searcher, queries, k, options);
              });
 
   bind_predictor<JarvisPatrickPredictor>(module, "JarvisPatrickPredictor")
@@ -90,6 +114,8 @@ void bind_queries(py::module_& module) {
                                                min_pts, options);
            }),
            keeps_data);
+  bind_predictor<detail::VotePredictor>(module, "VotePredictor")
+      .def(py::init(&vote_predictor), keeps_data);
   bind_anchor_predictor<ButinaPredictor, ButinaClusters>(module, "ButinaPredictor");
   bind_anchor_predictor<DbscanPredictor, DbscanClusters>(module, "DbscanPredictor");
   bind_predictor<FixedDiameterPredictor>(module, "FixedDiameterPredictor")

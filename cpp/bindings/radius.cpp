@@ -33,17 +33,22 @@ void bind_radius(py::module_& module) {
     });
     return to_array(std::move(distances));
   });
-  module.def("butina", [](const Source& data, double max_distance, const SearchOptions& options) {
+  module.def("butina", [](const Source& data, double max_distance,
+                          const OptionalArray<double>& weights, const SearchOptions& common) {
+    const WeightedOptions options = weighted(common, weights);
     const ButinaClusters found =
         without_gil([&] { return butina_with_centroids(data, max_distance, options); });
     return py::make_tuple(to_int64(found.labels), to_int64(found.centroids));
   });
-  module.def("dbscan", [](const Source& data, double eps, Index min_pts, bool wants_cores,
-                          const SearchOptions& options) {
-    const DbscanClusters found = without_gil(
-        [&] { return detail::find_dense_clusters(data, eps, min_pts, options, wants_cores); });
-    return py::make_tuple(to_int64(found.labels), to_int64(found.cores));
-  });
+  module.def("dbscan",
+             [](const Source& data, double eps, Index min_pts, const OptionalArray<double>& weights,
+                bool wants_cores, const SearchOptions& common) {
+               const WeightedOptions options = weighted(common, weights);
+               const DbscanClusters found = without_gil([&] {
+                 return detail::find_dense_clusters(data, eps, min_pts, options, wants_cores);
+               });
+               return py::make_tuple(to_int64(found.labels), to_int64(found.cores));
+             });
   module.def("maxmin", [](const Source& data, Index n_picks, const std::vector<Index>& first,
                           const SearchOptions& options) {
     return labels_from([&] { return maxmin(data, n_picks, first, options); });

@@ -5,7 +5,8 @@
 #include <pybind11/numpy.h>
 
 #include <algorithm>
-#include <nnclust/neighbors/neighbors.hpp>
+#include <nnclust/core/matrix.hpp>
+#include <nnclust/neighbors/lists.hpp>
 #include <optional>
 
 namespace nnclust::python {
@@ -89,16 +90,15 @@ std::size_t sparse_rows(const Array<std::int64_t>& starts, const Array<Integer>&
   return offsets.size - 1;
 }
 
-inline NeighborsView neighbors_view(const Array<Index>& indices,
-                                    const OptionalArray<double>& distances = {},
-                                    const OptionalArray<Index>& ranks = {},
-                                    const OptionalArray<Index>& originals = {}) {
-  const MatrixView<Index> lists = matrix_view("indices", indices);
-  NeighborsView view{lists.rows, lists.columns, lists.values};
-  if (distances) view.distances = matrix_view("distances", *distances, view.rows, view.k).values;
-  if (ranks) view.ranks = vector_view("the tie order", *ranks, view.rows).values;
-  if (originals) view.originals = vector_view("the first copies", *originals, view.rows).values;
-  return view;
+inline detail::Lists lists_view(const Array<Index>& indices,
+                                const OptionalArray<double>& distances = {}) {
+  const MatrixView<Index> view = matrix_view("indices", indices);
+  detail::Lists lists;
+  lists.set_lists(view.rows, view.columns, detail::borrow(view.values));
+  if (distances)
+    lists.distances =
+        detail::borrow(matrix_view("distances", *distances, lists.size, lists.k).values);
+  return lists;
 }
 
 }  // namespace nnclust::python

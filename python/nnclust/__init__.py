@@ -3,41 +3,52 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ._assign import assign
-from ._auto import auto_cluster, auto_levels, membership
-from ._clustering import chameleon, fixed_diameter, jarvis_patrick, snn_density
-from ._graph import snn_graph
+from ._chem.molecules import Molecules, read_molecules
+from ._chem.split import split
+from ._cluster.auto import auto_cluster, auto_levels, membership
+from ._cluster.butina import butina
+from ._cluster.chameleon import chameleon
+from ._cluster.dbscan import dbscan
+from ._cluster.fixed_diameter import fixed_diameter
+from ._cluster.hierarchy import Hierarchy, snn_hierarchy
+from ._cluster.jarvis_patrick import jarvis_patrick
+from ._cluster.leiden import leiden, leiden_graph
+from ._cluster.maxmin import maxmin
+from ._cluster.snn_density import snn_density
+from ._cluster.tables import summarize, sweep
+from ._data.packed_bits import PackedBits
+from ._errors import InputError
 from ._headers import get_cmake_dir, get_include
-from ._hierarchy import Hierarchy, snn_hierarchy
-from ._index import Index
-from ._knn import knn
-from ._leiden import leiden, leiden_graph
-from ._molecules import Molecules, read_molecules
-from ._neighbors import Neighbors
-from ._packed_bits import PackedBits
-from ._radius import butina, dbscan, maxmin, radius_neighbors
-from ._split import split
-from ._tables import summarize, sweep
+from ._search.assign import assign
+from ._search.index import Index
+from ._search.knn import knn
+from ._search.neighbors import Neighbors
+from ._search.radius import radius_neighbors
+from ._search.snn_graph import snn_graph
+from ._store import old_pickles as _old_pickles
 
 if TYPE_CHECKING:
     from . import dask as dask
     from . import plot as plot
-    from ._estimators import DBSCAN as DBSCAN
-    from ._estimators import AutoCluster as AutoCluster
-    from ._estimators import Butina as Butina
-    from ._estimators import Chameleon as Chameleon
-    from ._estimators import FixedDiameter as FixedDiameter
-    from ._estimators import JarvisPatrick as JarvisPatrick
-    from ._estimators import Leiden as Leiden
-    from ._estimators import SNNDensity as SNNDensity
-    from ._transformer import KNeighborsTransformer as KNeighborsTransformer
+    from ._cluster.estimators import DBSCAN as DBSCAN
+    from ._cluster.estimators import AutoCluster as AutoCluster
+    from ._cluster.estimators import Butina as Butina
+    from ._cluster.estimators import Chameleon as Chameleon
+    from ._cluster.estimators import FixedDiameter as FixedDiameter
+    from ._cluster.estimators import JarvisPatrick as JarvisPatrick
+    from ._cluster.estimators import Leiden as Leiden
+    from ._cluster.estimators import SNNDensity as SNNDensity
+    from ._search.transformer import KNeighborsTransformer as KNeighborsTransformer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+
+_old_pickles.register()
 
 # What needs an extra is left out, so that `from nnclust import *` works without it.
 __all__ = [
     "Hierarchy",
     "Index",
+    "InputError",
     "Molecules",
     "Neighbors",
     "PackedBits",
@@ -80,9 +91,9 @@ _ESTIMATORS = (
 
 def __getattr__(name: str) -> object:
     if name in _ESTIMATORS:
-        return getattr(importlib.import_module("._estimators", __name__), name)
+        return getattr(importlib.import_module("._cluster.estimators", __name__), name)
     if name == "KNeighborsTransformer":
-        return getattr(importlib.import_module("._transformer", __name__), name)
+        return getattr(importlib.import_module("._search.transformer", __name__), name)
     if name in ("dask", "plot"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,21 +4,20 @@ from typing import Any, type_check_only
 import numpy as np
 from numpy.typing import NDArray
 
+from ._search.graph import Graph
+
 type _Array = NDArray[Any]
 type _Indices = NDArray[np.int32]
 type _Floats = NDArray[np.float64]
 type _Labels = NDArray[np.int64]
-type _Graph = tuple[_Floats, _Indices, NDArray[np.int64], int]
+type _Sparse = tuple[_Floats, _Indices, NDArray[np.int64], int]
 type _Count = int | None
 type _Strength = int | float | None
 type _Hierarchy = tuple[_Floats, int, int, float, int]
 
-# Indices, distances, ranks and originals.
-type NeighborArrays = tuple[_Indices, _Floats | None, _Indices | None, _Indices | None]
-# The lists among distinct rows, and each row's number there.
-type DistinctLists = tuple[NeighborArrays, _Indices]
-# The lists, whether their distances are squared, the distinct lists, targets, and recall.
-type _Found = tuple[NeighborArrays, bool, DistinctLists | None, int, float]
+type _Weights = _Floats | None
+type _Found = tuple[Any, ...]  # the fields of a Graph
+type _NoiseTest = tuple[_Indices, _Indices, float, list[float], int, bool]
 
 class Options:
     def __init__(
@@ -54,9 +53,7 @@ class Source:
     @staticmethod
     def numbered(rows: int, /) -> Source: ...
     @staticmethod
-    def lists(
-        arrays: NeighborArrays, are_squared: bool, distinct: DistinctLists | None, targets: int, /
-    ) -> Source: ...
+    def graph(graph: Graph, /) -> Source: ...
 
 class Index:
     def __init__(self, data: Source, options: Options, /) -> None: ...
@@ -64,7 +61,7 @@ class Index:
     def knn(self, queries: Source, k: _Count, options: Options, /) -> _Found: ...
     def radius_neighbors(
         self, queries: Source, max_distance: float, options: Options, /
-    ) -> _Graph: ...
+    ) -> _Sparse: ...
     def assign(
         self, labels: _Indices, queries: Source, k: _Count, options: Options, /
     ) -> _Labels: ...
@@ -99,6 +96,17 @@ class SnnDensityPredictor(Predictor):
         /,
     ) -> None: ...
 
+class VotePredictor(Predictor):
+    def __init__(
+        self,
+        data: Source,
+        labels: _Indices,
+        weights: _Weights,
+        test: _NoiseTest | None,
+        options: Options,
+        /,
+    ) -> None: ...
+
 class ButinaPredictor(Predictor):
     def __init__(
         self,
@@ -122,6 +130,7 @@ class FixedDiameterPredictor(Predictor):
 
 def metric_name(name: str, /) -> str: ...
 def is_squared(name: str, /) -> bool: ...
+def allowed_cores() -> int: ...
 def simd_path_count() -> int: ...
 def limit_simd(name: str, /) -> None: ...
 def pack_rdkit_bits(vectors: list[bytes], bits: int, /) -> NDArray[np.uint8]: ...
@@ -130,12 +139,13 @@ def knn_of_queries(data: Source, queries: Source, k: _Count, options: Options, /
 def assign(
     data: Source, labels: _Indices, queries: Source, k: _Count, options: Options, /
 ) -> _Labels: ...
-def neighbors_from_arrays(
-    indices: _Array, distances: _Array | None, targets: _Count, /
-) -> NeighborArrays: ...
+def graph_from_arrays(
+    indices: _Array, distances: _Array | None, targets: _Count, options: Options, /
+) -> _Found: ...
+def lists_by_row(graph: Graph, options: Options, /) -> tuple[_Indices, _Floats]: ...
 def snn_graph(
     source: Source, k: _Count, weight: str, pairs: str, min_weight: float, options: Options, /
-) -> _Graph: ...
+) -> _Sparse: ...
 def snn_hierarchy(source: Source, k: _Count, weight: str, options: Options, /) -> _Hierarchy: ...
 def cut_at_weight(tree: _Hierarchy, min_weight: float, min_size: int, /) -> _Labels: ...
 def cut_into(tree: _Hierarchy, n_clusters: int, min_size: int, /) -> _Labels: ...
@@ -163,13 +173,21 @@ def fixed_diameter(
 ) -> _Labels: ...
 def radius_neighbors(
     data: Source, max_distance: float, queries: Source | None, options: Options, /
-) -> _Graph: ...
+) -> _Sparse: ...
 def paired_distances(
     data: Source, queries: Source | None, rows: _Indices, options: Options, /
 ) -> _Floats: ...
-def butina(data: Source, max_distance: float, options: Options, /) -> tuple[_Labels, _Labels]: ...
+def butina(
+    data: Source, max_distance: float, weights: _Weights, options: Options, /
+) -> tuple[_Labels, _Labels]: ...
 def dbscan(
-    data: Source, eps: float, min_pts: int, wants_cores: bool, options: Options, /
+    data: Source,
+    eps: float,
+    min_pts: int,
+    weights: _Weights,
+    wants_cores: bool,
+    options: Options,
+    /,
 ) -> tuple[_Labels, _Labels]: ...
 def maxmin(data: Source, n_picks: int, first: list[int], options: Options, /) -> _Labels: ...
 def chameleon(
@@ -184,14 +202,20 @@ def chameleon(
     /,
 ) -> _Labels: ...
 def auto_cluster(
-    source: Source, n_clusters: _Count, noise: bool, min_size: int, options: Options, /
-) -> _Labels: ...
+    source: Source,
+    n_clusters: _Count,
+    noise: bool,
+    min_size: int,
+    weights: _Weights,
+    wants_levels: bool,
+    options: Options,
+    /,
+) -> tuple[_Labels, _NoiseTest | None, _Labels | None, _Floats | None]: ...
 def auto_levels(source: Source, options: Options, /) -> _Labels: ...
-def auto_fit(
-    source: Source, n_clusters: _Count, noise: bool, min_size: int, options: Options, /
-) -> tuple[_Labels, _Labels, _Floats]: ...
 def membership(source: Source, labels: _Indices, options: Options, /) -> _Floats: ...
-def leiden(source: Source, k: _Count, resolutions: list[float], options: Options, /) -> _Labels: ...
+def leiden(
+    source: Source, k: _Count, resolutions: list[float], weights: _Weights, options: Options, /
+) -> _Labels: ...
 def leiden_graph(
     starts: _Array, indices: _Indices, weights: _Array, resolution: float, options: Options, /
 ) -> _Labels: ...
@@ -215,7 +239,7 @@ def search_block(
     reach: _Floats | None,
     options: Options,
     /,
-) -> tuple[_Indices, _Floats, _Indices | None, None]: ...
+) -> tuple[_Indices, _Floats]: ...
 def merge_lists(
     indices: _Indices,
     distances: _Floats,

@@ -133,7 +133,7 @@ TEST_CASE("sorted sets have in common what the standard library finds") {
                             std::back_inserter(common));
       sets[1].push_back(kNone);
       detail::Lists lists;
-      lists.point_at({1, sets[1].size(), sets[1].data()});
+      lists.set_lists(1, sets[1].size(), detail::borrow(sets[1].data()));
       detail::Run run({});
       detail::HeldSet held;
       held.hold(sets[0].data(), sets[0].size());

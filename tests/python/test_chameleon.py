@@ -1,3 +1,4 @@
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
@@ -8,7 +9,9 @@ from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
 import nnclust
-from nnclust import _clustering, chameleon
+from nnclust import chameleon
+from nnclust._cluster import chameleon as method
+from nnclust._cluster import metis
 from reference.chameleon import chameleon as reference
 from reference.neighbors import knn as reference_knn
 from support import make
@@ -33,7 +36,7 @@ def test_equals_the_reference(monkeypatch, seed, alpha):
             part[i] for i in lightest_half(np.array([[weights[i, j] for j in part] for i in part]))
         ]
 
-    monkeypatch.setattr(_clustering, "metis_bisector", lambda: nullcontext(for_the_core))
+    monkeypatch.setattr(method, "metis_bisector", lambda: nullcontext(for_the_core))
     X = np.random.default_rng(seed).random((100, 4))
     for n_clusters in (2, 6):
         expected = reference(
@@ -44,7 +47,7 @@ def test_equals_the_reference(monkeypatch, seed, alpha):
 
 def test_a_lopsided_bisector_is_evened_out(monkeypatch, spirals):
     lopsided = nullcontext(lambda starts, *_: np.zeros(len(starts) - 1, "B"))
-    monkeypatch.setattr(_clustering, "metis_bisector", lambda: lopsided)
+    monkeypatch.setattr(method, "metis_bisector", lambda: lopsided)
     assert chameleon(spirals, 4).max() == 3
 
 
@@ -67,3 +70,16 @@ def test_calls_from_several_threads_agree():
 def test_bad_parameters(spirals, options):
     with pytest.raises(ValueError, match=next(iter(options))):
         chameleon(spirals, 2, **options)
+
+
+def test_the_default_k_fits_few_rows():
+    assert chameleon([[0], [1], [2], [4], [50], [51], [53], [56]], 2).tolist() == [0] * 4 + [1] * 4
+
+
+@pytest.mark.parametrize(("frozen", "program"), [(True, "python"), (False, "uwsgi"), (False, "")])
+def test_an_application_is_not_started_again(monkeypatch, tmp_path, spirals, frozen, program):
+    expected = chameleon(spirals, 4)
+    monkeypatch.setattr(metis, "_idle", [])
+    monkeypatch.setattr(sys, "frozen", frozen, raising=False)
+    monkeypatch.setattr(sys, "executable", program and str(tmp_path / program))  # there is none
+    np.testing.assert_array_equal(chameleon(spirals, 4), expected)

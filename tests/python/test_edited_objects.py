@@ -25,32 +25,43 @@ USES = [
 ]
 
 
-def arrays(**options):
-    X = np.repeat(make("blobs", 25, 2), 2, axis=0)
-    return list(nnclust.knn(X, 5, **options)._arrays)
+FIELDS = ["indices", "distances", "vertex_of_row", "weights", "ranks"]
+
+
+def stored(**options):
+    """As a pickle holds the lists of 25 rows that each come twice."""
+    X = np.tile(np.random.default_rng(0).random((25, 2)), (2, 1))
+    return nnclust.knn(X, 12, **options).__getstate__()
+
+
+def loaded(state):
+    lists = Neighbors.__new__(Neighbors)
+    lists.__setstate__(state)
+    return lists
 
 
 @pytest.mark.parametrize(
     ("field", "place", "value", "message"),
     [
-        (0, (7, 2), 10**6, "row 7 names a row that does not exist"),
-        (0, (7, 2), -2, "row 7 names a row that does not exist"),
-        (0, (7, 2), 7, "row 7 names itself"),
-        (0, (7, 2), -1, "row 7 goes on after the padding"),
-        (0, (7, slice(2)), 0, "row 7 names a row twice"),
-        (1, (7, 2), np.nan, "row 7 has distances"),
-        (1, (7, 0), -1, "row 7 has distances"),
-        (1, (7, 0), 1e9, "row 7 has distances"),
-        (2, 7, -5, "row 7 has no place"),
-        (3, 7, 8, "row 7 does not fit duplicates='merge'"),
+        ("indices", (7, 2), 10**6, "row 7 names a row that does not exist"),
+        ("indices", (7, 2), -2, "row 7 names a row that does not exist"),
+        ("indices", (7, 2), 7, "row 7 names itself"),
+        ("indices", (7, 2), -1, "row 7 goes on after the padding"),
+        ("indices", (7, slice(2)), 0, "row 7 names a row twice"),
+        ("distances", (7, 2), np.nan, "row 7 has distances"),
+        ("distances", (7, 0), -1, "row 7 has distances"),
+        ("distances", (7, 0), 1e9, "row 7 has distances"),
+        ("ranks", 7, -5, "do not fit together"),
+        ("vertex_of_row", 7, 25, "do not fit together"),
+        ("weights", 7, 3, "do not fit together"),
     ],
 )
 def test_edited_lists(field, place, value, message):
-    edited = arrays(duplicates="merge")
+    edited = stored(duplicates="merge")
     edited[field][place] = value
     for use in USES:
         with pytest.raises(ValueError, match=message):
-            use(Neighbors._wrap(tuple(edited)))
+            use(loaded(edited))
 
 
 def test_repeats_that_would_wrap_the_overlap_counter():
@@ -60,24 +71,24 @@ def test_repeats_that_would_wrap_the_overlap_counter():
         nnclust.jarvis_patrick(lists, pairs="overlap")
 
 
-@pytest.mark.parametrize("field", range(4))
+@pytest.mark.parametrize("field", FIELDS)
 @pytest.mark.parametrize("change", [lambda a: a[:9], lambda a: a[None], lambda a: a[..., :2]])
 def test_arrays_of_the_wrong_shape(field, change):
-    edited = arrays(duplicates="merge")
+    edited = stored(duplicates="merge")
     edited[field] = change(edited[field])
-    with pytest.raises(ValueError, match="must have shape"):
-        nnclust.jarvis_patrick(Neighbors._wrap(tuple(edited)))
+    with pytest.raises(ValueError, match=r"must have shape|do not fit together"):
+        nnclust.jarvis_patrick(loaded(edited))
 
 
 @pytest.mark.parametrize("duplicates", ["keep", "merge"])
 def test_random_edits_are_refused_or_harmless(rng, duplicates):
     accepted = 0
     for _ in range(150):
-        edited = arrays(duplicates=duplicates)
-        array = edited[rng.integers(4 if duplicates == "merge" else 3)]
-        array.flat[rng.integers(array.size, size=rng.integers(1, 3))] = rng.integers(-2, 52)
+        edited = stored(duplicates=duplicates)
+        array = edited[rng.choice(FIELDS)]
+        array.flat[rng.integers(array.size, size=rng.integers(1, 3))] = rng.integers(-2, 27)
         with contextlib.suppress(ValueError):
-            assert all(use(Neighbors._wrap(tuple(edited))) is not None for use in USES)
+            assert all(use(loaded(edited)) is not None for use in USES)
             accepted += 1
     assert 20 < accepted < 130
 
@@ -150,6 +161,6 @@ def test_lists_that_were_unpickled_off_alignment(spirals):
     buffers = []
     stream = pickle.dumps(lists, 5, buffer_callback=buffers.append)
     shifted = [memoryview(b"x" + bytes(buffer))[1:] for buffer in buffers]
-    loaded = pickle.loads(stream, buffers=shifted)
-    assert not loaded.distances.flags.aligned
-    np.testing.assert_array_equal(nnclust.jarvis_patrick(loaded), nnclust.jarvis_patrick(lists))
+    back = pickle.loads(stream, buffers=shifted)
+    assert not back.distances.flags.aligned
+    np.testing.assert_array_equal(nnclust.jarvis_patrick(back), nnclust.jarvis_patrick(lists))

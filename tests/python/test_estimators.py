@@ -29,7 +29,16 @@ CASES = [
 ]
 
 
-@parametrize_with_checks([estimator() for estimator, _, _ in CASES])
+def expected_failures(estimator):
+    """Those checks shuffle the rows and then compare labels, which go by first appearance."""
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    renumbers = isinstance(estimator, nnclust.Butina | nnclust.Leiden)
+    return dict.fromkeys(checks, "the same clusters get other numbers") if renumbers else {}
+
+
+@parametrize_with_checks(
+    [estimator() for estimator, _, _ in CASES], expected_failed_checks=expected_failures
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -40,6 +49,7 @@ def test_equals_the_function(spirals, estimator, function, parameters):
     assert set(estimator().get_params()) == set(inspect.signature(function).parameters) - {
         "X",
         "return_centroids",
+        "sample_weight",
     }
     for frame in (pd.DataFrame(spirals, columns=["x", "y"]), pl.DataFrame(spirals, ["x", "y"])):
         np.testing.assert_array_equal(function(frame, **parameters), expected)

@@ -109,7 +109,7 @@ def test_a_fit_on_distances_or_a_function_takes_the_same(estimator):
     ]:
         model = fresh.set_params(metric=metric).fit(data)
         found = pickle.loads(pickle.dumps(model)).predict(queries)
-        if type(model).__name__ in ("JarvisPatrick", "SNNDensity", "FixedDiameter"):
+        if type(model).__name__ in ("JarvisPatrick", "SNNDensity", "FixedDiameter", "AutoCluster"):
             expected = fresh.set_params(metric="euclidean").fit(X).predict(Q)
         else:
             expected = nnclust.assign(X, model.labels_, Q)
@@ -179,3 +179,14 @@ def test_assign_checks_its_options_against_an_index():
     for option in [{"metric": "cosine"}, {"p": 3}, {"duplicates": "merge"}]:
         with pytest.raises(ValueError, match="the index was built with"):
             nnclust.assign(index, labels, X, **option)
+
+
+@pytest.mark.parametrize(
+    "name", ["JarvisPatrick", "SNNDensity", "Chameleon", "AutoCluster", "Leiden", "FixedDiameter"]
+)
+def test_all_zero_rows_under_cosine_stay_together(rng, name):
+    X = rng.random((90, 5))
+    X[::9] = 0
+    model = getattr(nnclust, name)(metric="cosine").fit(X)
+    assert len(set(model.labels_[::9])) == 1
+    np.testing.assert_array_equal(model.predict(X), model.labels_)

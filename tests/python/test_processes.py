@@ -187,7 +187,7 @@ def test_chameleon_after_a_fork_and_after_its_helper_is_killed():
         import os, numpy, nnclust
         X = numpy.random.default_rng(0).random((2000, 2))
         expected = nnclust.chameleon(X, 5)
-        helper = nnclust._metis._idle[0].process
+        helper = nnclust._cluster.metis._idle[0].process
         if (child := os.fork()) == 0:
             os._exit(int((nnclust.chameleon(X, 5) != expected).any()))
         print(os.waitpid(child, 0)[1], helper.poll())
@@ -205,3 +205,23 @@ def test_a_call_while_another_thread_is_importing_scipy():
         print(nnclust.jarvis_patrick([[0], [1], [5]], 1))
     """)
     assert labels == "[0 0 1]"
+
+
+@pytest.mark.parametrize("imports_first", [True, False])
+@pytest.mark.parametrize("own_limit", ["", "1"])
+def test_a_local_dask_client_takes_no_threads_away(monkeypatch, imports_first, own_limit):
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    if own_limit:
+        monkeypatch.setenv("OMP_NUM_THREADS", own_limit)
+    printed = run_python(f"""
+        import os
+        if {imports_first}:
+            import nnclust
+        from distributed import Client
+        with Client(n_workers=1, threads_per_worker=1, dashboard_address=None) as client:
+            from nnclust._threads import thread_count
+            on_worker = client.submit(thread_count, -1).result()
+            print(os.environ["OMP_NUM_THREADS"], thread_count(-1), on_worker)
+    """)
+    assert printed.split() == ["1", own_limit or str(nnclust._core.allowed_cores()), "1"]

@@ -66,9 +66,9 @@ def test_a_trillion_columns_are_never_densified(metric):
     assert nnclust.knn(X, 1, metric).indices.ravel().tolist() == [1, 2, 1]
 
 
-def test_empty_documents_share_nothing():
+def test_empty_documents_are_copies():
     labels = nnclust.jarvis_patrick(sparse.csr_array((4, 6)), 2, 1, metric="cosine")
-    assert labels.tolist() == [0, 1, 2, 3]
+    assert labels.tolist() == [0, 0, 0, 0]
 
 
 def test_errors():

@@ -2,11 +2,20 @@
 
 import argparse
 import codecs
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import __version__
+from .. import __version__, maxmin, split, sweep
+from .._cluster.auto import AutoClusterMethod
+from .._cluster.butina import ButinaMethod
+from .._cluster.chameleon import ChameleonMethod
+from .._cluster.dbscan import DBSCANMethod
+from .._cluster.fixed_diameter import FixedDiameterMethod
+from .._cluster.jarvis_patrick import JarvisPatrickMethod
+from .._cluster.leiden import LeidenMethod
+from .._cluster.snn_density import SNNDensityMethod
 
 PAIRS = ["mutual", "either", "overlap"]
 DETAILS = ("size", "representative", "distance", "membership")
@@ -76,9 +85,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(
-        name: str, function: str, summary: str, searches: bool = True, merges: bool = True
-    ) -> Any:
+    def command(name: str, function: Callable[..., Any], summary: str) -> Any:
+        """`function` is a method's class, or else a public function."""
+        takes = inspect.signature(function).parameters
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         keywords: list[str] = []
         own.set_defaults(function=function, keywords=keywords)
@@ -89,7 +98,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
         option("--metric", group=distance, help="euclidean by default; tanimoto for fingerprints")
         option("-p", "--p", group=distance, type=float, help="the exponent for minkowski")
-        if searches:
+        if "recall" in takes:
             option("--max-distance", group=distance, type=float, help="ignore farther neighbours")
             option(
                 "--recall",
@@ -97,7 +106,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
                 type=_recall,
                 help="the share of true neighbours to find, such as 0.98, or auto; 1 is exact",
             )
-        if searches and merges:
+        if "duplicates" in takes:
             option(
                 "--duplicates",
                 group=distance,
@@ -105,7 +114,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
                 help="merge counts each distinct row once",
             )
         option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
-        writes_labels = function not in ("sweep", "maxmin", "split")
+        writes_labels = inspect.isclass(function)
         _add_file_options(own, writes_labels)
         own.set_defaults(predict=None, details=None)
         if writes_labels:
@@ -119,14 +128,14 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     k_help = "neighbours of each row; 2 ln n + 2 by default"
     strength_help = "what a link needs: 1 to k, or a share such as 0.6; by default from the data"
-    option = command("jp", "jarvis_patrick", "Jarvis-Patrick: link rows that share neighbours")
+    option = command("jp", JarvisPatrickMethod, "Jarvis-Patrick: link rows that share neighbours")
     option("-k", "--k", type=int, help=k_help)
     option("--kt", type=_strength, help=strength_help)
     option("--pairs", choices=PAIRS, help="which pairs may link; mutual by default")
     option("--min-cluster-size", type=int, help="smaller clusters become noise, -1")
     option("--rescue", action="store_true", help="lone rows join their nearest clustered neighbour")
 
-    option = command("density", "snn_density", "SNN density: clusters of core rows, and noise")
+    option = command("density", SNNDensityMethod, "SNN density: clusters of core rows, and noise")
     option("-k", "--k", type=int, help=k_help)
     option("--eps", type=_strength, help=strength_help)
     option("--min-pts", type=int, help="the links that make a row core, itself included")
@@ -134,13 +143,13 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         "--no-border-points", dest="border_points", action="store_false", help="keep core rows only"
     )
 
-    option = command(
-        "diameter", "fixed_diameter", "no two members farther apart than a limit", searches=False
-    )
+    option = command("diameter", FixedDiameterMethod, "no two members farther apart than a limit")
     option("-d", "--diameter", type=float, required=True, help="in the metric's units")
     option("--random-state", "--seed", type=int, help="visit the rows in this seed's order")
 
-    option = command("chameleon", "chameleon", "Chameleon: a given number of clusters of any shape")
+    option = command(
+        "chameleon", ChameleonMethod, "Chameleon: a given number of clusters of any shape"
+    )
     option("-n", "--n-clusters", type=int, required=True, help="how many clusters")
     option("-k", "--k", type=int, help="neighbours of each row; 10 by default")
     option("--min-size", type=float, help="the largest first part, as a share; 0.025 by default")
@@ -151,16 +160,16 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="a cluster counts from this share of the mean size; 0.25 by default",
     )
 
-    option = command("auto", "auto_cluster", "good clusters with nothing to tune")
+    option = command("auto", AutoClusterMethod, "good clusters with nothing to tune")
     option("-n", "--n-clusters", type=int, help="how many clusters, if you know")
     option("--noise", action="store_true", help="label -1 the rows that belong to no cluster")
     option("--min-cluster-size", type=int, help="smaller clusters join a neighbour, or are noise")
 
-    option = command("leiden", "leiden", "Leiden: communities in the neighbour graph", merges=False)
+    option = command("leiden", LeidenMethod, "Leiden: communities in the neighbour graph")
     option("-k", "--k", type=int, help="neighbours of each row; 20 by default")
     option("-r", "--resolution", type=float, help="higher gives more communities; 0.5 by default")
 
-    option = command("butina", "butina", "Butina: clusters around centroids", searches=False)
+    option = command("butina", ButinaMethod, "Butina: clusters around centroids")
     option(
         "-d",
         "--max-distance",
@@ -169,13 +178,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="such as 0.35 for a similarity of 0.65",
     )
 
-    option = command(
-        "dbscan", "dbscan", "DBSCAN: clusters of dense rows, and noise", searches=False
-    )
+    option = command("dbscan", DBSCANMethod, "DBSCAN: clusters of dense rows, and noise")
     option("--eps", type=float, required=True, help="the distance, in the metric's units")
     option("--min-pts", type=int, help="the rows within it that make a row core; 5 by default")
 
-    option = command("maxmin", "maxmin", "MaxMin: pick diverse rows", searches=False)
+    option = command("maxmin", maxmin, "MaxMin: pick diverse rows")
     option("-n", "--n-picks", type=int, required=True, help="how many rows")
     option(
         "--first",
@@ -185,14 +192,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="the rows to start from, counted from 0",
     )
 
-    option = command(
-        "split", "split", "a train/test split with no close pair across", searches=False
-    )
+    option = command("split", split, "a train/test split with no close pair across")
     option("-d", "--max-distance", type=float, required=True, help="no pair this close crosses")
     option("--test-size", type=float, help="the share to test on; 0.2 by default")
     option("--random-state", "--seed", type=int, help="another seed gives another split")
 
-    option = command("sweep", "sweep", "what jp would give for many k and kt")
+    option = command("sweep", sweep, "what jp would give for many k and kt")
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")
     option("--kt", type=_integers, nargs="+", action="extend", help="such as 5-15; all by default")
 

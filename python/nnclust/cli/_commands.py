@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import nnclust
-
-from .. import _core, _fitting
-from .._call import Fit, Labels
+from .. import _core
+from .._cluster.method import Fit
+from .._errors import InputError
+from .._search.call import Labels
 from ._dataset import Dataset
 from ._details import Details
 from ._input import read_file, read_queries
@@ -57,22 +57,20 @@ class _Command:
         self.given["progress"] = shows_bar
 
     def cluster(self) -> None:
-        name, shown, Q = self.options.function, self.data, None
-        parameters = _fitting.with_defaults(name, self.given)
+        method, shown, Q = self.options.function(**self.given), self.data, None
         with self._rows_of(self.data) as X:
-            fitted = _fitting.lasting_input(name, X, parameters) if self.queries else X
-            fit = _fitting.fit(name, fitted, parameters)
+            fit, predictor = method._fit_to_predict(X) if self.queries else (method._fit(X), None)
         self._note_thresholds(fit)
         labels = fit.labels
-        if self.queries:
+        if self.queries and predictor:
             print(
                 *shown.notes, f"{self.options.file}: {_summary(labels)}", sep="\n", file=sys.stderr
             )
-            shown, predictor = self.queries, _fitting.predictor_for(name, fitted, fit, parameters)
+            shown = self.queries
             with self._rows_of(shown, f"{self.options.predict}: ") as Q:
-                labels = predictor.predict(Q, parameters["n_jobs"], parameters["progress"])
+                labels = predictor.predict(Q, method.n_jobs, method.progress)
         columns = [("cluster", numerals(shown.for_each_row(labels, -1)).tolist())]
-        columns += Details(self.data, X, fit, parameters).columns(
+        columns += Details(self.data, X, fit, method).columns(
             self.options.details or [], shown, Q, labels
         )
         self._finish(shown, rows_csv(shown, columns), labels, _summary(labels))
@@ -109,17 +107,19 @@ class _Command:
 
     def _call(self) -> Any:
         with self._rows_of(self.data) as X:
-            return getattr(nnclust, self.options.function)(X, **self.given)
+            return self.options.function(X, **self.given)
 
     @contextmanager
     def _rows_of(self, data: Dataset, prefix: str = "") -> Iterator[Any]:
         """The rows as the library takes them, and its errors in the file's terms."""
         try:
             yield self.scale(data.X)
-        except ValueError as error:
+        except InputError as error:
             raise ValueError(
-                prefix + data.in_file_terms(str(error), self.options.degrees)
+                prefix + data.in_file_terms(error, self.metric, self.options.degrees)
             ) from None
+        except ValueError as error:
+            raise ValueError(f"{prefix}{error}") from None
 
     def _note_thresholds(self, fit: Fit) -> None:
         chosen = [

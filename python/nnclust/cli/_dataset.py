@@ -1,6 +1,5 @@
 """What is read from a file."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._errors import InputError
+
+# By metric: the command line's words for the library's remedy, when the rows do not suit it.
 _REMEDIES = {
-    "convert degrees first.*": "for degrees, add --degrees, or use --metric earth",
-    "for counts use .*": "for counts use --metric minmax, and for packed bytes add --packed",
+    "haversine": "for degrees, add --degrees, or use --metric earth",
+    "tanimoto": "for counts use --metric minmax, and for packed bytes add --packed",
+    "euclidean": "for fingerprints add --metric tanimoto, or else --metric euclidean",
 }
-_REMEDIES_IN_DEGREES = {r" is \S+; haversine .*": " is out of range; latitude goes first"}
 
 
 @dataclass
@@ -42,12 +44,12 @@ class Dataset:
         spread[self.is_placed] = values
         return spread
 
-    def in_file_terms(self, message: str, in_degrees: bool) -> str:
-        """Rewrite the library's "row 5, column 0" and its remedies for a user of the command."""
-        cell = re.match(r"row (\d+), column (\d+)", message)
-        if cell and self.place_of:
-            place = f"{self.place_of(int(cell[1]))}, column {self.columns[int(cell[2])]!r}"
-            message = place + message[cell.end() :]
-        for pattern, remedy in (_REMEDIES_IN_DEGREES if in_degrees else _REMEDIES).items():
-            message = re.sub(pattern, remedy, message)
-        return message
+    def in_file_terms(self, error: InputError, metric: str, in_degrees: bool) -> str:
+        """The library's error, with the file's line and column, and the command's options."""
+        reason, remedy = error.reason, error.remedy and _REMEDIES[metric]
+        if remedy and in_degrees:  # the library saw radians
+            reason, remedy = "is out of range", "latitude goes first"
+        if error.row is None or error.column is None or not self.place_of:
+            return str(InputError(reason, error.row, error.column, remedy=remedy))
+        place = f"{self.place_of(error.row)}, column {self.columns[error.column]!r}"
+        return str(InputError(f"{place} {reason}", remedy=remedy))

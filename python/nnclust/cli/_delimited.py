@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from .._text import open_text
+from .._data.text import open_text
 from ._cells import is_number
 from ._layout import Layout, find_layout, read_head, records
 from ._table import Table, holds_numbers, to_numpy

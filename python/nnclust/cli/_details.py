@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._auto import membership
-from .._call import Fit, Labels
-from .._tables import summarize
-from .._targets import Targets
+from .._cluster.auto import membership
+from .._cluster.method import Fit, Method
+from .._cluster.tables import summarize
+from .._search.call import Labels
+from .._search.targets import Targets
 from ._dataset import Dataset
 from ._output import Column, numerals, text_cells
 
@@ -18,10 +19,12 @@ from ._output import Column, numerals, text_cells
 class Details:
     """Describes each row's cluster. X is `data` after scaling, as it was clustered."""
 
-    def __init__(self, data: Dataset, X: Any, fit: Fit, parameters: dict[str, Any]) -> None:
+    def __init__(self, data: Dataset, X: Any, fit: Fit, method: Method) -> None:
         self._data, self._X, self._fit = data, X, fit
-        self._options = {name: parameters[name] for name in ("metric", "p", "n_jobs", "progress")}
-        self._recall = parameters.get("recall")
+        self._options = {
+            name: getattr(method, name) for name in ("metric", "p", "n_jobs", "progress")
+        }
+        self._recall = getattr(method, "recall", None)
 
     def columns(self, names: list[str], shown: Dataset, Q: Any, labels: Labels) -> list[Column]:
         """The named columns for `shown`: the data if Q is None, else the file whose rows are Q."""

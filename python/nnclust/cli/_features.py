@@ -7,8 +7,8 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs import is_longitude_first
-from .._molecule_files import is_smiles_name
+from .._chem.files import is_smiles_name
+from .._data.inputs import is_longitude_first
 from ._dataset import Dataset
 from ._layout import COMMENT_MARKS
 from ._molecules import read_smiles_column

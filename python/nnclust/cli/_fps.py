@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .._packed_bits import PackedBits
-from .._text import open_text
+from .._data.packed_bits import PackedBits
+from .._data.text import open_text
 from ._dataset import Dataset
 
 

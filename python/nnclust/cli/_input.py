@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from .._chem.files import MOLECULE_SUFFIXES
+from .._chem.molecules import Molecules
+from .._data.inputs import GEOGRAPHIC
+from .._data.packed_bits import PackedBits
+from .._data.text import suffix_of
 from .._extras import require
-from .._inputs import GEOGRAPHIC
-from .._molecule_files import MOLECULE_SUFFIXES
-from .._molecules import Molecules
-from .._packed_bits import PackedBits
-from .._text import suffix_of
 from ._dataset import Dataset
 from ._fps import read_fps
 from ._molecules import read_molecule_file

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .._molecule_files import is_smiles_name
+from .._chem.files import is_smiles_name
 from ._cells import (
     decimal_mark,
     is_blank,

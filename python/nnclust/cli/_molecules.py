@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._molecule_files import Record, read_records
-from .._molecules import fingerprint
+from .._chem.files import Record, read_records
+from .._chem.molecules import fingerprint
 from ._dataset import Dataset
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs import GEOGRAPHIC
+from .._data.inputs import GEOGRAPHIC
 from ._output import replacing
 
 

@@ -1,14 +1,16 @@
 """The public functions."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from .. import _clustering, _core
-from .._call import Labels, Progress, Recall
-from .._packed_bits import PackedBits
+from .. import _core
+from .._cluster.jarvis_patrick import jarvis_patrick as local_jarvis_patrick
+from .._data.packed_bits import PackedBits
+from .._options import CopyKeywords, CopyOptions, Metric, Progress, Recall, shows_options
 from .._parameters import flag, share_or_auto, text, whole, whole_or_none, whole_or_share
 from .._progress import reporter
+from .._search.call import Labels
 from ._linking import link
 from ._neighbors import DistributedNeighbors
 from ._partition import checked_rows, row_chunks
@@ -49,6 +51,7 @@ def knn(
         )
 
 
+@shows_options(CopyOptions)
 def jarvis_patrick(
     X: Any,
     k: int | None = None,
@@ -57,38 +60,36 @@ def jarvis_patrick(
     min_cluster_size: int = 1,
     *,
     rescue: bool = False,
-    metric: str | None = None,
-    p: float | None = None,
-    max_distance: float | None = None,
-    duplicates: str = "keep",
-    recall: Recall = None,
-    n_jobs: int | None = -1,
-    progress: Progress = False,
+    **options: Unpack[CopyKeywords],
 ) -> Labels:
     """`nnclust.jarvis_patrick` for what `knn` takes, or returns. The labels are a NumPy array.
 
     Without `kt`, the lists are brought to this process to choose it.
     """
-    _require_exact(recall)
+    given = CopyOptions(**options)
+    max_distance, duplicates = given.max_distance, given.duplicates
+    _require_exact(given.recall)
     rules = text("pairs", pairs), whole("min_cluster_size", min_cluster_size)
     rescue = flag("rescue", rescue)
     if isinstance(X, DistributedNeighbors):
-        settings = Settings.checked("euclidean", None, max_distance, duplicates, n_jobs)
+        settings = Settings.checked("euclidean", None, max_distance, duplicates, given.n_jobs)
         X._self_join()
         k = X._usable_k(whole_or_none("k", k), duplicates)
     else:
-        chunks, settings = _prepare(X, metric, p, max_distance, duplicates, n_jobs)
+        chunks, settings = _prepare(
+            X, given.metric, given.p, max_distance, duplicates, given.n_jobs
+        )
         k = _core.resolve_k(whole_or_none("k", k), len(chunks))
     kt = whole_or_share("kt", kt)
     _core.check_linking(kt, k, *rules)
-    with reporter(progress) as report:
+    with reporter(given.progress) as report:
         neighbors = (
             X
             if isinstance(X, DistributedNeighbors)
             else search(chunks, k, settings, report, waits=kt is None)
         )
         if kt is None:  # choosing it takes all the lists in one place
-            return _clustering.jarvis_patrick(
+            return local_jarvis_patrick(
                 neighbors.compute(),
                 k,
                 None,
@@ -100,7 +101,7 @@ def jarvis_patrick(
         return link(neighbors, k, kt, *rules, rescue, settings, report)
 
 
-def _prepare(X: Any, metric: str | None, *options: Any) -> tuple[Any, Settings]:
+def _prepare(X: Any, metric: Metric, *options: Any) -> tuple[Any, Settings]:
     name = "tanimoto" if metric is None and isinstance(X, PackedBits) else metric
     chunks, settings = row_chunks(X, Settings.checked(name, *options))
     if 0 in chunks.shape:  # no chunk would be checked

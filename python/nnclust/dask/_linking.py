@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._call import Labels
 from .._progress import Report
+from .._search.call import Labels
 from ._neighbors import DistributedNeighbors, Lists
 from ._search import rounds
 from ._tasks import Indices, Settings, settle, task
@@ -41,7 +41,9 @@ def link(
     ]
 
     # Each round's links are folded into one table of names before the next is needed.
-    names = None
+    # Copies start together: those with nothing in them do not list each other.
+    first_positions = position_of_row[neighbors._parts.first_copy[neighbors._parts.row_of_position]]
+    names = task(first_positions)
     links = [task(_links)(*rule, part) for part in parts]
     for block_pairs in list(rounds(len(parts))) or [[]]:
         for a, b in block_pairs:
@@ -87,9 +89,9 @@ def _links(total: int, kt: float, pairs: str, settings: Settings, *parts: Part) 
     return _core.link_part(*part, total, kt, pairs, settings.options())
 
 
-def _unite(total: int, names: Indices | None, *links: Indices) -> Indices:
-    earlier = [] if names is None else [np.stack([np.arange(total, dtype=np.int32), names], axis=1)]
-    return _core.unite(total, [*earlier, *links])
+def _unite(total: int, names: Indices, *links: Indices) -> Indices:
+    earlier = np.stack([np.arange(total, dtype=np.int32), names], axis=1)
+    return _core.unite(total, [earlier, *links])
 
 
 def _rescue(part: Part, names: Indices, sizes: Indices, min_cluster_size: int) -> Indices:

@@ -9,8 +9,8 @@ import numpy as np
 from dask.base import compute
 from numpy.typing import NDArray
 
-from .. import _core
-from .._neighbors import Neighbors
+from .._search.graph import Graph
+from .._search.neighbors import Neighbors
 from ._partition import Partition
 from ._tasks import Indices, Settings, task
 
@@ -71,16 +71,20 @@ class DistributedNeighbors:
 
     def compute(self) -> Neighbors:
         """The lists in this process, for any of the local functions."""
-        ranks = self._parts.position_of_row
+        parts, settings = self._parts, self._settings
         indices, distances = compute(self.indices, self.distances)
-        are_squared = _core.is_squared(self._settings.metric)
+        graph = Graph(indices, distances, metric=settings.metric, recall=1.0)
         if not isinstance(self._lists, SelfJoin):
-            return Neighbors._wrap(
-                (indices, distances, None, None), are_squared, None, len(ranks), 1.0
-            )
-        is_merged = self._settings.duplicates == "merge"
-        originals = self._parts.row_of_position[ranks] if is_merged else None
-        return Neighbors._wrap((indices, distances, ranks, originals), are_squared, recall=1.0)
+            return Neighbors._of(graph._replace(n_targets=len(parts.position_of_row)))
+        # Copies that are named stay vertices of their own, as in lists from elsewhere.
+        rows = np.arange(len(indices))
+        is_named = (indices[:, 0] >= 0) & (settings.duplicates == "keep")
+        firsts = np.where(is_named, rows, parts.first_copy)
+        is_distinct = np.array_equal(firsts, parts.first_copy)
+        graph = graph._replace(
+            ranks=parts.position_of_row, duplicates=settings.duplicates, is_distinct=is_distinct
+        )
+        return Neighbors._of(graph.with_rows_merged(firsts))
 
     def _self_join(self) -> SelfJoin:
         if not isinstance(self._lists, SelfJoin):

@@ -5,7 +5,7 @@ values. Blocks are also slabs of space, so in few dimensions most pairs of them 
 """
 
 import dataclasses
-import re
+import itertools
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._arrays import as_array, as_floats, is_sparse, require_2d
-from .._packed_bits import PackedBits
+from .._data.arrays import as_array, as_floats, is_sparse, require_2d
+from .._data.packed_bits import PackedBits
+from .._errors import InputError
 from .._progress import Report
 from ._tasks import Indices, Settings, placements, settle, task, worker_resources
 
@@ -28,11 +29,20 @@ class Rows(NamedTuple):
     numbers: Indices  # in the user's array
 
 
+class Order(NamedTuple):
+    """Of a sorted block."""
+
+    numbers: Indices
+    repeats: NDArray[np.bool_]  # which rows equal the one before
+    ends: NDArray[Any]  # the first row and the last
+
+
 @dataclasses.dataclass
 class Partition:
     starts: NDArray[np.intp]  # each block's first position, then the total
     position_of_row: Indices
     row_of_position: Indices  # the first row, where copies are merged
+    first_copy: Indices  # for each row, the first that is identical to it
 
 
 def row_chunks(X: Any, settings: Settings) -> tuple[Any, Settings]:
@@ -74,17 +84,24 @@ def partition(
     for column, placement in zip(zip(*pieces, strict=True), placements(), strict=False):
         with placement:
             sorted_blocks.append(task(_sort_block, 2)(settings, *column))
-    blocks, orders = settle(
+    kept, fetched = settle(
         [b[0] for b in sorted_blocks], [b[1] for b in sorted_blocks], "sorting rows", report
     )
 
-    numbers, is_first = map(np.concatenate, zip(*orders, strict=True))
-    position_of_row = np.empty(len(X), np.int32)
+    blocks, orders = list(itertools.compress(kept, fetched)), list(filter(None, fetched))
+    numbers = np.concatenate([order.numbers for order in orders])
+    repeats = np.concatenate([order.repeats for order in orders])
+    starts = np.cumsum([0, *(len(order.numbers) for order in orders)])
+    # A stack of copies may span blocks.
+    repeats[starts[1:-1]] = [
+        np.array_equal(a.ends[1], b.ends[0]) for a, b in itertools.pairwise(orders)
+    ]
+    is_first = ~repeats if settings.duplicates == "merge" else np.ones(len(X), bool)
+    position_of_row, first_copy = np.empty((2, len(X)), np.int32)
     position_of_row[numbers] = is_first.cumsum(dtype=np.int32) - 1
-    lengths = [np.count_nonzero(firsts) for _, firsts in orders]
-    filled = [block for block, length in zip(blocks, lengths, strict=True) if length]
-    starts = np.cumsum([0, *filter(None, lengths)])
-    return filled, Partition(starts, position_of_row, numbers[is_first])
+    first_copy[numbers] = numbers[~repeats][(~repeats).cumsum() - 1]
+    starts = np.append(0, is_first.cumsum())[starts]
+    return blocks, Partition(starts, position_of_row, numbers[is_first], first_copy)
 
 
 def _block_count(X: Any, chunks: int, k: int) -> int:
@@ -111,10 +128,8 @@ def checked_rows(chunk: Any, offset: int, settings: Settings) -> NDArray[Any]:
     try:
         values = _plain(chunk, settings)
         _core.check_rows(settings.source(values), settings.options())
-    except (ValueError, TypeError) as error:
-        raise type(error)(
-            re.sub(r"^row (\d+)", lambda row: f"row {int(row[1]) + offset}", str(error))
-        ) from None
+    except InputError as error:
+        raise error._moved_down(offset) from None
     return values
 
 
@@ -162,13 +177,12 @@ def _split_at(chunk: Any, offset: int, splitters: Rows, settings: Settings) -> l
     return [_take(both, part[i > 0 :]) for i, part in enumerate(np.split(order, cuts))]
 
 
-def _sort_block(
-    settings: Settings, *pieces: Rows
-) -> tuple[NDArray[Any], tuple[Indices, NDArray[np.bool_]]]:
-    """The block's values; and its rows' numbers, with which of them get a position."""
+def _sort_block(settings: Settings, *pieces: Rows) -> tuple[NDArray[Any], Order | None]:
+    """The values of the rows that get a position; and the order of all, unless there are none."""
     rows = _join(pieces)
     if not len(rows.numbers):
-        return rows.values, (rows.numbers, np.ones(0, bool))
+        return rows.values, None
     order, repeats = settings.sort(rows.values)
-    is_first = ~repeats if settings.duplicates == "merge" else np.ones(len(order), bool)
-    return rows.values.take(order[is_first], axis=0), (rows.numbers.take(order), is_first)
+    placed = order[~repeats] if settings.duplicates == "merge" else order
+    ends = rows.values[order[[0, -1]]]
+    return rows.values.take(placed, axis=0), Order(rows.numbers.take(order), repeats, ends)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._arrays import as_numbers, is_sparse
-from .._packed_bits import PackedBits
+from .._data.arrays import as_numbers, is_sparse
+from .._data.packed_bits import PackedBits
 from .._progress import Report
 from ._lists import Offers, box_around, merge, overlap, reach_of, row_boxes
 from ._neighbors import DistributedNeighbors, Lists
@@ -85,8 +85,7 @@ def _search_block(
     asking = queries if len(rows) == len(queries) else queries.take(rows, axis=0)
     width = min(k, len(values))
     sources = settings.source(values), settings.source(asking)
-    indices, distances, *_ = _core.knn_of_queries(*sources, width, settings.options())[0]
-    assert distances is not None
+    indices, distances, *_ = _core.knn_of_queries(*sources, width, settings.options())
     lists = _empty_lists(asking, k)
     lists.indices[:, :width] = np.where(indices < 0, -1, indices + start)
     lists.distances[:, :width] = distances

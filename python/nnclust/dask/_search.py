@@ -79,7 +79,7 @@ def _search_within(
 ) -> tuple[Lists, Extent]:
     positions = np.arange(start, start + len(values), dtype=np.int32)
     found = _core.search_block(settings.source(values), positions, k, 0, None, settings.options())
-    lists = Lists(*found[:2])
+    lists = Lists(*found)
     reach = reach_of(lists.distances, settings)
     box, reach_box = map(box_around, row_boxes(values, reach, settings))
     return lists, Extent(box, reach_box, reach.max())
@@ -110,7 +110,7 @@ def _search_across(
     found = _core.search_block(
         settings.source(values), positions, k, split, reach, settings.options()
     )
-    lists = Lists(*found[:2])
+    lists = Lists(*found)
     rows = np.flatnonzero(lists.indices[:, 0] >= 0)
     first, second = (
         Offers(positions[own], Lists(lists.indices[own], lists.distances[own]))

@@ -14,12 +14,12 @@ from dask.system import CPU_COUNT
 from numpy.typing import NDArray
 
 from .. import _core
-from .._call import make_options, metric_name, thread_count
-from .._inputs import to_source
-from .._packed_bits import PackedBits
+from .._data.inputs import data_source
+from .._data.packed_bits import PackedBits
+from .._parameters import whole
 from .._progress import Report
-
-type Indices = NDArray[np.int32]
+from .._search.call import core_options, metric_name
+from .._search.graph import Indices as Indices
 
 
 @dataclass(frozen=True)
@@ -49,21 +49,22 @@ class Settings:
             raise ValueError(
                 "nnclust.dask needs the rows and a named metric, not distances or a function"
             )
-        threads = thread_count(n_jobs)
-        threads = 1 if threads < 0 else threads
+        threads = 1 if n_jobs is None or whole("n_jobs", n_jobs) < 0 else n_jobs
         limit = _core.resolve_max_distance(
-            make_options(name, p, threads, max_distance, duplicates, method)
+            core_options(
+                name, p, threads, max_distance=max_distance, duplicates=duplicates, method=method
+            )
         )
         return cls(name, p, None if max_distance is None else limit, duplicates, threads, method)
 
     def options(self) -> _core.Options:
         """Copies are merged before the search, so tasks keep whatever they are given."""
-        return make_options(
-            self.metric, self.p, self.threads, self.max_distance, method=self.method
+        return core_options(
+            self.metric, self.p, self.threads, max_distance=self.max_distance, method=self.method
         )
 
     def source(self, rows: NDArray[Any]) -> _core.Source:
-        return to_source(PackedBits(rows) if self.is_packed else rows, self.metric)
+        return data_source(PackedBits(rows) if self.is_packed else rows, self.metric)
 
     def sort(self, rows: NDArray[Any]) -> tuple[Indices, NDArray[np.bool_]]:
         """The stable lexicographic order, and which rows in it repeat the one before."""

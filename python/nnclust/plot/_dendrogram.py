@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike, NDArray
 
-from .._hierarchy import Hierarchy
+from .._cluster.hierarchy import Hierarchy
 from .._parameters import whole
 from ._style import Groups, axes, colours
 

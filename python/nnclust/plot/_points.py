@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from .._call import Metric
+from .._options import Metric
 from ._discs import draw_discs
 from ._projection import Plane, plane
 from ._style import PALETTE, Groups, add_legend, as_matrix, axes, colours, name_clusters

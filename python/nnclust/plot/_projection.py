@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import as_floats, as_numbers, is_sparse, require_2d, require_finite
-from .._call import Metric, metric_name, with_metric
-from .._inputs import GEOGRAPHIC, is_longitude_first
-from .._packed_bits import PackedBits
+from .._data.arrays import as_floats, as_numbers, is_sparse, require_2d, require_finite
+from .._data.inputs import GEOGRAPHIC, is_longitude_first
+from .._data.packed_bits import PackedBits
+from .._options import Metric
+from .._search.call import metric_name, with_metric
 
 _SAMPLE = 5000
 

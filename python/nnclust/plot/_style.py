@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike, NDArray
 
-from .._arrays import is_sparse
-from .._labels import number_labels
-from .._neighbors import Neighbors
+from .._data.arrays import is_sparse
+from .._data.labels import number_labels
+from .._search.neighbors import Neighbors
 
 NOISE = (0.75, 0.75, 0.75, 1.0)
 _PAIRS = colormaps["tab20"](np.arange(20))

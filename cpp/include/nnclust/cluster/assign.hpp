@@ -14,20 +14,33 @@ inline constexpr Index kVoters = 10;
 
 using Tally = std::vector<std::pair<Index, double>>;
 
-/// A vote weighs 1 / distance, so rows at distance 0 decide alone. The nearer label wins a tie.
-inline Index elected(const Lists& lists, std::size_t query, const Labels& labels, Tally& tally) {
+/// A vote weighs 1 / distance, so rows at distance 0 decide alone. The nearer label wins a tie. Of
+/// the `votes`, a row casts as many as its weight; `weights` may be null.
+inline Index elected(const Lists& lists, std::size_t query, const Labels& labels,
+                     const Index* weights, Index votes, Tally& tally) {
   tally.clear();
   const double nearest = lists.distance(query, 0);
-  for (std::size_t at = 0, count = lists.count(query); at < count; ++at) {
-    const Index label = labels[lists[query][at]];
+  for (std::size_t at = 0, count = lists.count(query); at < count && votes > 0; ++at) {
+    const Index row = lists[query][at];
     auto own = std::find_if(tally.begin(), tally.end(),
-                            [&](const auto& entry) { return entry.first == label; });
-    if (own == tally.end()) own = tally.insert(own, {label, 0});
+                            [&](const auto& entry) { return entry.first == labels[row]; });
+    if (own == tally.end()) own = tally.insert(own, {labels[row], 0});
     const double distance = lists.distance(query, at);
-    own->second += distance == nearest ? 1 : nearest / distance;
+    for (Index left = weights != nullptr ? weights[row] : 1; left > 0 && votes > 0; --left, --votes)
+      own->second += distance == nearest ? 1 : nearest / distance;
   }
   const auto fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
   return tally.empty() ? kNone : std::max_element(tally.begin(), tally.end(), fewer)->first;
+}
+
+/// `label_of(query, tally)` for each list.
+template <class LabelOf>
+Labels label_each(const Lists& lists, Run& run, LabelOf label_of) {
+  Labels result(lists.size);
+  run.for_each_with(
+      lists.size, row_grain(4 * lists.k), [] { return Tally(); },
+      [&](std::size_t query, Tally& tally) { result[query] = label_of(query, tally); });
+  return result;
 }
 
 template <class Queries>
@@ -36,16 +49,10 @@ Labels assign_by(const QuerySearcher& searcher, const Labels& labels, const Quer
   check_label_count(labels, searcher.size());
   const std::size_t voters =
       k ? searcher.resolve_k(k) : std::min<std::size_t>(kVoters, searcher.size());
-  const QueryLists found = searcher.search_for_labels(queries, voters, max_distance, run);
-  Lists lists;
-  lists.point_at(found.lists.view());
-  Labels result(lists.size);
-  run.for_each_with(
-      lists.size, row_grain(4 * lists.k), [] { return Tally(); },
-      [&](std::size_t query, Tally& tally) {
-        result[query] = elected(lists, query, labels, tally);
-      });
-  return result;
+  const Lists lists = searcher.search_for_labels(queries, voters, max_distance, run).lists;
+  return label_each(lists, run, [&](std::size_t query, Tally& tally) {
+    return elected(lists, query, labels, nullptr, static_cast<Index>(voters), tally);
+  });
 }
 
 }  // namespace detail

@@ -19,9 +19,10 @@ namespace detail {
 /// Counts the rows within the radius of each point, and keeps the pairs while they are few.
 class NeighborCounter final : public PairCollector {
  public:
-  explicit NeighborCounter(const RadiusJoin& join)
+  NeighborCounter(const RadiusJoin& join, const PointWeights& weights)
       : PairCollector(join.most_kept()),
         join_(join),
+        weights_(weights),
         counts_(join.size()),
         steps_(join.size() + 1) {}
 
@@ -30,8 +31,8 @@ class NeighborCounter final : public PairCollector {
       const Index own = pair->a;
       Index met = 0;
       for (; pair != last && pair->a == own; ++pair) {
-        met += join_.rows_of(pair->b);
-        counts_[pair->b].fetch_add(join_.rows_of(own), kRelaxed);
+        met += rows_of(pair->b);
+        counts_[pair->b].fetch_add(rows_of(own), kRelaxed);
       }
       counts_[own].fetch_add(met, kRelaxed);
     }
@@ -40,20 +41,21 @@ class NeighborCounter final : public PairCollector {
 
   bool collect_all(Range a, Range b) override {
     if (!overflows_with(a.size() * b.size() / 2)) return false;
-    add_to_each(a, join_.rows_of(b));
-    if (a.begin != b.begin) add_to_each(b, join_.rows_of(a));
+    add_to_each(a, rows_of(b));
+    if (a.begin != b.begin) add_to_each(b, rows_of(a));
     for (std::size_t point = a.begin; a.begin == b.begin && point < a.end; ++point)
-      counts_[point].fetch_sub(join_.rows_of(point), kRelaxed);
+      counts_[point].fetch_sub(rows_of(point), kRelaxed);
     return true;
   }
 
-  /// The points with the most rows first, and then in tie order.
+  /// The points with the most rows first, and then in tie order. Those of no weight come last.
   Buffer<Index> order(Run& run) const {
     Buffer<std::uint64_t> keys(join_.size());
     std::int64_t in_bulk = 0;
     for (std::size_t point = 0; point < keys.size(); ++point) {
       in_bulk += steps_[point].load(kRelaxed);
-      const std::int64_t count = in_bulk + counts_[point].load(kRelaxed) + join_.rows_of(point);
+      const std::int64_t count =
+          rows_of(point) == 0 ? 0 : in_bulk + counts_[point].load(kRelaxed) + rows_of(point);
       keys[point] =
           static_cast<std::uint64_t>(INT32_MAX - count) << 32 | join_.points().ranks()[point];
     }
@@ -67,18 +69,24 @@ class NeighborCounter final : public PairCollector {
  private:
   static constexpr auto kRelaxed = std::memory_order_relaxed;
 
+  template <class Points>
+  Index rows_of(Points points) const {
+    return static_cast<Index>(weights_.of(points));
+  }
+
   void add_to_each(Range points, Index rows) {
     steps_[points.begin].fetch_add(rows, kRelaxed);
     steps_[points.end].fetch_sub(rows, kRelaxed);
   }
 
   const RadiusJoin& join_;
+  const PointWeights& weights_;
   std::vector<std::atomic<Index>> counts_;
   std::vector<std::atomic<std::int64_t>> steps_;  ///< Their running sum is a further count.
 };
 
 /// Each point's centroid, from all the pairs.
-inline Buffer<Index> centroids_from_pairs(const Buffer<Index>& order,
+inline Buffer<Index> centroids_from_pairs(const Buffer<Index>& order, const PointWeights& weights,
                                           std::vector<Buffer<Pair>> batches, Run& run) {
   Buffer<Index> places(order.size());
   for (std::size_t place = 0; place < order.size(); ++place)
@@ -99,7 +107,7 @@ inline Buffer<Index> centroids_from_pairs(const Buffer<Index>& order,
     for (const Pair pair : batch) later[--starts[pair.a]] = pair.b;
   }
   for (const Index point : order) {
-    if (centroids[point] != kNone) continue;
+    if (centroids[point] != kNone || weights.of(point) == 0) continue;
     centroids[point] = point;
     for (std::size_t at = starts[point]; at < starts[point + 1]; ++at) {
       if (centroids[later[at]] == kNone) centroids[later[at]] = point;
@@ -109,10 +117,10 @@ inline Buffer<Index> centroids_from_pairs(const Buffer<Index>& order,
 }
 
 /// Each point's centroid, with no pairs: the first of those so far that is within the radius.
-inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const RadiusJoin& join,
-                                         Run& run) {
+inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const PointWeights& weights,
+                                         const RadiusJoin& join, Run& run) {
   const std::unique_ptr<GrowingIndex> index = build_growing_index(join.space(), join.radius(), run);
-  Buffer<Index> centroids(order.size()), chosen, rows(order.size());
+  Buffer<Index> centroids(order.size(), kNone), chosen, rows(order.size());
   for (std::size_t at = 0; at < order.size(); ++at) rows[at] = join.points().row(order[at]);
   index->suggest_for_each(
       rows, "choosing centroids", run, [&](std::size_t at, std::vector<Index>& members) {
@@ -120,8 +128,9 @@ inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const Radiu
         const auto near = std::find_if(members.begin(), members.end(), [&](Index member) {
           return join.space().distance(rows[at], index->row(member)) <= join.radius();
         });
-        centroids[order[at]] = near != members.end() ? chosen[*near] : order[at];
-        if (near != members.end()) return;
+        if (near != members.end()) centroids[order[at]] = chosen[*near];
+        if (near != members.end() || weights.of(order[at]) == 0) return;
+        centroids[order[at]] = order[at];
         chosen.push_back(order[at]);
         index->add(rows[at]);
       });
@@ -134,19 +143,21 @@ inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const Radiu
 /// taken becomes a centroid, and takes all the untaken rows within that distance.
 template <class Input>
 ButinaClusters butina_with_centroids(const Input& input, double max_distance,
-                                     const SearchOptions& options = {}) {
+                                     const WeightedOptions& options = {}) {
   using namespace detail;
   const double radius = distance_limit("max_distance", max_distance, options.metric);
   Run run(options);
   const Searcher searcher = searcher_over(input, options, run);
   searcher.space->require_symmetry(run);
+  check_weights(options.sample_weight, searcher.space->size(), true);
   const RadiusJoin join(searcher, Points(*searcher.space, run), radius, run);
-  NeighborCounter counter(join);
+  const PointWeights weights(join, options.sample_weight, 1, kInfinity, run);
+  NeighborCounter counter(join, weights);
   join.find(counter);
   const Buffer<Index> order = counter.order(run);
-  const Buffer<Index> centroids = counter.has_kept_all()
-                                      ? centroids_from_pairs(order, counter.take_kept(), run)
-                                      : centroids_by_search(order, join, run);
+  const Buffer<Index> centroids =
+      counter.has_kept_all() ? centroids_from_pairs(order, weights, counter.take_kept(), run)
+                             : centroids_by_search(order, weights, join, run);
   ButinaClusters result{relabel(join.by_row([&](Index point) { return centroids[point]; })), {}};
   for (const Index point : order) {
     if (centroids[point] == point) result.centroids.push_back(join.points().row(point));
@@ -155,7 +166,7 @@ ButinaClusters butina_with_centroids(const Input& input, double max_distance,
 }
 
 template <class Input>
-Labels butina(const Input& input, double max_distance, const SearchOptions& options = {}) {
+Labels butina(const Input& input, double max_distance, const WeightedOptions& options = {}) {
   return butina_with_centroids(input, max_distance, options).labels;
 }
 

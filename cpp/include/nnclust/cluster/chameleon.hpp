@@ -5,19 +5,18 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <nnclust/cluster/chameleon/stacks.hpp>
+#include <nnclust/graph/absorption.hpp>
 #include <nnclust/graph/bisection.hpp>
-#include <nnclust/graph/merge_to_count.hpp>
 #include <nnclust/graph/partners.hpp>
-#include <nnclust/neighbors/vertex_sample.hpp>
+#include <nnclust/neighbors/weighted.hpp>
 #include <vector>
 
 namespace nnclust {
 
 struct ChameleonOptions : SearchOptions {
-  std::optional<Index> k = 10;
-  double min_size = 0.025;  ///< Parts are cut until they hold less than this share of the points.
-  double alpha = 2;         ///< The weight of closeness against interconnectivity.
+  std::optional<Index> k{};  ///< By default 10, or as many as there are.
+  double min_size = 0.025;   ///< Parts are cut until they hold less than this share of the points.
+  double alpha = 2;          ///< The weight of closeness against interconnectivity.
   /// A linked cluster below this share of an even split does not count towards `n_clusters`, and
   /// joins a neighbour at the end. 0 gives the paper's stopping rule.
   double absorb = 0.25;
@@ -29,10 +28,13 @@ using Part = PartCutter::Part;
 
 /// A listed neighbour at distance d adds 1 / (1 + d / m), where m is the median of the rows' mean
 /// distances; so a mutual pair counts twice. Whole numbers make every sum exact in any order.
-inline Graph<std::int64_t> similarity_graph(const Lists& lists, Buffer<double> means,
-                                            const Grouping& stacks, Run& run) {
+inline Graph<std::int64_t> similarity_graph(const Lists& lists, const Grouping& numbers, Run& run) {
   constexpr double kResolution = 1 << 14;
-  means.erase(std::remove(means.begin(), means.end(), 0.0), means.end());
+  std::vector<double> means;
+  for (std::size_t vertex = 0; vertex < lists.size; ++vertex) {
+    const std::size_t count = lists.count(vertex);
+    if (count > 0) means.push_back(total_distance(lists, vertex) / static_cast<double>(count));
+  }
   const double median = means.empty() ? 1 : quantile(std::move(means), 0.5);
   const auto similarity = [&](Index vertex, std::size_t at) {
     return 1 + static_cast<std::int64_t>(kResolution / (1 + lists.distance(vertex, at) / median));
@@ -47,7 +49,7 @@ inline Graph<std::int64_t> similarity_graph(const Lists& lists, Buffer<double> m
         add(lister->vertex, similarity(lister->vertex, lister->position - 1));
     }
   };
-  return contract<std::int64_t>(stacks, edges_of, run);
+  return contract<std::int64_t>(numbers, edges_of, run);
 }
 
 /// Bisects the largest part until all are small enough and there are enough of them.
@@ -136,23 +138,27 @@ class ChameleonScore {
   double alpha_;
 };
 
-inline Labels chameleon_labels(const StackedLists& stacked, const Searcher& searcher,
-                               std::size_t n_clusters, const Bisector& bisector,
-                               const ChameleonOptions& options, Run& run) {
-  const Lists& lists = stacked.lists;
-  const Buffer<double> means = mean_distances(lists, run);
-  Grouping groups = number_by_distances(stacked.heads, lists, means, run);
-  const Graph<std::int64_t> graph = similarity_graph(lists, means, groups, run);
+inline Index chameleon_k(std::size_t rows) {
+  return static_cast<Index>(std::clamp<std::size_t>(rows - 1, 1, 10));
+}
+
+/// The vertices are `ranked_by_distances`, so that neither row order nor search order can matter.
+inline Labels chameleon_labels(const NeighborGraph& lists, Index n_clusters,
+                               const Bisector& bisector, const ChameleonOptions& options,
+                               Run& run) {
+  check_count(n_clusters, lists.size);
+  Grouping groups{unshare(lists.ranks, lists.size), lists.size};
+  const Graph<std::int64_t> graph = similarity_graph(lists, groups, run);
   PartCutter cutter(graph, bisector, run);
   std::vector<Part> parts = cut_into_parts(cutter, graph.size(), options.min_size, n_clusters, run);
 
   Grouping by_part{Buffer<Index>(graph.size()), parts.size()};
   for (std::size_t part = 0; part < parts.size(); ++part) {
-    for (const Index stack : parts[part]) by_part.of[stack] = static_cast<Index>(part);
+    for (const Index vertex : parts[part]) by_part.of[vertex] = static_cast<Index>(part);
   }
-  const auto edges_of = [&](Index stack, auto add) {
-    for (auto at = graph.starts[stack]; at < graph.starts[stack + 1] && graph.indices[at] < stack;
-         ++at) {
+  const auto edges_of = [&](Index vertex, auto add) {
+    for (auto at = graph.starts[vertex];
+         at < graph.starts[vertex + 1] && graph.indices[at] < vertex; ++at) {
       add(graph.indices[at], Cut{static_cast<double>(graph.weights[at]), 1});
     }
   };
@@ -161,17 +167,18 @@ inline Labels chameleon_labels(const StackedLists& stacked, const Searcher& sear
   ChameleonScore score(std::move(parts), cutter, options.alpha);
   const double least =
       options.absorb * static_cast<double>(lists.rows) / static_cast<double>(n_clusters);
-  const CountRule rule{n_clusters, least, std::min(least, static_cast<double>(lists.k + 1))};
+  const CountRule rule{static_cast<std::size_t>(n_clusters), least,
+                       std::min(least, static_cast<double>(lists.k + 1))};
   const Graph<Cut> cuts = contract<Cut>(by_part, edges_of, run);
-  const std::vector<double> rows = sum_by_group(rows_per_vertex(lists), groups);
+  const std::vector<double> rows = sum_by_group(sizes_of(lists), groups);
   run.begin_stage("merging");
   Agglomeration loop(cuts, score, run);
   CountedClusters found =
       merge_while_enough_count(cuts, [&] { return loop.step(); }, rows, rule, run);
-  const Grouping clusters = absorb_to_count(cuts, std::move(found), rows, n_clusters,
-                                            bridges_among(groups, lists, searcher, run), run);
+  const Grouping clusters =
+      absorb_to_count({lists, groups, cuts, rows}, std::move(found), n_clusters, run);
   run.end_stage();
-  return relabel(lists.by_row(compose(groups, clusters).of, run));
+  return relabel(by_row(lists, compose(groups, clusters).of, run));
 }
 
 }  // namespace detail
@@ -192,10 +199,11 @@ Labels chameleon(const Input& input, Index n_clusters, const Bisector& bisector,
   if (!(options.absorb >= 0 && options.absorb <= 1))
     reject_option("absorb", options.absorb, " must be from 0 to 1");
   Run run(options);
-  const Searcher searcher = searcher_for(input, options, run);
-  const StackedLists stacked = stacked_lists(input, searcher, options.k, options, run);
-  check_count(n_clusters, count_stacks(stacked.heads));
-  return chameleon_labels(stacked, searcher, n_clusters, bisector, options, run);
+  const GraphSource source(input, {options.k, chameleon_k}, options, run);
+  NeighborGraph graph = source.distinct();
+  graph = source.merged(graph, group_copies(graph, 0, run));
+  return chameleon_labels(ranked_by_distances(std::move(graph), run), n_clusters, bisector, options,
+                          run);
 }
 
 }  // namespace nnclust

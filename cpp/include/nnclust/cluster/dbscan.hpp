@@ -20,16 +20,21 @@ namespace detail {
 /// core waits for the end; if too many wait, a second search brings them again.
 class DensityLinker final : public PairCollector {
  public:
-  DensityLinker(const RadiusJoin& join, Index min_pts, Run& run)
+  DensityLinker(const RadiusJoin& join, Index min_pts, const std::vector<double>& sample_weight,
+                Run& run)
       : PairCollector(join.most_kept()),
         join_(join),
         run_(run),
+        unit_(sample_weight.empty() ? 1 : finest_unit(sample_weight.size(), min_pts)),
+        weights_(join, sample_weight, static_cast<double>(unit_), min_pts, run),
         missing_(join.size()),
         linked_until_(join.size()),
         sets_(join.size(), run),
         nearest_cores_(join.size(), run) {
     run.for_each(join.size(), 4 * kLightGrain, [&](std::size_t point) {
-      missing_[point].store(min_pts - join.rows_of(point), kRelaxed);
+      // A row of no weight is not there, and so is never core.
+      missing_[point].store(
+          weights_.of(point) > 0 ? min_pts * unit_ - weights_.of(point) : INT64_MAX, kRelaxed);
       linked_until_[point].store(static_cast<Index>(point), kRelaxed);
     });
   }
@@ -63,8 +68,8 @@ class DensityLinker final : public PairCollector {
 
   Pair* collect(Pair* first, Pair* last) override {
     for (const Pair* pair = first; is_counting_ && pair != last; ++pair) {
-      if (!is_core(pair->a)) missing_[pair->a].fetch_sub(join_.rows_of(pair->b), kRelaxed);
-      if (!is_core(pair->b)) missing_[pair->b].fetch_sub(join_.rows_of(pair->a), kRelaxed);
+      if (!is_core(pair->a)) missing_[pair->a].fetch_sub(weights_.of(pair->b), kRelaxed);
+      if (!is_core(pair->b)) missing_[pair->b].fetch_sub(weights_.of(pair->a), kRelaxed);
     }
     Pair* waiting = first;
     for (; first != last; ++first) {
@@ -99,6 +104,11 @@ class DensityLinker final : public PairCollector {
  private:
   static constexpr auto kRelaxed = std::memory_order_relaxed;
 
+  /// A power of two, which leaves whole weights exact, and small enough that no sum overflows.
+  static std::int64_t finest_unit(std::size_t rows, Index min_pts) {
+    return std::int64_t{1} << std::max(0, 61 - bit_width(rows * min_pts));
+  }
+
   bool is_core(std::size_t point) const { return missing_[point].load(kRelaxed) <= 0; }
   std::size_t linked_until(std::size_t point) const { return linked_until_[point].load(kRelaxed); }
 
@@ -116,8 +126,8 @@ class DensityLinker final : public PairCollector {
   /// Whether every one of the points is core, once the `others` are counted.
   bool becomes_core(Range points, Range others) const {
     for (std::size_t point = linked_until(points.begin); point < points.end; ++point) {
-      const Index own = points.begin == others.begin ? join_.rows_of(point) : 0;
-      if (missing_[point].load(kRelaxed) > (is_counting_ ? join_.rows_of(others) - own : 0))
+      const std::int64_t own = points.begin == others.begin ? weights_.of(point) : 0;
+      if (missing_[point].load(kRelaxed) > (is_counting_ ? weights_.of(others) - own : 0))
         return false;
     }
     return true;
@@ -135,8 +145,10 @@ class DensityLinker final : public PairCollector {
 
   const RadiusJoin& join_;
   Run& run_;
+  std::int64_t unit_;  ///< The weight of one row.
+  PointWeights weights_;
   bool is_counting_ = true;
-  Buffer<std::atomic<Index>> missing_;  ///< How many more rows would make each point core.
+  Buffer<std::atomic<std::int64_t>> missing_;  ///< How much more weight would make each point core.
   /// The points from each up to this one are core and in one set, which once so stays so.
   Buffer<std::atomic<Index>> linked_until_;
   DisjointSets sets_;
@@ -145,14 +157,15 @@ class DensityLinker final : public PairCollector {
 
 template <class Input>
 DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts,
-                                   const SearchOptions& options, bool wants_cores) {
+                                   const WeightedOptions& options, bool wants_cores) {
   eps = distance_limit("eps", eps, options.metric);
   require_at_least("min_pts", min_pts, 1);
   Run run(options);
   const Searcher searcher = searcher_over(input, options, run);
   searcher.space->require_symmetry(run);
+  check_weights(options.sample_weight, searcher.space->size(), false);
   const RadiusJoin join(searcher, points_in_any_order(*searcher.space, min_pts, run), eps, run);
-  DensityLinker linker(join, min_pts, run);
+  DensityLinker linker(join, min_pts, options.sample_weight, run);
   return {linker.labels(), wants_cores ? linker.cores() : std::vector<Index>()};
 }
 
@@ -162,13 +175,13 @@ DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts
 /// each other share a cluster; any other row joins its nearest core row within `eps`, or is noise.
 template <class Input>
 Labels dbscan(const Input& input, double eps, Index min_pts = 5,
-              const SearchOptions& options = {}) {
+              const WeightedOptions& options = {}) {
   return detail::find_dense_clusters(input, eps, min_pts, options, false).labels;
 }
 
 template <class Input>
 DbscanClusters dbscan_with_cores(const Input& input, double eps, Index min_pts = 5,
-                                 const SearchOptions& options = {}) {
+                                 const WeightedOptions& options = {}) {
   return detail::find_dense_clusters(input, eps, min_pts, options, true);
 }
 

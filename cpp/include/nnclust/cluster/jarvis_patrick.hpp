@@ -5,7 +5,7 @@
 #include <nnclust/cluster/thresholds/choice.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/partners.hpp>
-#include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/source.hpp>
 
 namespace nnclust {
 
@@ -60,19 +60,21 @@ inline Index rescued_name(const Index* list, std::size_t k, Index own, const Ind
   return own;
 }
 
-inline Labels label_components(const Lists& lists, const Threshold& kt,
-                               const JarvisPatrickOptions& options, Run& run) {
-  Buffer<Index> names = linked_components(lists, kt, options.pairs, run);
+inline JarvisPatrickClusters link_neighbors(const NeighborGraph& graph, Threshold kt,
+                                            const JarvisPatrickOptions& options, Run& run) {
+  kt = link_rule("kt", graph, kt, 1, options.pairs, run).strength;
+  Buffer<Index> names = linked_components(graph, kt, options.pairs, run);
   if (options.rescue) {
-    const Buffer<Index> sizes = cluster_sizes(lists.by_row(names, run));
+    const Buffer<Index> sizes = cluster_sizes(by_row(graph, names, run));
     const Buffer<Index> before = names;
 
-    run.for_each(lists.size, kLightGrain, [&](std::size_t vertex) {
-      names[vertex] = rescued_name(lists[vertex], lists.k, before[vertex], before.data(),
+    run.for_each(graph.size, kLightGrain, [&](std::size_t vertex) {
+      names[vertex] = rescued_name(graph[vertex], graph.k, before[vertex], before.data(),
                                    sizes.data(), options.min_cluster_size);
     });
   }
-  return relabel(lists.by_row(names, run), options.min_cluster_size);
+  return {relabel(by_row(graph, names, run), options.min_cluster_size), static_cast<Index>(graph.k),
+          kt};
 }
 
 }  // namespace detail
@@ -87,9 +89,8 @@ JarvisPatrickClusters jarvis_patrick_with_thresholds(const Input& input,
   check_threshold("kt", kt, k);
   require_at_least("min_cluster_size", options.min_cluster_size, 1);
   Run run(options);
-  const Lists lists = lists_for(input, k, Output::lists, options, run);
-  kt = link_rule("kt", lists, kt, 1, options.pairs, run).strength;
-  return {label_components(lists, kt, options, run), static_cast<Index>(lists.k), kt};
+  return link_neighbors(GraphSource(input, {k}, options, run).with_copies(Output::lists), kt,
+                        options, run);
 }
 
 template <class Input>

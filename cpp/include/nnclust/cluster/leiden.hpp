@@ -5,7 +5,7 @@
 #include <nnclust/graph/affinity.hpp>
 #include <nnclust/graph/import.hpp>
 #include <nnclust/graph/leiden.hpp>
-#include <nnclust/neighbors/distinct.hpp>
+#include <nnclust/neighbors/weighted.hpp>
 
 namespace nnclust {
 namespace detail {
@@ -15,33 +15,46 @@ inline void check_resolution(double resolution) {
     reject_option("resolution", resolution, " must be finite and not negative");
 }
 
+/// `graph` is a `weighted_graph`.
+inline std::vector<Labels> communities_of(NeighborGraph graph,
+                                          const std::vector<double>& resolutions, Run& run) {
+  const FineGraph affinities = Affinities(graph, nullptr, run).take_graph();
+  graph.set_lists(graph.size, 0, nullptr);  // only the rows' vertices are still needed
+  std::vector<Labels> result;
+  result.reserve(resolutions.size());
+  for (const double resolution : resolutions)
+    result.push_back(relabel(by_row(graph, find_communities(affinities, resolution, run).of, run)));
+  return result;
+}
+
 }  // namespace detail
 
 /// `leiden` at each of the resolutions, from one search and one graph.
 template <class Input>
 std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
                                    const std::vector<double>& resolutions,
-                                   const SearchOptions& options = {}) {
+                                   const WeightedOptions& options = {}) {
   using namespace detail;
   for (const double resolution : resolutions) check_resolution(resolution);
   Run run(options);
-  Searcher searcher = searcher_for(input, approximate_by_default(options), run);
-  Lists lists =
-      distinct_lists(input, searcher, k ? ListLength(k) : ListLength(affinity_k), options, run);
-  const FineGraph graph = Affinities(lists, nullptr, run).take_graph();
-  lists.storage = {};  // only the rows' vertices are still needed
-  std::vector<Labels> result;
-  result.reserve(resolutions.size());
-  for (const double resolution : resolutions)
-    result.push_back(relabel(lists.by_row(find_communities(graph, resolution, run).of, run)));
-  return result;
+  const WeightedOptions search = approximate_by_default(options);
+  const auto graph = [&] {
+    GraphSource source(input, {k, affinity_k}, search, run);
+    // Such lists fall into hundreds of pieces, and other libraries take the resolution here.
+    if (k && *k > 0 && *k < std::min(3, affinity_k(source.rows())))
+      reject_option(
+          "k", *k,
+          " is too few neighbours for communities; for a resolution, pass resolution=", *k);
+    return weighted_graph(source, search.sample_weight, run);
+  };
+  return communities_of(graph(), resolutions, run);
 }
 
 /// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything
 /// that `knn` takes. By default k is 20, or less for under 500 rows, and the recall automatic.
 template <class Input>
 Labels leiden(const Input& input, std::optional<Index> k = {}, double resolution = 0.5,
-              const SearchOptions& options = {}) {
+              const WeightedOptions& options = {}) {
   return std::move(leiden_at_each(input, k, {resolution}, options).front());
 }
 

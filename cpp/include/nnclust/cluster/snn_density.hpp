@@ -6,7 +6,7 @@
 #include <nnclust/cluster/linking.hpp>
 #include <nnclust/cluster/thresholds/choice.hpp>
 #include <nnclust/core/labels.hpp>
-#include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/source.hpp>
 #include <vector>
 
 namespace nnclust {
@@ -29,7 +29,7 @@ namespace detail {
 /// link.
 class DensityClustering {
  public:
-  DensityClustering(const Lists& lists, const LinkRule& rule, Run& run)
+  DensityClustering(const NeighborGraph& lists, const LinkRule& rule, Run& run)
       : lists_(lists),
         eps_(rule.strength),
         min_pts_(rule.min_pts),
@@ -52,7 +52,7 @@ class DensityClustering {
       const Index core = borders.empty() ? kNone : borders[stacks_[vertex]].core;
       names[vertex] = core == kNone ? kNone : names[core];
     });
-    return relabel(lists_.by_row(names, run_));
+    return relabel(by_row(lists_, names, run_));
   }
 
  private:
@@ -122,7 +122,7 @@ class DensityClustering {
     return links;
   }
 
-  const Lists& lists_;
+  const NeighborGraph& lists_;
   Threshold eps_;
   Index min_pts_;
   Run& run_;
@@ -145,10 +145,10 @@ SnnDensityClusters snn_density_with_thresholds(const Input& input, std::optional
   check_threshold("eps", eps, k);
   require_at_least("min_pts", min_pts.value_or(1), 1);
   Run run(options);
-  const Lists lists = lists_for(input, k, Output::lists, options, run);
-  const LinkRule rule = link_rule("eps", lists, eps, min_pts, Pairs::mutual, run);
-  return {DensityClustering(lists, rule, run).labels(options.border_points),
-          static_cast<Index>(lists.k), rule.strength, rule.min_pts};
+  const NeighborGraph graph = GraphSource(input, {k}, options, run).with_copies(Output::lists);
+  const LinkRule rule = link_rule("eps", graph, eps, min_pts, Pairs::mutual, run);
+  return {DensityClustering(graph, rule, run).labels(options.border_points),
+          static_cast<Index>(graph.k), rule.strength, rule.min_pts};
 }
 
 template <class Input>

@@ -5,7 +5,7 @@
 #include <nnclust/cluster/hierarchy.hpp>
 #include <nnclust/graph/bridges.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
-#include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/source.hpp>
 #include <tuple>
 #include <vector>
 
@@ -17,8 +17,7 @@ struct SnnHierarchyOptions : SearchOptions {
 
 namespace detail {
 
-inline Hierarchy hierarchy_of(const Lists& lists, const Searcher& searcher, Weight weight,
-                              Run& run) {
+inline Hierarchy hierarchy_of(const NeighborGraph& lists, Weight weight, Run& run) {
   const Weigher weigh(lists, weight, run);
   const Buffer<Link> forest = spanning_forest(lists, weigh, true, run);
 
@@ -57,10 +56,10 @@ inline Hierarchy hierarchy_of(const Lists& lists, const Searcher& searcher, Weig
 
   // Unlinked parts meet at the top: the nearest first, as far as that is known.
   const Grouping unlinked = number_by_appearance(sets.names(run));
-  for (const Bridge& bridge : BridgeFinder(lists, unlinked, run).find(searcher))
+  for (const Bridge& bridge : BridgeFinder(lists, unlinked, run).spanning())
     join(bridge.a, bridge.b, hierarchy.top_weight);
   // Data that gives no bridge has rows with nothing in common, which are all equally far apart.
-  hierarchy.guesses = searcher ? 0 : lists.rows - 1 - merges;
+  hierarchy.guesses = lists.search_among ? 0 : lists.rows - 1 - merges;
 
   // Then the smallest first, in an order that does not depend on that of the rows.
   std::vector<Index> parts;
@@ -87,9 +86,9 @@ Hierarchy snn_hierarchy(const Input& input, std::optional<Index> k = {},
                         const SnnHierarchyOptions& options = {}) {
   using namespace detail;
   Run run(options);
-  const Searcher searcher = searcher_for(input, options, run);
-  const Lists lists = lists_for(input, searcher, k, Output::lists_with_distances, options, run);
-  return hierarchy_of(lists, searcher, options.weight, run);
+  return hierarchy_of(
+      GraphSource(input, {k}, options, run).with_copies(Output::lists_with_distances),
+      options.weight, run);
 }
 
 }  // namespace nnclust

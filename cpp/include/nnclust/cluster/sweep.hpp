@@ -5,7 +5,7 @@
 #include <nnclust/cluster/linking.hpp>
 #include <nnclust/cluster/thresholds/modularity.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
-#include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/source.hpp>
 #include <vector>
 
 namespace nnclust {
@@ -22,7 +22,7 @@ struct SweepRow {
 namespace detail {
 
 /// A row for each kt from 1 to k.
-inline std::vector<SweepRow> sweep_thresholds(const Lists& lists, Run& run) {
+inline std::vector<SweepRow> sweep_thresholds(const NeighborGraph& lists, Run& run) {
   const Buffer<Link> forest =
       spanning_forest(lists, Weigher(lists, Weight::strength, run), false, run);
   Buffer<Index> sizes = rows_per_vertex(lists);
@@ -74,7 +74,7 @@ std::vector<SweepRow> sweep(const Input& input, std::vector<Index> ks = {},
   }
   for (const Index kt : kts) check_threshold("kt", kt, longest);
   Run run(options);
-  Lists lists = lists_for(input, longest, Output::lists, options, run);
+  NeighborGraph lists = GraphSource(input, {longest}, options, run).with_copies(Output::lists);
   if (ks.empty()) ks.push_back(static_cast<Index>(lists.k));
   for (const Index kt : kts) check_threshold("kt", kt, static_cast<Index>(lists.k));
 

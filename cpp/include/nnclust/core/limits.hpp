@@ -81,15 +81,17 @@ inline int visible_cores() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
+inline int allowed_cores() {
+  return static_cast<int>(std::min<double>(visible_cores(), own_control_groups().cores));
+}
+
 /// OMP_NUM_THREADS is how joblib, Dask and batch systems tell a worker its share.
 inline int usable_cores() {
-  static const double share = [] {
+  static const long share = [] {
     const char* text = std::getenv("OMP_NUM_THREADS");
-    const long threads = text != nullptr ? std::strtol(text, nullptr, 10) : 0;
-    return std::min(threads > 0 ? static_cast<double>(threads) : kInfinity,
-                    own_control_groups().cores);
+    return text != nullptr ? std::strtol(text, nullptr, 10) : 0;
   }();
-  return static_cast<int>(std::min<double>(visible_cores(), share));
+  return share > 0 ? static_cast<int>(std::min<long>(allowed_cores(), share)) : allowed_cores();
 }
 
 /// Whether even a small allocation can fail, as under `ulimit -v`.

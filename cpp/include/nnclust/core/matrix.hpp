@@ -31,7 +31,8 @@ struct PackedBits : MatrixView<std::uint8_t> {
   using MatrixView::MatrixView;
 };
 
-/// Compressed sparse rows. A row's columns must ascend without repeats.
+/// Compressed sparse rows. A row's columns must ascend without repeats, except that neighbour
+/// lists may store them in any order.
 template <class T>
 struct SparseView {
   const std::int64_t* starts = nullptr;  ///< rows + 1 offsets into the next two.
@@ -116,8 +117,11 @@ void check_cells(MatrixView<T> matrix, Accepts accepts, CellRule rule, Run& run)
   }
 }
 
+enum class Columns : std::uint8_t { ascending, in_any_order };
+
 template <class T, class Accepts>
-void check_cells(SparseView<T> matrix, Accepts accepts, CellRule rule) {
+void check_cells(SparseView<T> matrix, Accepts accepts, CellRule rule,
+                 Columns order = Columns::ascending) {
   check_shape(matrix.starts, matrix.rows, matrix.columns);
   for (std::size_t row = 0; row < matrix.rows; ++row) {
     if (matrix.starts[0] != 0 || matrix.starts[row + 1] < matrix.starts[row]) {
@@ -133,7 +137,7 @@ void check_cells(SparseView<T> matrix, Accepts accepts, CellRule rule) {
                    "ascend from 0 to ", matrix.columns - 1);
       }
       if (!accepts(matrix.values[at])) reject_cell(row, column, matrix.values[at], rule);
-      previous = column;
+      if (order == Columns::ascending) previous = column;
     }
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <nnclust/core/limits.hpp>
 #include <nnclust/core/types.hpp>
@@ -99,4 +100,38 @@ struct BufferAllocator {
 template <class T>
 using Buffer = std::vector<T, detail::BufferAllocator<T>>;
 
+/// An array that no one changes, which its holders own together or borrow.
+template <class T>
+using Shared = std::shared_ptr<const T[]>;
+
+namespace detail {
+
+template <class T>
+struct BufferOwner {
+  Buffer<T> buffer;
+
+  void operator()(const T* /*values*/) { Buffer<T>().swap(buffer); }
+};
+
+/// Null if the buffer is empty.
+template <class T>
+NNCLUST_NOINLINE Shared<T> share(Buffer<T> buffer) {
+  const T* values = buffer.data();
+  return buffer.empty() ? nullptr : Shared<T>(values, BufferOwner<T>{std::move(buffer)});
+}
+
+template <class T>
+Shared<T> borrow(const T* values) {
+  return Shared<T>(Shared<T>(), values);
+}
+
+/// Undoes `share`; it copies only if others hold the array too.
+template <class T>
+Buffer<T> unshare(Shared<T> array, std::size_t size) {
+  auto* owner = std::get_deleter<BufferOwner<T>>(array);
+  if (owner != nullptr && array.use_count() == 1) return std::move(owner->buffer);
+  return Buffer<T>(array.get(), array.get() + (array ? size : 0));
+}
+
+}  // namespace detail
 }  // namespace nnclust

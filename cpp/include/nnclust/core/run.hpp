@@ -22,6 +22,8 @@ using Progress = std::function<bool(const char* stage, double done)>;
 struct RunOptions {
   int n_jobs = -1;  ///< Threads; -1 is every core that this process may use, -2 all but one.
   Progress progress;
+  /// Told, on the calling thread, what ready-made lists lack if that may change the answer.
+  std::function<void(const std::string& text)> warn{};
 };
 
 namespace detail {

@@ -8,47 +8,70 @@
 
 namespace nnclust::detail {
 
-/// For the rows below `split`, lists of those from it on, and the reverse. The first part sorts
-/// before the second.
-inline Neighbors search_across(const Searcher& searcher, std::size_t k, std::size_t split,
-                               const double* reaches, Run& run) {
-  const Space& space = *searcher.space;
-  const Buffer<Keyed> order = sort_rows(space, run);
-  const IndexPlan plan{searcher.options.method, k};
-  const auto first = searcher.build(Points(space, order.data(), split, run), plan, run);
-  const auto second =
-      searcher.build(Points(space, order.data() + split, order.size() - split, run), plan, run);
+/// An index over a stretch of a block's sorted rows.
+struct BlockPart {
+  std::unique_ptr<RowIndex> index;
+  Stacks stacks;
 
-  Neighbors out = empty_lists(space.size(), k, searcher.options.metric);
-  const CopyNumbers in_first(first->points(), Duplicates::keep, run),
-      in_second(second->points(), Duplicates::keep, run);
-  RowLists of_first(out, in_first, false), of_second(out, in_second, false);
+  BlockPart(const Searcher& searcher, const Keyed* order, std::size_t count, std::size_t k,
+            Run& run)
+      : index(searcher.build(Points(*searcher.space, order, count, run),
+                             {searcher.options.method, k + 1}, run)),
+        stacks(index->points(), Duplicates::keep, run) {}
+};
+
+/// Writes into the same lists what queries find in another index.
+struct OtherTargets final : Collector {
+  ListCollector& lists;
+  Naming naming;
+
+  OtherTargets(ListCollector& own_lists, Naming own_naming)
+      : lists(own_lists), naming(own_naming) {}
+  void collect(Query query, const Index* points, const double* distances,
+               std::size_t count) override {
+    lists.write(query.row, kNone, naming, points, distances, count);
+  }
+};
+
+/// A list for each row of the space, which names `positions` in place of rows. If `split` is 0 the
+/// block is searched against itself. Otherwise the rows below `split`, which sort before the
+/// others, get lists of those from it on, and the reverse.
+inline Lists search_block(const Searcher& searcher, const Index* positions, std::size_t k,
+                          std::size_t split, const double* reaches, Run& run) {
+  using Owners = ListCollector::Owners;
+  const Buffer<Keyed> order = sort_rows(*searcher.space, run);
   const Reach reach{max_distance_of(searcher.options), reaches};
-  search_each_other(*first, *second, first->search_by(*second, k, reach, of_first, run),
-                    second->search_by(*first, k, reach, of_second, run));
-  copy_lists_to_stacks(first->points(), out, run);
-  copy_lists_to_stacks(second->points(), out, run);
-  return out;
-}
-
-/// Lists that name `positions`, one for each row of the space, in place of rows. If `split` is 0
-/// the block is searched against itself.
-inline Neighbors search_block(const Searcher& searcher, const Index* positions, std::size_t k,
-                              std::size_t split, const double* reaches, Run& run) {
-  Neighbors found =
-      split == 0 ? searcher.neighbors(k, run) : search_across(searcher, k, split, reaches, run);
-  run.for_each(found.indices.size(), kLightGrain, [&](std::size_t at) {
-    if (found.indices[at] != kNone) found.indices[at] = positions[found.indices[at]];
+  const BlockPart second(searcher, order.data() + split, order.size() - split, k, run);
+  ListCollector lists(order.size(), k, Output::lists_with_distances, second.stacks.naming(),
+                      split == 0 ? Owners::copies : Owners::queries);
+  if (split == 0) {
+    second.index->join(second.index->search_by(*second.index, k + 1, reach, lists, run));
+  } else {
+    const BlockPart first(searcher, order.data(), split, k, run);
+    OtherTargets in_first(lists, first.stacks.naming());
+    search_each_other(*first.index, *second.index,
+                      first.index->search_by(*second.index, k, reach, in_first, run),
+                      second.index->search_by(*first.index, k, reach, lists, run));
+    for (const Points* points : {&first.index->points(), &second.index->points()}) {
+      points->for_each_row(run, [&](Index row, std::size_t point, Index nth) {
+        if (nth > 0) lists.repeat_list(points->row(point), row);
+      });
+    }
+  }
+  Lists found = lists.into({});
+  Buffer<Index> indices = unshare(std::move(found.indices), found.size * k);
+  run.for_each(indices.size(), kLightGrain, [&](std::size_t at) {
+    if (indices[at] != kNone) indices[at] = positions[indices[at]];
   });
+  found.indices = share(std::move(indices));
   return found;
 }
 
 /// Merges list i of `offers` into list `rows[i]` of the two arrays.
-inline void merge_lists(Index* indices, double* distances, const Index* rows,
-                        const NeighborsView& offers) {
+inline void merge_lists(Index* indices, double* distances, const Index* rows, const Lists& offers) {
   const std::size_t k = offers.k;
   std::vector<Ranker::Scored> own(k), offered(k), merged(2 * k);
-  for (std::size_t i = 0; i < offers.rows; ++i) {
+  for (std::size_t i = 0; i < offers.size; ++i) {
     const std::size_t first = rows[i] * k;
     for (std::size_t at = 0; at < k; ++at) {
       own[at] = {distances[first + at], indices[first + at], indices[first + at]};

@@ -3,8 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/graph/contraction.hpp>
-#include <nnclust/neighbors/copies.hpp>
-#include <nnclust/neighbors/searcher.hpp>
+#include <nnclust/neighbors/graph.hpp>
 #include <nnclust/neighbors/vertex_sample.hpp>
 #include <tuple>
 #include <vector>
@@ -21,23 +20,29 @@ struct Bridge {
 /// few rows of each part. So those are gaps between samples, a little wider than the true ones.
 class BridgeFinder {
  public:
-  BridgeFinder(const Lists& lists, const Grouping& parts, Run& run)
+  BridgeFinder(const NeighborGraph& lists, const Grouping& parts, Run& run)
       : lists_(lists), parts_(parts), run_(run), sets_(parts.count, run) {}
 
   /// A spanning forest of the parts, shortest first.
-  std::vector<Bridge> find(Searcher searcher) && {
-    std::vector<Bridge> listed;
-    for (Index vertex = 0; parts_.count > 1 && vertex < static_cast<Index>(lists_.size); ++vertex)
-      offer_list(lists_, vertex, [](Index same) { return same; }, listed);
-    keep_shortest(std::move(listed));
-
-    searcher.options.max_distance = kInfinity;
-    const Buffer<Index> rows =
-        searcher && !is_done() ? row_of_each_vertex(lists_) : Buffer<Index>();
-    while (searcher && !is_done() && keep_shortest(search_samples(searcher, rows))) {
+  std::vector<Bridge> spanning() && {
+    keep_shortest(listed());
+    while (lists_.search_among && !is_done() && keep_shortest(sampled(1))) {
     }
     sort(bridges_);
     return std::move(bridges_);
+  }
+
+  /// The part of it that the lists alone give.
+  std::vector<Bridge> listed_spanning() && {
+    keep_shortest(listed());
+    return std::move(bridges_);
+  }
+
+  /// From each part to the few nearest, shortest first.
+  std::vector<Bridge> to_nearest_few() && {
+    std::vector<Bridge> found = lists_.search_among ? sampled(8) : listed();
+    sort(found);
+    return found;
   }
 
  private:
@@ -53,6 +58,13 @@ class BridgeFinder {
     std::sort(bridges.begin(), bridges.end(), [&](const Bridge& x, const Bridge& y) {
       return x.distance != y.distance ? x.distance < y.distance : key(x) < key(y);
     });
+  }
+
+  std::vector<Bridge> listed() const {
+    std::vector<Bridge> found;
+    for (Index vertex = 0; parts_.count > 1 && vertex < static_cast<Index>(lists_.size); ++vertex)
+      offer_list(lists_, vertex, [](Index same) { return same; }, found);
+    return found;
   }
 
   template <class VertexOf>
@@ -78,8 +90,9 @@ class BridgeFinder {
     return bridges_.size() > before;
   }
 
-  /// Lists are longer than any part's sample, so each leads out of its part.
-  std::vector<Bridge> search_samples(const Searcher& searcher, const Buffer<Index>& rows) {
+  /// Lists are longer than the samples of so many `parts`, so each leads out of its own.
+  std::vector<Bridge> sampled(std::size_t parts) {
+    const Buffer<Index> rows = first_rows(lists_);
     const std::size_t draws =
         std::clamp<std::size_t>(1024 / (parts_.count - bridges_.size()), 1, 32);
     Buffer<Index> sizes(parts_.count, 0), firsts(parts_.count, kNone), taken(parts_.count, 0);
@@ -97,15 +110,15 @@ class BridgeFinder {
       sample_rows.push_back(rows[vertex]);
       ++taken[joined_part(vertex)];
     }
-    const std::size_t k = *std::max_element(taken.begin(), taken.end()) + 8;
-    const Lists found = searcher.lists_among(sample_rows, k, run_);
+    const std::size_t k = parts * *std::max_element(taken.begin(), taken.end()) + 8;
+    const Lists found = lists_.search_among(sample_rows, k, run_);
     std::vector<Bridge> offered;
     for (Index entry = 0; entry < static_cast<Index>(found.size); ++entry)
       offer_list(found, entry, [&](Index some) { return sample[found.rank(some)]; }, offered);
     return offered;
   }
 
-  const Lists& lists_;
+  const NeighborGraph& lists_;
   const Grouping& parts_;
   Run& run_;
   DisjointSets sets_;

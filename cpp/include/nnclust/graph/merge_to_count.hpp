@@ -2,10 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
-#include <nnclust/graph/bridges.hpp>
 #include <nnclust/graph/dendrogram.hpp>
-#include <queue>
 #include <vector>
 
 namespace nnclust::detail {
@@ -31,10 +28,9 @@ struct CountedClusters {
   std::vector<bool> counts;
   std::size_t steps = 0;   ///< The merges that made them.
   bool are_enough = true;  ///< If not, every cluster is taken to count.
-};
 
-/// Given the parts of a graph, returns the bridges between its vertices.
-using FindBridges = std::function<std::vector<Bridge>(const Grouping& parts)>;
+  std::size_t counted() const { return std::count(counts.begin(), counts.end(), true); }
+};
 
 /// The last step of `next_merge()` at which enough clusters count. If there is none, the last of
 /// all, where every cluster counts.
@@ -81,78 +77,6 @@ CountedClusters merge_while_enough_count(const Graph<Cut>& graph, NextMerge next
     if (counts_from[vertex] <= result.steps) result.counts[result.clusters.of[vertex]] = true;
   }
   return result;
-}
-
-/// Joins each cluster that does not count to the one that it is most strongly linked to.
-struct AbsorptionScore {
-  std::vector<double> rows;
-  std::vector<bool> counts;
-
-  double rate(Index a, Index b, const Cut& cut) const {
-    return counts[a] && counts[b] ? kNever : cut.weight / std::min(rows[a], rows[b]);
-  }
-  void merge(Index a, Index b, const Cut& /*cut*/) {
-    rows[a] += std::exchange(rows[b], 0);
-    counts[a] = counts[a] || counts[b];
-  }
-};
-
-/// Ends with `n_clusters` of those that count, and no others. Clusters merge by their links, then
-/// across the shortest bridges; where nothing is known, the smallest merge.
-inline Grouping absorb_to_count(const Graph<Cut>& graph, CountedClusters found,
-                                const std::vector<double>& rows, std::size_t n_clusters,
-                                const FindBridges& find_bridges, Run& run) {
-  const Grouping& clusters = found.clusters;
-  AbsorptionScore state{sum_by_group(rows, clusters), found.counts};
-  DisjointSets sets(clusters.count, run);
-  std::size_t left = clusters.count;
-  for (const Merge& merge :
-       Agglomeration(contract_cuts(graph, clusters, run), state, run).finish()) {
-    sets.unite(merge.a, merge.b);
-    --left;
-  }
-  auto counted =
-      static_cast<std::size_t>(std::count(found.counts.begin(), found.counts.end(), true));
-  const auto join = [&](Index a, Index b) {
-    const auto [low, high] = std::minmax({sets.find(a), sets.find(b)});
-    const bool both_count = state.counts[low] && state.counts[high];
-    if (low == high || (both_count && counted == n_clusters)) return;
-    counted -= both_count ? 1 : 0;
-    state.merge(sets.unite(low, high), high, {});
-  };
-  if (left > n_clusters) {
-    for (const Bridge& bridge : find_bridges(components_of(graph, run)))
-      join(clusters.of[bridge.a], clusters.of[bridge.b]);
-  }
-
-  using Entry = std::pair<double, Index>;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> smallest;
-  for (Index cluster = 0; cluster < static_cast<Index>(clusters.count); ++cluster) {
-    if (sets.find(cluster) == cluster && state.counts[cluster])
-      smallest.emplace(state.rows[cluster], cluster);
-  }
-  while (smallest.size() > n_clusters) {
-    const Index first = smallest.top().second;
-    smallest.pop();
-    join(first, smallest.top().second);
-    smallest.pop();
-    smallest.emplace(state.rows[sets.find(first)], sets.find(first));
-  }
-  for (Index cluster = 0; cluster < static_cast<Index>(clusters.count); ++cluster)
-    join(smallest.top().second, cluster);
-  return compose(std::move(found.clusters), number_by_appearance(sets.names(run)));
-}
-
-/// For `FindBridges`, on a graph whose vertices are `groups` of the lists' vertices.
-inline FindBridges bridges_among(const Grouping& groups, const Lists& lists,
-                                 const Searcher& searcher, Run& run) {
-  return [&](const Grouping& parts) {
-    const Grouping of_vertices = compose(groups, parts);
-    std::vector<Bridge> bridges = BridgeFinder(lists, of_vertices, run).find(searcher);
-    for (Bridge& bridge : bridges)
-      bridge = {groups.of[bridge.a], groups.of[bridge.b], bridge.distance};
-    return bridges;
-  };
 }
 
 }  // namespace nnclust::detail

@@ -18,15 +18,18 @@ class QueryLinks {
     std::vector<Index> unlisted;
   };
 
-  /// The lists are the data's, in row order, and reach as far as `max_distance`.
-  QueryLinks(Neighbors fitted, Pairs pairs, double max_distance, Run& run)
-      : lists_(lists_over(std::move(fitted))),
+  /// The graph is the data's, and reaches as far as `max_distance`.
+  QueryLinks(NeighborGraph fitted, Pairs pairs, double max_distance, Run& run)
+      : fitted_(std::move(fitted)),
+        lists_(lists_by_row(fitted_, run)),
+        first_rows_(fitted_.duplicates == Duplicates::merge ? first_rows(fitted_)
+                                                            : Buffer<Index>()),
         sets_(lists_, run),
         reverse_(reverse_lists_for(lists_, pairs, run)),
         pairs_(pairs),
         max_distance_(max_distance) {}
 
-  const Neighbors& fitted() const { return lists_.storage; }
+  const NeighborGraph& fitted() const { return fitted_; }
 
   /// Calls `visit(row, strength, the shorter list's length)` for each scored pair: those that the
   /// query lists, nearest first, and then the rest in tie order. `from` is the queries' space, if
@@ -58,13 +61,6 @@ class QueryLinks {
   }
 
  private:
-  static Lists lists_over(Neighbors fitted) {
-    Lists lists;
-    lists.storage = std::move(fitted);
-    lists.point_at(lists.storage.view());
-    return lists;
-  }
-
   Index last_of(Index row) const { return lists_[row][lists_.k - 1]; }
 
   /// Lists without distances cannot tell, and the query is given the benefit of the doubt.
@@ -85,12 +81,12 @@ class QueryLinks {
   void find_unlisted(const Index* list, std::size_t count, Scratch& scratch) const {
     std::vector<Index>& rows = scratch.unlisted;
     rows.clear();
-    const Buffer<Index>& originals = fitted().originals;
     for (std::size_t at = 0; at < count; ++at) {
       for (const auto* lister = reverse_.begin(list[at]); lister != reverse_.end(list[at]);
            ++lister) {
         const Index row = lister->vertex;
-        if (!scratch.own.contains(row) && (originals.empty() || originals[row] == row))
+        if (!scratch.own.contains(row) &&
+            (first_rows_.empty() || first_rows_[fitted_.vertex(row)] == row))
           rows.push_back(row);
       }
     }
@@ -99,7 +95,9 @@ class QueryLinks {
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
   }
 
-  Lists lists_;
+  NeighborGraph fitted_;
+  Lists lists_;               ///< By row.
+  Buffer<Index> first_rows_;  ///< If duplicates are merged, only these can be linked to.
   SortedSets sets_;
   ReverseLists reverse_;
   Pairs pairs_;

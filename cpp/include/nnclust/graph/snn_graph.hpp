@@ -5,7 +5,7 @@
 #include <nnclust/graph/partners.hpp>
 #include <nnclust/graph/sparse_graph.hpp>
 #include <nnclust/graph/weights.hpp>
-#include <nnclust/neighbors/knn.hpp>
+#include <nnclust/neighbors/source.hpp>
 
 namespace nnclust {
 
@@ -44,19 +44,23 @@ inline void append_sorted(const Edges<double>& unsorted, Edges<double>& out) {
   for (std::size_t i = 0; i < count; ++i) put(keys[count + i].item, i);
 }
 
-inline Graph<double> graph_of(const Lists& lists, const SnnGraphOptions& options, Run& run) {
-  if (lists.size != lists.rows)
+inline Graph<double> graph_of(const NeighborGraph& lists, const SnnGraphOptions& options,
+                              Run& run) {
+  if (lists.size != lists.rows && lists.duplicates == Duplicates::merge)
     reject("snn_graph has a vertex for every row, so it cannot merge duplicates; drop them first");
   const Weigher weigh(lists, options.weight, run);
   const ReverseLists reverse = reverse_lists_for(lists, options.pairs, run);
-  Buffer<Index> row_of(lists.size);
-  run.for_each(lists.rows, kLightGrain,
-               [&](std::size_t row) { row_of[lists.vertex(row)] = static_cast<Index>(row); });
+  // Rows with nothing in them share a vertex, and have no edges; the later ones come last.
+  Buffer<Index> row_of = first_rows(lists);
+  for (Index row = 0; row_of.size() < lists.rows; ++row) {
+    if (row_of[lists.vertex(row)] != row) row_of.push_back(row);
+  }
 
   return weigh.with_overlap_type([&](auto empty) {
     const auto make_filler = [&] {
       return [&, finder = PartnerFinder<decltype(empty)>(lists, reverse, options.pairs),
               row = Edges<double>()](Index vertex, Edges<double>& out) mutable {
+        if (!lists.has_list(vertex)) return;
         row.indices.clear();
         row.weights.clear();
         finder.for_each(vertex, [&](Index other, const auto& overlap) {
@@ -80,7 +84,7 @@ inline Graph<double> graph_of(const Lists& lists, const SnnGraphOptions& options
     require_memory(24 * entries, message("raise min_weight, ", kFewerPairs).c_str(),
                    "a graph of about ", static_cast<std::uint64_t>(entries), " entries");
     return build_graph<double>(
-        lists.size, row_grain(lists.k * lists.k / 8),
+        lists.rows, row_grain(lists.k * lists.k / 8),
         [&](std::size_t vertex) { return row_of[vertex]; }, make_filler, run, "weighing pairs");
   });
 }
@@ -94,7 +98,7 @@ Graph<double> snn_graph(const Input& input, std::optional<Index> k = {},
   using namespace detail;
   if (std::isnan(options.min_weight)) reject("min_weight is NaN; give a number");
   Run run(options);
-  return graph_of(lists_for(input, k, Output::lists, options, run), options, run);
+  return graph_of(GraphSource(input, {k}, options, run).with_copies(Output::lists), options, run);
 }
 
 }  // namespace nnclust

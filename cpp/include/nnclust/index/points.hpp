@@ -67,15 +67,18 @@ class Points {
     return ranks_.data();
   }
 
-  /// The places of a point's copies in the tie order of all the rows.
-  Range stack(std::size_t point) const {
-    const std::size_t rank = ranks()[point];
-    if (!has_copies()) return {rank, rank + 1};
-    return {static_cast<std::size_t>(stack_starts_[rank]),
-            static_cast<std::size_t>(stack_starts_[rank + 1])};
+  /// How many rows the point stands for.
+  Index count(std::size_t point) const {
+    return has_copies() ? stack_starts_[ranks()[point] + 1] - stack_starts_[ranks()[point]] : 1;
   }
-  Index copy_at(std::size_t point, std::size_t place) const {
-    return has_copies() ? sorted_[place] : rows_[point];
+
+  /// Calls `visit(row, its point, how many copies of it come earlier)`, in parallel.
+  template <class Visit>
+  void for_each_row(Run& run, Visit visit) const {
+    run.for_each(size(), kLightGrain, [&](std::size_t point) {
+      const Index* rows = has_copies() ? &sorted_[stack_starts_[ranks()[point]]] : &rows_[point];
+      for (Index nth = 0, copies = count(point); nth < copies; ++nth) visit(rows[nth], point, nth);
+    });
   }
 
   /// The first few thousand points in tie order.
@@ -106,5 +109,21 @@ class Points {
   Buffer<Index> sorted_;        ///< Every row in tie order; empty if there are no copies.
   Buffer<Index> stack_starts_;  ///< By rank, where a point's copies start in `sorted_`.
 };
+
+/// Without the rows of weight 0, if there are weights.
+inline Points weighed_points(const Space& space, const std::vector<double>& weights, Run& run) {
+  Buffer<Keyed> order = sort_rows(space, run);
+  if (!weights.empty() && weights.size() != order.size())
+    reject("there must be a weight for each row");
+  std::size_t kept = weights.empty() ? order.size() : 0;
+  bool repeats_kept = false;
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    order[at].repeats = repeats_kept = repeats_kept && order[at].repeats;
+    if (weights[order[at].item] == 0) continue;
+    order[kept++] = order[at];
+    repeats_kept = true;
+  }
+  return {space, order.data(), kept, run};
+}
 
 }  // namespace nnclust::detail

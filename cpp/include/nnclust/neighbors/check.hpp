@@ -2,20 +2,20 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/neighbors.hpp>
+#include <nnclust/neighbors/graph.hpp>
 
 namespace nnclust::detail {
 
 /// One for each thread.
 class ListChecker {
  public:
-  explicit ListChecker(const NeighborsView& view)
-      : view_(view), targets_(view.targets != 0 ? view.targets : view.rows) {}
+  explicit ListChecker(const Lists& lists)
+      : lists_(lists), targets_(lists.targets != 0 ? lists.targets : lists.size) {}
 
   /// What is wrong with a row's list, or null.
   const char* fault_of(Index row) {
-    const Index* list = view_.indices + row * view_.k;
-    std::size_t size = view_.k;
+    const Index* list = lists_[row];
+    std::size_t size = lists_.k;
     while (size > 0 && list[size - 1] == kNone) --size;
     const auto is_foreign = [&](Index other) { return !is_row(other); };
     if (count_where(list, size, is_foreign) != 0) {
@@ -23,15 +23,12 @@ class ListChecker {
                  ? "goes on after the padding, -1"
                  : "names a row that does not exist";
     }
-    if (view_.targets == 0 &&
+    if (lists_.targets == 0 &&
         count_where(list, size, [&](Index other) { return other == row; }) != 0)
       return "names itself";
     if (has_repeats(row, list, size)) return "names a row twice";
-    if (view_.distances != nullptr && !ascend(view_.distances + row * view_.k, size))
+    if (lists_.distances != nullptr && !ascend(lists_.distances_of(row), size))
       return "has distances that are not finite, are negative, or are not nearest first";
-    if (view_.ranks != nullptr && view_.ranks[row] < 0) return "has no place in the tie order";
-    if (view_.originals != nullptr && !names_originals(row, list, size))
-      return "does not fit duplicates='merge'";
     return nullptr;
   }
 
@@ -61,40 +58,46 @@ class ListChecker {
     return in_order;
   }
 
-  bool names_originals(Index row, const Index* list, std::size_t size) const {
-    const Index own = view_.originals[row];
-    const auto is_original = [&](Index other) { return view_.originals[other] == other; };
-    return own >= 0 && own <= row && is_original(own) &&
-           std::all_of(list, list + size, is_original);
-  }
-
-  const NeighborsView& view_;
+  const Lists& lists_;
   std::size_t targets_;
   Buffer<Index> last_lister_;
 };
 
-/// Rejects the first faulty list.
-inline void check_lists(const NeighborsView& view, Run& run) {
-  if (view.rows > kMaxRows) reject("there are ", view.rows, " lists; the limit is ", kMaxRows);
-  if (view.targets > kMaxRows || (view.targets != 0 && view.originals != nullptr))
-    reject("these are not lists of queries that a search could give");
-  if (view.distinct) {
-    const auto is_foreign = [&](Index number) {
-      return static_cast<std::uint32_t>(number) >= view.distinct->rows;
-    };
-    if (std::any_of(view.distinct_of_row, view.distinct_of_row + view.rows, is_foreign))
-      reject("a row of these Neighbors is a copy of one that does not exist");
-    check_lists(*view.distinct, run);
+/// Every vertex has a row, a weight that counts its rows, and a place in tie order.
+inline bool are_vertices_sound(const NeighborGraph& graph) {
+  const auto is_vertex = [&](Index number) { return graph.has_list(number); };
+  const Index* ranks = graph.ranks.get();
+  if (ranks != nullptr && !std::all_of(ranks, ranks + graph.size, is_vertex)) return false;
+  const Index* vertices = graph.vertex_of_row.get();
+  if (vertices == nullptr && graph.rows != graph.size) return false;
+  if (vertices == nullptr && graph.weights == nullptr) return true;
+  if (graph.distances == nullptr || graph.targets != 0 ||
+      (vertices != nullptr && !std::all_of(vertices, vertices + graph.rows, is_vertex)))
+    return false;
+  const Buffer<Index> rows = rows_per_vertex(graph);
+  for (std::size_t vertex = 0; vertex < graph.size; ++vertex) {
+    if (rows[vertex] == 0 || (graph.weight(vertex) != 0 && graph.weight(vertex) != rows[vertex]))
+      return false;
   }
+  return true;
+}
+
+/// Rejects the first faulty list.
+inline void check_graph(const NeighborGraph& graph, Run& run) {
+  if (std::max(graph.rows, graph.targets) > kMaxRows)
+    reject("the lists are among more rows than the limit, ", kMaxRows);
+  if (!are_vertices_sound(graph))
+    reject("the vertices, weights and tie order of these Neighbors do not fit together");
   std::atomic<bool> are_sound{true};
   run.for_each_with(
-      view.rows, row_grain(view.k), [&] { return ListChecker(view); },
+      graph.size, row_grain(graph.k), [&] { return ListChecker(graph); },
       [&](std::size_t row, ListChecker& checker) {
         if (checker.fault_of(static_cast<Index>(row)) != nullptr) are_sound = false;
       });
-  ListChecker checker(view);
-  for (Index row = 0; !are_sound && row < static_cast<Index>(view.rows); ++row) {
-    if (const char* fault = checker.fault_of(row)) reject("the list of row ", row, ' ', fault);
+  ListChecker checker(graph);
+  for (Index row = 0; !are_sound && row < static_cast<Index>(graph.size); ++row) {
+    if (const char* fault = checker.fault_of(row))
+      reject("the list of row ", first_rows(graph)[row], ' ', fault);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/neighbors/graph.hpp>
 #include <nnclust/neighbors/vertex_sample.hpp>
 #include <nnclust/spaces/space.hpp>
 #include <vector>
@@ -13,15 +14,16 @@ namespace nnclust::detail {
 inline constexpr double kNearCopyLeap = 30'000;
 
 /// The distance within which rows are near-copies; 0 if a sample shows none. A list that
-/// is tiny throughout may be filled by them, so the data is asked. `rows` has each vertex's row.
-inline double near_copy_distance(const Lists& lists, const Space& space, const Buffer<Index>& rows,
-                                 Run& run) {
+/// is tiny throughout may be filled by them, so the data is asked, if at hand. `rows` has each
+/// vertex's row.
+inline double near_copy_distance(const NeighborGraph& lists, const Space* space,
+                                 const Buffer<Index>& rows, Run& run) {
   const double leap = lists.are_squared ? kNearCopyLeap * kNearCopyLeap : kNearCopyLeap;
   const std::vector<Index> sample = sample_vertices(lists, 32);
-  if (sample.size() < 2) return 0;
-  std::vector<double> apart(sample.size());
-  for (std::size_t i = 0; i < sample.size(); ++i)
-    apart[i] = space.distance(rows[sample[i]], rows[sample[scramble(i) % sample.size()]]);
+  if (sample.size() < 2 || lists.distances == nullptr) return 0;
+  std::vector<double> apart(sample.size(), 0);
+  for (std::size_t i = 0; space != nullptr && i < sample.size(); ++i)
+    apart[i] = space->distance(rows[sample[i]], rows[sample[scramble(i) % sample.size()]]);
   const double usual = quantile(apart, 0.75);
 
   // Stacks so large that there are no more of them than a list holds are clusters.
@@ -34,16 +36,17 @@ inline double near_copy_distance(const Lists& lists, const Space& space, const B
     }
     return tolerance;
   };
-  run.for_each(sample.size(), row_grain(lists.size * space.traits().cost), [&](std::size_t i) {
+  for (std::size_t i = 0; i < sample.size(); ++i) {
     const std::size_t listed = lists.count(sample[i]);
     tolerances[i] = widest_leap(lists.distances_of(sample[i]), std::min(listed, largest_stack));
-    if (listed == 0 || !(lists.distance(sample[i], listed - 1) * leap < usual)) return;
+    if (listed == 0 || !(lists.distance(sample[i], listed - 1) * leap < usual)) continue;
+    run.poll();
     Buffer<double> distances(lists.size);
-    space.distances(rows[sample[i]], rows.data(), lists.size, distances.data());
+    space->distances(rows[sample[i]], rows.data(), lists.size, distances.data());
     std::partial_sort(distances.data(), distances.data() + largest_stack + 1,
                       distances.data() + lists.size);
     tolerances[i] = widest_leap(distances.data(), largest_stack + 1);
-  });
+  }
   tolerances.erase(std::remove(tolerances.begin(), tolerances.end(), 0.0), tolerances.end());
   return tolerances.size() < 3 ? 0 : quantile(tolerances, 0.5);
 }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/core/matrix.hpp>
-#include <nnclust/neighbors/neighbors.hpp>
+#include <nnclust/neighbors/list_collector.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -17,14 +17,15 @@ struct OutsideEntry {
 /// by quantising. A copy of the row comes at that same distance, or at one as tiny.
 ///
 /// `read(row, list)` appends a row's entries. `targets` is as in `Neighbors`.
-template <class Read>
 class OutsideLists {
  public:
+  using Read = std::function<void(std::size_t row, std::vector<OutsideEntry>& list)>;
+
   OutsideLists(std::size_t rows, std::size_t targets, bool has_distances, Read read, Run& run)
       : rows_(rows),
         targets_(targets),
         has_distances_(has_distances),
-        read_(read),
+        read_(std::move(read)),
         run_(run),
         own_distances_(rows) {
     find_own_distances();
@@ -34,24 +35,26 @@ class OutsideLists {
   /// Whether the library counts a row among its own neighbours.
   bool lists_own_rows() const { return lists_own_rows_; }
 
-  Neighbors nearest(std::size_t k) const {
+  NeighborGraph nearest(std::size_t k) const {
     if (k == 0) reject("the lists name no neighbours but the rows themselves");
-    require_memory(12.0 * static_cast<double>(rows_) * static_cast<double>(k), "give a smaller k",
-                   rows_, " lists of ", k, " neighbours");
-    Neighbors result{rows_, k, Buffer<Index>(rows_ * k), {}, {}, {}};
-    result.targets = targets_;
-    if (has_distances_) result.distances.resize(rows_ * k);
+    ListCollector::require_room(rows_, k, Output::lists_with_distances);
+    Buffer<Index> indices(rows_ * k);
+    Buffer<double> distances(has_distances_ ? rows_ * k : 0);
     const auto write = [&](std::size_t row, List& list) {
       read_entries(row, list);
       clean(row, list);
       list.resize(k, {kNone, kInfinity});
       for (std::size_t at = 0; at < k; ++at) {
-        result.indices[row * k + at] = static_cast<Index>(list[at].index);
-        if (has_distances_) result.distances[row * k + at] = list[at].distance;
+        indices[row * k + at] = static_cast<Index>(list[at].index);
+        if (has_distances_) distances[row * k + at] = list[at].distance;
       }
     };
     run_.for_each_with(rows_, row_grain(4 * k), [] { return List(); }, write);
-    return result;
+    NeighborGraph graph;
+    graph.set_lists(rows_, k, share(std::move(indices)), share(std::move(distances)));
+    graph.rows = rows_;
+    graph.targets = targets_;
+    return graph;
   }
 
  private:

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/knn.hpp>
 #include <nnclust/neighbors/radius_lists.hpp>
+#include <nnclust/neighbors/source.hpp>
 
 namespace nnclust::detail {
 
 struct QueryLists {
-  Neighbors lists;
+  NeighborGraph lists;
   SpacePtr space{};  ///< Of the queries; null if they came as lists.
 };
 
@@ -26,32 +26,39 @@ bool has_no_rows(const SparseView<T>& queries) {
 }
 inline bool has_no_rows(const PackedBits& queries) { return queries.rows == 0; }
 inline bool has_no_rows(const Neighbors& queries) { return queries.rows == 0; }
-inline bool has_no_rows(const NeighborsView& queries) { return queries.rows == 0; }
+inline bool has_no_rows(const NeighborGraph& queries) { return queries.rows == 0; }
 
+/// The lists that queries hold, if they are not data.
 template <class Queries>
-ReadyMade ready_queries(const Queries& queries, std::size_t /*k*/, Run& /*run*/) {
-  return ready_made(queries, std::optional<Index>(), {});
+std::optional<NeighborGraph> query_lists_in(const Queries& queries, std::size_t /*k*/,
+                                            const SearchOptions& options, Run& /*run*/) {
+  return lists_in(queries, std::nullopt, options);
 }
 
 template <class T>
-ReadyMade ready_queries(const SparseView<T>& graph, std::size_t k, Run& run) {
-  Neighbors imported = import_sparse(graph, graph.columns, run).nearest(k);
-  const NeighborsView view = imported.view();
-  return {view, std::move(imported)};
+std::optional<NeighborGraph> query_lists_in(const SparseView<T>& graph, std::size_t k,
+                                            const SearchOptions& options, Run& run) {
+  if (options.metric != Metric::precomputed) return std::nullopt;
+  return import_sparse(graph, graph.columns, run).nearest(k);
 }
 
 /// Of distances or lists, queries need only the number of rows.
 template <class Input>
 Searcher numbered_if_stored(const Input& data, const SearchOptions& options, Run& run) {
-  Searcher searcher = searcher_for(data, options, run, true);
-  if (searcher && !searcher.space->traits().is_stored) return searcher;
-  const std::size_t rows = searcher ? searcher.space->size()
-                                    : ready_made(data, std::optional<Index>(1), options).view.rows;
+  const std::optional<NeighborGraph> lists = lists_in(data, 1, options);
+  std::size_t rows = lists ? lists->rows : 0;
+  if constexpr (!kIsLists<Input>) {
+    if (!lists) {
+      Searcher searcher = searcher_over(data, options, run, true);
+      if (!searcher.space->traits().is_stored) return searcher;
+      rows = searcher.space->size();
+    }
+  }
   const auto scan = [](Points points, const IndexPlan& /*plan*/,
                        Run& own) -> std::unique_ptr<RowIndex> {
     return std::make_unique<ScanIndex>(std::move(points), own);
   };
-  return {std::make_shared<NumberedSpace>(rows), scan, options};
+  return {own_space<NumberedSpace>(rows), scan, options};
 }
 
 /// The space of queries that come as data or as distances.
@@ -74,13 +81,14 @@ class QuerySearcher {
  public:
   enum class Use : std::uint8_t { once, often };
 
+  /// Rows whose `weights` are 0 are never listed.
   template <class Input>
   QuerySearcher(const Input& data, const SearchOptions& options, std::optional<Index> k, Use use,
-                Run& run)
+                Run& run, const std::vector<double>& weights = {})
       : searcher_(numbered_if_stored(data, options, run)),
-        index_(searcher_.build(Points(space(), run),
+        index_(searcher_.build(weighed_points(space(), weights, run),
                                {options.method, resolve_k(k), use == Use::often}, run)),
-        copies_(index_->points(), options.duplicates, run) {
+        stacks_(index_->points(), options.duplicates, run) {
     check_recall(options);
     searcher_.options.progress = nullptr;
     for (std::size_t row = 0; space().traits().has_strangers && row < size(); ++row) {
@@ -101,24 +109,22 @@ class QuerySearcher {
   QueryLists search(const Queries& queries, std::size_t k, double max_distance, Run& run) const {
     const SearchOptions& options = searcher_.options;
     const double reach = distance_limit("max_distance", max_distance, options.metric);
-    QueryLists found{empty_lists(0, k, options.metric)};
-    found.lists.targets = size();
-    if (has_no_rows(queries)) return found;
+    if (has_no_rows(queries)) return {lists_of(nullptr, k, reach, run)};
+    const std::optional<NeighborGraph> given = query_lists_in(queries, k, options, run);
     if constexpr (!kIsLists<Queries>) {
-      if (!holds_lists(queries, options)) {
-        found.space = query_space(searcher_, queries, run);
-        found.lists = lists_of(*found.space, k, reach, run);
-        return found;
+      if (!given) {
+        const SpacePtr from = query_space(searcher_, queries, run);
+        return {lists_of(from.get(), k, reach, run), from};
       }
     }
-    return {trimmed(ready_queries(queries, k, run).view, k, reach, run)};
+    return {accepted(*given, k, reach, run)};
   }
 
   template <class Queries>
   Graph<double> search_within(const Queries& queries, double max_distance, Run& run) const {
     const double radius = distance_limit("max_distance", max_distance, searcher_.options.metric);
     if (has_no_rows(queries)) return {Buffer<std::int64_t>(1, 0), {}, {}, size()};
-    return radius_lists_of(*query_space(searcher_, queries, run), *index_, copies_, radius, run);
+    return radius_lists_of(*query_space(searcher_, queries, run), *index_, stacks_, radius, run);
   }
 
   /// As `search`, but an empty query, which is a stranger to every row, lists one that it equals.
@@ -128,53 +134,59 @@ class QuerySearcher {
     QueryLists found = search(queries, k, max_distance, run);
     if (found.space == nullptr || empty_rows_.empty()) return found;
     const Space& from = *found.space;
+    Buffer<Index> indices = unshare(std::move(found.lists.indices), from.size() * k);
+    Buffer<double> distances = unshare(std::move(found.lists.distances), from.size() * k);
     for (Index query = 0; query < static_cast<Index>(from.size()); ++query) {
       if (!from.is_empty(query)) continue;
       const auto equal =
           std::partition_point(empty_rows_.begin(), empty_rows_.end(),
                                [&](Index row) { return from.compare(query, row) > 0; });
       if (equal == empty_rows_.end() || from.compare(query, *equal) != 0) continue;
-      found.lists.indices[query * k] = *equal;
-      found.lists.distances[query * k] = 0;
+      indices[query * k] = *equal;
+      distances[query * k] = 0;
     }
+    found.lists.set_lists(from.size(), k, share(std::move(indices)), share(std::move(distances)));
     return found;
   }
 
  private:
-  Neighbors lists_of(const Space& from, std::size_t k, double reach, Run& run) const {
-    Neighbors out = empty_lists(from.size(), k, searcher_.options.metric);
-    out.targets = size();
-    RowLists collector(out, copies_, false);
-    const Buffer<Index> rows = counting(from.size());
+  /// `from` is null if there are no queries.
+  NeighborGraph lists_of(const Space* from, std::size_t k, double reach, Run& run) const {
+    NeighborGraph found;
+    found.rows = from != nullptr ? from->size() : 0;
+    found.targets = size();
+    found.metric = searcher_.options.metric;
+    ListCollector lists(found.rows, k, Output::lists_with_distances, stacks_.naming(),
+                        ListCollector::Owners::queries);
+    const Buffer<Index> rows = counting(found.rows);
     const Points& points = index_->points();
-    find_nearest(*index_, {from,
-                           rows.data(),
-                           rows.size(),
-                           points,
-                           std::min(k, points.size()),
-                           {reach},
-                           collector,
-                           run});
-    return out;
+    if (from != nullptr)
+      find_nearest(*index_, {*from,
+                             rows.data(),
+                             rows.size(),
+                             points,
+                             std::min(k, points.size()),
+                             {reach},
+                             lists,
+                             run});
+    return lists.into(std::move(found));
   }
 
-  Neighbors trimmed(const NeighborsView& view, std::size_t k, double reach, Run& run) const {
-    if (view.targets == 0) {
+  NeighborGraph accepted(const NeighborGraph& given, std::size_t k, double reach, Run& run) const {
+    if (given.targets == 0) {
       reject(
           "these Neighbors list each other, and not the data; the lists of queries come from "
           "knn(X, k, queries=Q), or from Neighbors.from_arrays with n_targets");
     }
-    if (view.targets != size())
-      reject("the queries' lists are among ", view.targets, " rows, but the data has ", size());
-    if (reach < kInfinity && view.distances == nullptr)
-      reject("max_distance needs distances, and these Neighbors have none");
-    check_lists(view, run);
-    return trim(view, std::min(k, view.k), reach, run);
+    if (given.targets != size())
+      reject("the queries' lists are among ", given.targets, " rows, but the data has ", size());
+    check_graph(given, run);
+    return trimmed(given, std::min(k, given.k), reach, run);
   }
 
   Searcher searcher_;
   std::unique_ptr<RowIndex> index_;
-  CopyNumbers copies_;
+  Stacks stacks_;
   std::vector<Index> empty_rows_;  ///< In tie order.
 };
 

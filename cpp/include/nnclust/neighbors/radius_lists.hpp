@@ -54,18 +54,20 @@ class ListSorter {
 class RadiusLists final : public PairCollector {
  public:
   /// Refuses at once what a sample shows to be too large.
-  RadiusLists(const Space& from, const Points& points, const CopyNumbers& copies, double radius,
+  RadiusLists(const Space& from, const Points& points, const Stacks& stacks, double radius,
               bool is_join, Run& run)
       : PairCollector(static_cast<std::size_t>(std::min(memory_limit() / kBytesForAnEntry, 1e18))),
         from_(from),
         points_(points),
-        copies_(copies),
+        copies_(stacks.naming()),
         run_(run),
         is_join_(is_join) {
     constexpr double kHitsAtTheLimit = 400;  // so that a fifth is four standard errors
     const std::size_t others = points.space().size();
     const double all = static_cast<double>(from.size()) * static_cast<double>(others);
-    if (all * kBytesForAnEntry < memory_limit() || copies.size() < others) return;
+    if (all * kBytesForAnEntry < memory_limit() ||
+        copies_.first_copy(points.size()) < static_cast<Index>(others))
+      return;
     const auto draws =
         static_cast<std::size_t>(kHitsAtTheLimit * all * kBytesForAnEntry / memory_limit());
     std::atomic<std::size_t> hits{0};
@@ -86,9 +88,7 @@ class RadiusLists final : public PairCollector {
   Graph<double> lay_out() {
     const std::vector<Buffer<Pair>> batches = take_kept();
     Buffer<std::int64_t> ends(owners(), 0);
-    for_each_entry(batches, [&](Index owner, std::size_t point) {
-      ends[owner] += copies_.count({point, point + 1});
-    });
+    for_each_entry(batches, [&](Index owner, std::size_t point) { ends[owner] += rows_of(point); });
     Graph<double> out{
         Buffer<std::int64_t>(from_.size() + 1), {}, {}, has_queries() ? points_.space().size() : 0};
     out.starts[0] = 0;
@@ -124,17 +124,18 @@ class RadiusLists final : public PairCollector {
   template <class Visit>
   void for_each_row(std::size_t owner, Visit visit) const {
     if (!is_join_) return visit(static_cast<Index>(owner));
-    for (Index copy = copies_.first(owner); copy < copies_.first(owner + 1); ++copy)
-      visit(copies_.rows()[copy]);
+    for (Index copy = copies_.first_copy(owner); copy < copies_.first_copy(owner + 1); ++copy)
+      visit(copies_.names[copy]);
   }
 
+  Index rows_of(std::size_t point) const {
+    return copies_.first_copy(point + 1) - copies_.first_copy(point);
+  }
   bool has_queries() const { return &from_ != &points_.space(); }
   Index first_row(std::size_t owner) const {
     return is_join_ ? points_.row(owner) : static_cast<Index>(owner);
   }
-  Index other_copies(std::size_t owner) const {
-    return is_join_ ? copies_.count({owner, owner + 1}) - 1 : 0;
-  }
+  Index other_copies(std::size_t owner) const { return is_join_ ? rows_of(owner) - 1 : 0; }
 
   /// Each thread reads every batch, but writes only for its own share of the owners.
   template <class Visit>
@@ -181,8 +182,8 @@ class RadiusLists final : public PairCollector {
   }
 
   void write(Index row, const Buffer<Ranker::Scored>& list, Graph<double>& out) const {
-    const Index* rows = copies_.rows();
-    const Index* firsts = copies_.firsts();
+    const Index* rows = copies_.names;
+    const Index* firsts = copies_.starts;
     const Index itself = is_join_ ? row : kNone;
     Index* indices = out.indices.data() + out.starts[row];
     double* distances = out.weights.data() + out.starts[row];
@@ -198,14 +199,14 @@ class RadiusLists final : public PairCollector {
 
   const Space& from_;
   const Points& points_;
-  const CopyNumbers& copies_;
+  Naming copies_;
   Run& run_;
   bool is_join_;
 };
 
-inline Graph<double> radius_lists_of(const Space& from, const RowIndex& index,
-                                     const CopyNumbers& copies, double radius, Run& run) {
-  RadiusLists lists(from, index.points(), copies, radius, false, run);
+inline Graph<double> radius_lists_of(const Space& from, const RowIndex& index, const Stacks& stacks,
+                                     double radius, Run& run) {
+  RadiusLists lists(from, index.points(), stacks, radius, false, run);
   find_query_pairs(index, from, counting(from.size()), radius, lists, run);
   return lists.lay_out();
 }

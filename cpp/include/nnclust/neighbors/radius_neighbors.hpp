@@ -17,8 +17,8 @@ Graph<double> radius_neighbors(const Input& input, double max_distance,
   const Space& space = *searcher.space;
   const RadiusJoin join(searcher, Points(space, run), radius, run);
   const bool may_be_asymmetric = space.traits().is_stored && !space.traits().is_partial;
-  if (may_be_asymmetric) return radius_lists_of(space, join.index(), join.copies(), radius, run);
-  RadiusLists lists(space, join.points(), join.copies(), radius, true, run);
+  if (may_be_asymmetric) return radius_lists_of(space, join.index(), join.stacks(), radius, run);
+  RadiusLists lists(space, join.points(), join.stacks(), radius, true, run);
   join.find(lists);
   return lists.lay_out();
 }

@@ -20,12 +20,12 @@ class RadiusJoin {
         run_(run),
         index_(
             searcher.build(std::move(points), {searcher.options.method, kUsualRadiusWidth}, run)),
-        copies_(index_->points(), Duplicates::keep, run) {}
+        stacks_(index_->points(), Duplicates::keep, run) {}
 
   const Points& points() const { return index_->points(); }
   const Space& space() const { return points().space(); }
   const RowIndex& index() const { return *index_; }
-  const CopyNumbers& copies() const { return copies_; }
+  const Stacks& stacks() const { return stacks_; }
   std::size_t size() const { return points().size(); }
   double radius() const { return radius_; }
 
@@ -33,9 +33,6 @@ class RadiusJoin {
   std::size_t most_kept() const {
     return space().traits().is_partial ? SIZE_MAX : kPairsKeptEach * size();
   }
-
-  Index rows_of(Range points) const { return copies_.count(points); }
-  Index rows_of(std::size_t point) const { return rows_of({point, point + 1}); }
 
   void find(PairCollector& collector) const {
     const Range all{0, size()};
@@ -50,7 +47,7 @@ class RadiusJoin {
   template <class ValueOf>
   std::vector<Index> by_row(ValueOf value_of) const {
     std::vector<Index> values(space().size());
-    copies_.for_each_row(run_, [&](Index row, std::size_t point, Index /*copy*/, Index /*rank*/) {
+    points().for_each_row(run_, [&](Index row, std::size_t point, Index /*nth*/) {
       values[row] = value_of(static_cast<Index>(point));
     });
     return values;
@@ -60,7 +57,33 @@ class RadiusJoin {
   double radius_;
   Run& run_;
   std::unique_ptr<RowIndex> index_;
-  CopyNumbers copies_;
+  Stacks stacks_;
+};
+
+/// What the points of a join weigh, in whole units, so that no order of summation changes a result.
+class PointWeights {
+ public:
+  /// A row weighs `unit` times its `sample_weight`, rounded up; weights above `most` count as that.
+  PointWeights(const RadiusJoin& join, const std::vector<double>& sample_weight, double unit,
+               double most, Run& run)
+      : rows_(join.stacks().naming()), sums_(sample_weight.empty() ? 0 : join.size() + 1, 0) {
+    if (sample_weight.empty()) return;
+    join.points().for_each_row(run, [&](Index row, std::size_t point, Index /*nth*/) {
+      sums_[point + 1] +=
+          static_cast<std::int64_t>(std::ceil(unit * std::min(sample_weight[row], most)));
+    });
+    std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
+  }
+
+  std::int64_t of(Range points) const {
+    return sums_.empty() ? rows_.first_copy(points.end) - rows_.first_copy(points.begin)
+                         : sums_[points.end] - sums_[points.begin];
+  }
+  std::int64_t of(std::size_t point) const { return of({point, point + 1}); }
+
+ private:
+  Naming rows_;
+  Buffer<std::int64_t> sums_;  ///< Of the points before each; empty if every row weighs 1.
 };
 
 /// For a collector that can settle whole stretches of points, and needs no ranks. In few dimensions

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/neighbors/copies.hpp>
+#include <nnclust/neighbors/graph.hpp>
 #include <nnclust/neighbors/vertex_sample.hpp>
 #include <nnclust/spaces/make_space.hpp>
 #include <vector>
@@ -23,52 +23,53 @@ inline double step_of_scale(std::vector<double> values) {
   return steps >= 3 && 2 * steps >= gaps.size() ? step : 0;
 }
 
-/// For each column, its step if the lists stay within one step of it, and otherwise 0.
-template <class T>
-std::vector<double> coarse_steps(const Lists& lists, MatrixView<T> points,
-                                 const Buffer<Index>& rows) {
-  std::vector<double> radii;
-  const std::vector<Index> sample = sample_vertices(lists, 512);
-  radii.reserve(sample.size());
-  for (const Index vertex : sample) radii.push_back(lists.distance(vertex, lists.k / 2));
-  std::vector<double> steps(points.columns, 0);
-  const double radius = sample.empty() ? kInfinity : quantile(radii, 0.5);
-  std::vector<double> values(sample.size());
-  for (std::size_t column = 0; column < points.columns && radius < kInfinity; ++column) {
-    for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points[rows[sample[i]]][column];
+/// For each column, its step if the lists stay within one step of it, and otherwise 0. Empty if
+/// there is no such column.
+inline std::vector<double> coarse_steps(const NeighborGraph& graph, const Space& space,
+                                        const Buffer<Index>& rows) {
+  const Metric metric = graph.metric.value_or(Metric::precomputed);
+  if (!space.traits().coordinates || is_squared(metric) || is_geographic(metric)) return {};
+  const std::vector<Index> sample = sample_vertices(graph, 512);
+  std::vector<double> values;
+  for (const Index vertex : sample) values.push_back(graph.distance(vertex, graph.k / 2));
+  const double radius = sample.empty() ? kInfinity : quantile(values, 0.5);
+  std::vector<double> steps(space.coordinates().dimensions(), 0);
+  for (std::size_t column = 0; column < steps.size() && radius < kInfinity; ++column) {
+    const auto read = [&](const auto& points) {
+      for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points[rows[sample[i]]][column];
+    };
+    std::visit(read, space.coordinates().values);
     const auto [low, high] = std::minmax_element(values.begin(), values.end());
     const double step = *high - *low > 3 * radius ? step_of_scale(values) : 0;
     steps[column] = step > radius ? step : 0;
   }
-  return steps;
+  return *std::max_element(steps.begin(), steps.end()) > 0 ? steps : std::vector<double>();
 }
 
 /// The rows, each moved at random within the rounding of its coarse columns; null if there are
 /// none.
-inline SpacePtr dithered(const Lists& lists, const Space& space, Metric metric,
-                         const Buffer<Index>& rows, Run& run) {
-  if (!space.traits().coordinates || is_squared(metric) || is_geographic(metric)) return nullptr;
+inline SpacePtr dithered(const NeighborGraph& graph, const Space& space, const Buffer<Index>& rows,
+                         Run& run) {
+  const std::vector<double> steps = coarse_steps(graph, space, rows);
+  if (steps.empty()) return nullptr;
   struct Holder {
     Buffer<double> values;
     std::optional<TypedSpace<NormSpace, double>> space;
   };
-  const auto dither = [&](const auto& points) -> SpacePtr {
-    const std::vector<double> steps = coarse_steps(lists, points, rows);
-    if (*std::max_element(steps.begin(), steps.end()) == 0) return nullptr;
-    const auto holder = std::make_shared<Holder>();
-    holder->values.resize(points.rows * points.columns);
-    run.for_each(points.rows, row_grain(points.columns), [&](std::size_t row) {
-      const std::uint64_t seed = scramble(lists.rank(lists.vertex(row)));
-      for (std::size_t column = 0; column < points.columns; ++column) {
-        const double share = static_cast<std::int32_t>(scramble(seed + column)) * 0x1p-32;
-        holder->values[row * points.columns + column] =
-            points[row][column] + baseline::rounded(share * steps[column]);
-      }
-    });
-    const MatrixView<double> view(holder->values.data(), points.rows, points.columns);
-    return {holder, &holder->space.emplace(view, space.coordinates().p, nullptr, run)};
-  };
-  return std::visit(dither, space.coordinates().values);
+  const auto holder = std::make_shared<Holder>();
+  holder->values.assign(graph.rows * steps.size(), 0);
+  run.for_each(graph.rows, row_grain(steps.size()), [&](std::size_t row) {
+    if (graph.vertex(row) == kNone) return;
+    const std::uint64_t seed = scramble(graph.rank(graph.vertex(row)));
+    const std::vector<double> point = space.coordinates().point(static_cast<Index>(row));
+    for (std::size_t column = 0; column < steps.size(); ++column) {
+      const double share = static_cast<std::int32_t>(scramble(seed + column)) * 0x1p-32;
+      holder->values[row * steps.size() + column] =
+          point[column] + baseline::rounded(share * steps[column]);
+    }
+  });
+  const MatrixView<double> view(holder->values.data(), graph.rows, steps.size());
+  return {holder, &holder->space.emplace(view, space.coordinates().p, nullptr, run)};
 }
 
 }  // namespace nnclust::detail

@@ -69,7 +69,8 @@ class SearchIndex {
   Neighbors knn(const Queries& queries, std::optional<Index> k = {},
                 double max_distance = kInfinity, const RunOptions& options = {}) const {
     detail::Run run(options);
-    return searcher_->search(queries, searcher_->resolve_k(k), max_distance, run).lists;
+    return detail::to_neighbors(
+        searcher_->search(queries, searcher_->resolve_k(k), max_distance, run).lists, run);
   }
 
   /// For each query, every row within `max_distance`, nearest first.
@@ -94,7 +95,8 @@ Neighbors knn(const Input& data, std::optional<Index> k, const Queries& queries,
   using namespace detail;
   Run run(options);
   const QuerySearcher searcher(data, options, k, QuerySearcher::Use::once, run);
-  return searcher.search(queries, searcher.resolve_k(k), options.max_distance, run).lists;
+  return to_neighbors(
+      searcher.search(queries, searcher.resolve_k(k), options.max_distance, run).lists, run);
 }
 
 }  // namespace nnclust

@@ -1,81 +1,46 @@
-// The data, and the searches that the algorithms make in it. They need know no index.
+// The data, and the searches that make graphs of it. Callers need know no index.
 #pragma once
 
 #include <nnclust/index/choice.hpp>
-#include <nnclust/neighbors/collectors.hpp>
 #include <nnclust/neighbors/copies.hpp>
 #include <nnclust/spaces/make_space.hpp>
 
 namespace nnclust::detail {
 
-enum class Output : std::uint8_t { lists, lists_with_distances };
+/// Which vertices a search gives its graph.
+enum class Vertices : std::uint8_t {
+  distinct,  ///< One for each distinct row, in the index's order: neighbours are close in memory.
+  distinct_by_row,  ///< The same, in the order of their first rows.
+  copies,           ///< As `with_copies_spelled` would make of the first.
+};
 
-template <class Input>
-inline constexpr bool kIsLists =
-    std::is_same_v<Input, Neighbors> || std::is_same_v<Input, NeighborsView>;
-
-/// Empty if the input was ready-made lists.
 struct Searcher {
   SpacePtr space;
   /// A pointer, so that only the file that makes a searcher compiles the indexes.
   std::unique_ptr<RowIndex> (*build)(Points, const IndexPlan&, Run&) = nullptr;
   SearchOptions options{};
 
-  explicit operator bool() const { return space != nullptr; }
-
-  Lists lists(ListLength length, Output output, Run& run) const {
-    const std::size_t k = resolve_k(length, space->size());
-    const bool has_distances = output == Output::lists_with_distances;
-    require_room_for_lists(space->size(), k, has_distances);
-    return vertex_lists(Points(*space, run), k, has_distances, run);
-  }
-
-  /// Lists among `rows`, which are in tie order. Only they have vertices; ranks count among them.
-  Lists lists_among(const Buffer<Index>& rows, std::size_t k, Run& run) const {
-    return vertex_lists(Points(*space, rows), k, true, run);
-  }
-
-  /// In row order.
-  Neighbors neighbors(std::size_t k, Run& run) const {
-    Neighbors out = empty_lists(space->size(), k, options.metric);
-    const auto index = build(Points(*space, run), plan_for(k), run);
-    out.recall = index->recall();
-    const Points& points = index->points();
-    const bool merges = options.duplicates == Duplicates::merge;
-    const CopyNumbers copies(points, options.duplicates, run);
-    out.ranks.resize(out.rows);
-    out.originals.resize(merges ? out.rows : 0);
-    copies.for_each_row(run, [&](Index row, std::size_t point, Index /*copy*/, Index rank) {
-      out.ranks[row] = rank;
-      if (merges) out.originals[row] = points.row(point);
-    });
-
-    RowLists by_row(out, copies, true);
-    if (merges || !copies_may_crowd(points.size(), out.rows)) {
-      join(*index, k, by_row, run);
-      if (merges) copy_lists_to_stacks(points, out, run);
-      return out;
+  NeighborGraph graph(Points points, std::size_t k, Vertices vertices, Output output,
+                      Run& run) const {
+    ListCollector::require_room(points.size(), k, output);
+    const auto index = build(std::move(points), plan_for(k), run);
+    const Buffer<Index> numbers = vertices == Vertices::distinct_by_row
+                                      ? numbers_by_row(index->points(), run)
+                                      : Buffer<Index>();
+    Naming naming{nullptr, numbers.empty() ? nullptr : numbers.data()};
+    NeighborGraph found = vertices_of(index->points(), naming, run);
+    found.recall = index->recall();
+    std::optional<SpelledCopies> copies;
+    if (vertices == Vertices::copies && has_copies_to_spell(found)) {
+      found = copies.emplace(found).graph;
+      naming.starts = copies->starts();
     }
-    VertexLists among_distinct(points, k, true, Duplicates::merge, run);
-    BothCollectors both(by_row, among_distinct);
-    join(*index, k, both, run);
-    Lists distinct = among_distinct.take(out.are_squared);
-    out.distinct = std::make_shared<Neighbors>(std::move(distinct.storage));
-    out.distinct_of_row = std::move(distinct.vertex_of_row);
-    return out;
-  }
-
-  Searcher merging_duplicates() const {
-    Searcher merging = *this;
-    merging.options.duplicates = Duplicates::merge;
-    return merging;
+    ListCollector lists(found.size, k, output, naming, ListCollector::Owners::copies);
+    index->join(index->search_by(*index, k + 1, {max_distance_of(options)}, lists, run));
+    return lists.into(std::move(found));
   }
 
  private:
-  static bool copies_may_crowd(std::size_t distinct, std::size_t rows) {
-    return 4 * distinct < 3 * rows;
-  }
-
   IndexPlan plan_for(std::size_t k) const {
     check_recall(options);
     const bool may_miss = options.metric == Metric::cosine ||
@@ -88,28 +53,52 @@ struct Searcher {
     return {options.method, k + 1, false, recall, 1.25};
   }
 
-  void join(const RowIndex& index, std::size_t k, Collector& collector, Run& run) const {
-    index.join(index.search_by(index, k + 1, {max_distance_of(options)}, collector, run));
+  Buffer<Index> numbers_by_row(const Points& points, Run& run) const {
+    Buffer<Index> numbers(points.rows(), points.rows() + points.size());
+    if (!points.has_copies()) return numbers;
+    Buffer<Index> firsts_until(space->size(), 0);
+    for (const Index row : numbers) firsts_until[row] = 1;
+    std::partial_sum(firsts_until.begin(), firsts_until.end(), firsts_until.begin());
+    run.for_each(numbers.size(), kLightGrain,
+                 [&](std::size_t point) { numbers[point] = firsts_until[numbers[point]] - 1; });
+    return numbers;
   }
 
-  Lists vertex_lists(Points points, std::size_t k, bool has_distances, Run& run) const {
-    const auto index = build(std::move(points), plan_for(k), run);
-    VertexLists lists(index->points(), k, has_distances, options.duplicates, run);
-    join(*index, k, lists, run);
-    return lists.take(is_squared(options.metric));
+  /// The graph, but for its lists.
+  NeighborGraph vertices_of(const Points& points, Naming naming, Run& run) const {
+    NeighborGraph found;
+    found.size = points.size();
+    found.rows = space->size();
+    const bool has_strangers = space->traits().has_strangers;
+    const bool is_by_row = naming.names != nullptr && found.size == found.rows;
+    Buffer<Index> vertex_of_row(is_by_row ? 0 : found.rows), ranks(found.size);
+    Buffer<Index> weights(points.has_copies() || has_strangers ? found.size : 0);
+    if (found.size < found.rows) std::fill(vertex_of_row.begin(), vertex_of_row.end(), kNone);
+    points.for_each_row(run, [&](Index row, std::size_t point, Index nth) {
+      const Index vertex = naming.name_of(static_cast<Index>(point));
+      if (!is_by_row) vertex_of_row[row] = vertex;
+      if (nth > 0) return;
+      ranks[vertex] = points.ranks()[point];
+      if (!weights.empty())
+        weights[vertex] = has_strangers && space->is_empty(row) ? 0 : points.count(point);
+    });
+    found.vertex_of_row = share(std::move(vertex_of_row));
+    found.ranks = share(std::move(ranks));
+    if (points.has_copies() || std::count(weights.begin(), weights.end(), 0) > 0)
+      found.weights = share(std::move(weights));
+    found.is_distinct = true;
+    found.duplicates = options.duplicates;
+    const bool is_named = space->traits().has_triangle_inequality || is_squared(options.metric);
+    found.metric = is_named ? options.metric : Metric::precomputed;
+    found.search_among = [unlimited = *this](const Buffer<Index>& rows, std::size_t k,
+                                             Run& own) mutable {
+      unlimited.options.max_distance = kInfinity;
+      return unlimited.graph(Points(*unlimited.space, rows), k, Vertices::distinct,
+                             Output::lists_with_distances, own);
+    };
+    return found;
   }
 };
-
-/// Whether the input is ready-made lists, and not data to search.
-template <class Input>
-bool holds_lists(const Input& /*input*/, const MetricOptions& /*options*/) {
-  return kIsLists<Input>;
-}
-
-template <class T>
-bool holds_lists(const SparseView<T>& /*input*/, const MetricOptions& options) {
-  return options.metric == Metric::precomputed;
-}
 
 template <class Pointer>
 Searcher searcher_of(Pointer space, const SearchOptions& options, Run& run, bool expects_queries) {
@@ -118,20 +107,11 @@ Searcher searcher_of(Pointer space, const SearchOptions& options, Run& run, bool
   return {std::move(space), build_index, options};
 }
 
-/// For the algorithms that measure pairs, to which a sparse matrix of distances is data.
+/// To this, a sparse matrix of distances is data.
 template <class Input>
 Searcher searcher_over(const Input& data, const SearchOptions& options, Run& run,
                        bool expects_queries = false) {
   return searcher_of(make_space(data, options, run), options, run, expects_queries);
-}
-
-template <class Input>
-Searcher searcher_for(const Input& input, const SearchOptions& options, Run& run,
-                      bool expects_queries = false) {
-  if constexpr (!kIsLists<Input>) {
-    if (!holds_lists(input, options)) return searcher_over(input, options, run, expects_queries);
-  }
-  return {};
 }
 
 }  // namespace nnclust::detail

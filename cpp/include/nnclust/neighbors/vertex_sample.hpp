@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/core/bits.hpp>
+#include <nnclust/core/run.hpp>
 #include <nnclust/neighbors/lists.hpp>
 #include <vector>
 
@@ -29,6 +30,40 @@ inline std::vector<Index> sample_vertices(const Lists& lists, std::size_t draws)
   return vertices_where(lists,
                         [&](Index vertex) { return is_sampled(lists, vertex, draws, lists.size); });
 }
+
+/// Samples that lists from elsewhere, which know no tie order and may have no distances, share with
+/// the data: a vertex is drawn by how often it and its nearest neighbours are listed.
+class SamplesByStructure {
+ public:
+  SamplesByStructure(const Lists& lists, Run& run) : lists_(lists), marks_(lists.size) {
+    const std::size_t columns = std::min<std::size_t>(lists.k, 8);
+    Buffer<std::uint8_t> counts(lists.size + 1, 0);
+    std::uint8_t* listings = counts.data() + 1;  // kNone may index it
+    for (std::size_t vertex = 0; vertex < lists.size; ++vertex) {
+      const Index* list = lists[vertex];
+      for (std::size_t at = 0; at < columns; ++at) ++listings[list[at]];
+    }
+    listings[kNone] = 0;
+    run.for_each(lists.size, row_grain(columns), [&](std::size_t vertex) {
+      std::uint64_t mark = listings[vertex];
+      for (std::size_t at = 0; at < columns; ++at) mark = 67 * mark + listings[lists[vertex][at]];
+      marks_[vertex] = static_cast<std::uint32_t>(scramble(mark));
+    });
+  }
+
+  /// About `draws` vertices. Where many look alike, as on a lattice, tie order draws them.
+  std::vector<Index> draw(std::size_t draws) const {
+    std::vector<Index> drawn = vertices_where(lists_, [&](Index vertex) {
+      return std::uint64_t{marks_[vertex]} * lists_.size >> 32 < draws;
+    });
+    const bool is_fair = 4 * drawn.size() > 3 * draws && 4 * drawn.size() < 5 * draws;
+    return is_fair ? drawn : sample_vertices(lists_, draws);
+  }
+
+ private:
+  const Lists& lists_;
+  Buffer<std::uint32_t> marks_;
+};
 
 /// The value with `share` of the values below it. There is at least one.
 template <class Values>

@@ -4,36 +4,33 @@
 #include <algorithm>
 #include <cmath>
 #include <nnclust/cluster/auto/tree.hpp>
-#include <nnclust/graph/merge_to_count.hpp>
+#include <nnclust/graph/absorption.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
 class TreeCutter {
  public:
-  TreeCutter(const ClusterTree& tree, const Lists& lists, const Searcher& searcher, Run& run)
+  TreeCutter(const ClusterTree& tree, const NeighborGraph& lists, Run& run)
       : tree_(tree),
         lists_(lists),
         run_(run),
         flows_(tree.dendrogram, tree.cuts, tree.volumes),
-        find_bridges_(bridges_among(tree.seeds, lists, searcher, run)),
-        rows_(counted_rows()) {}
+        rows_(sum_by_group(tree.graph.rows, tree.seeds)),
+        seeds_{lists, tree.seeds, tree.cuts, rows_} {}
 
   /// Clusters of fewer than `least_rows` join a neighbour.
   Grouping unaided(Index least_rows) const {
-    CountedClusters found{tree_.dendrogram.after(tree_.unaided), {}, tree_.unaided};
-    for (const double rows : sum_by_group(rows_, found.clusters))
-      found.counts.push_back(rows >= least_rows);
-    const auto counted =
-        static_cast<std::size_t>(std::count(found.counts.begin(), found.counts.end(), true));
+    CountedClusters found = gathered(tree_.unaided, least_rows);
+    const std::size_t counted = found.counted();
     if (counted == 0) return {Buffer<Index>(lists_.size, 0), 1};
     return finish(std::move(found), counted, least_rows);
   }
 
-  /// Nothing if the tree never has so many clusters of `least_rows`.
+  /// Nothing if neither the tree nor its small clusters together give so many of `least_rows`.
   std::optional<Grouping> to_count(std::size_t n_clusters, Index least_rows) const {
     const double quarter_share =
-        static_cast<double>(lists_.rows) / static_cast<double>(4 * n_clusters);
+        std::accumulate(rows_.begin(), rows_.end(), 0.0) / static_cast<double>(4 * n_clusters);
     const double least =
         std::max<double>(least_rows, std::min<double>(quarter_share, kSmallestGroup));
     const std::vector<Merge>& merges = tree_.dendrogram.merges;
@@ -45,6 +42,10 @@ class TreeCutter {
       const CountRule rule{n_clusters, static_cast<double>(least_rows), unlinked};
       CountedClusters found = merge_while_enough_count(tree_.cuts, next_merge, rows_, rule, run_);
       if (found.are_enough) return finish(std::move(found), n_clusters, least_rows);
+    }
+    for (const std::size_t steps : {tree_.unaided, std::size_t{0}}) {
+      CountedClusters found = gathered(steps, least_rows);
+      if (found.counted() >= n_clusters) return finish(std::move(found), n_clusters, least_rows);
     }
     return std::nullopt;
   }
@@ -70,21 +71,21 @@ class TreeCutter {
   /// balance, and their border free to drift.
   static constexpr double kResolutionShare = 0.7;
 
-  /// A stack with no neighbours, such as the empty documents, counts as one row.
-  std::vector<double> counted_rows() const {
-    Buffer<Index> rows = tree_.graph.rows;
-    for (std::size_t vertex = 0; vertex < rows.size(); ++vertex) {
-      if (lists_[vertex][0] == kNone && lists_.size > 1) rows[vertex] = 1;
-    }
-    return sum_by_group(rows, tree_.seeds);
+  /// The clusters after `steps` merges, once those of fewer than `least_rows` have joined others.
+  CountedClusters gathered(std::size_t steps, Index least_rows) const {
+    CountedClusters found{tree_.dendrogram.after(steps), {}, steps};
+    for (const double rows : sum_by_group(rows_, found.clusters))
+      found.counts.push_back(rows >= least_rows);
+    if (found.counted() == found.clusters.count) return found;
+    return Absorption(seeds_, std::move(found), least_rows, run_).gather();
   }
 
   /// Borders move to where modularity is higher. In wide data whole pieces may move; in few
   /// dimensions they would cross the necks.
   Grouping finish(CountedClusters found, std::size_t n_clusters, Index least_rows) const {
     const MoveRules rules{kResolutionShare * flows_.resolution(found.steps), least_rows};
-    Grouping clusters = compose(tree_.seeds, absorb_to_count(tree_.cuts, std::move(found), rows_,
-                                                             n_clusters, find_bridges_, run_));
+    Grouping clusters =
+        compose(tree_.seeds, absorb_to_count(seeds_, std::move(found), n_clusters, run_));
     if (rules.resolution == 0) return clusters;
     if (tree_.is_wide) return improve(tree_.graph, std::move(clusters), rules, run_);
     return move_borders(std::move(clusters), rules);
@@ -137,7 +138,7 @@ class TreeCutter {
     return move_borders(number_by_appearance(std::move(names)), rules);
   }
 
-  /// Whole clusters of `middle` merge as the tree merges them, and then across the bridges.
+  /// Whole clusters of `middle` merge as the tree merges them, and then across listed bridges.
   std::vector<Grouping> coarser_than(const Grouping& middle, std::size_t most) const {
     const Grouping start = tree_.dendrogram.after(tree_.unaided);
     const Buffer<Index> homes = homes_in(middle, start);
@@ -161,17 +162,20 @@ class TreeCutter {
       }
     };
     join_all(joins);
-    if (wanted >= 2 && levels.size() < most)
-      join_all(find_bridges_(components_of(tree_.cuts, run_)));
+    if (wanted < 2 || levels.size() == most) return levels;
+    const Grouping components = compose(tree_.seeds, components_of(tree_.cuts, run_));
+    joins = BridgeFinder(lists_, components, run_).listed_spanning();
+    for (Bridge& bridge : joins) bridge = {tree_.seeds.of[bridge.a], tree_.seeds.of[bridge.b], 0};
+    join_all(joins);
     return levels;
   }
 
   const ClusterTree& tree_;
-  const Lists& lists_;
+  const NeighborGraph& lists_;
   Run& run_;
   MergeFlows flows_;
-  FindBridges find_bridges_;
   std::vector<double> rows_;  ///< Of the seeds.
+  LinkedGroups seeds_;
 };
 
 }  // namespace nnclust::detail

@@ -7,6 +7,7 @@
 #include <nnclust/cluster/auto/scores.hpp>
 #include <nnclust/graph/leiden.hpp>
 #include <nnclust/graph/map_equation.hpp>
+#include <nnclust/neighbors/weighted.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -27,7 +28,7 @@ struct ClusterTree {
 
 class TreeBuilder {
  public:
-  TreeBuilder(const Lists& lists, Run& run) : lists_(lists), run_(run) {}
+  TreeBuilder(const NeighborGraph& lists, Run& run) : lists_(lists), run_(run) {}
 
   /// If there would be fewer than `least_seeds`, each vertex is one.
   ClusterTree build(std::size_t least_seeds) && {
@@ -78,14 +79,15 @@ class TreeBuilder {
 
   /// Too few values to have a shape, each with rows enough to be a cluster.
   bool are_few_stacks() const {
-    return lists_.size <= static_cast<std::size_t>(affinity_k(lists_.rows)) &&
-           lists_.rows >= kSmallestGroup * lists_.size;
+    const auto rows =
+        std::accumulate(tree_.graph.rows.begin(), tree_.graph.rows.end(), std::size_t{0});
+    return lists_.size <= static_cast<std::size_t>(affinity_k(rows)) &&
+           rows >= kSmallestGroup * lists_.size;
   }
 
   /// The affinities are gone when it returns, since merging needs their memory.
   void plant_seeds(std::size_t least_seeds) {
-    if (!tree_.is_wide)
-      radii_ = radii_of(lists_, lists_.k, rows_per_vertex(lists_), tree_.dimension, run_);
+    if (!tree_.is_wide) radii_ = radii_of(lists_, lists_.k, tree_.dimension, run_);
     Affinities affinities(lists_, tree_.is_wide ? nullptr : radii_.data(), run_);
     tree_.graph = affinities.take_graph();
 
@@ -197,7 +199,7 @@ class TreeBuilder {
     return regions;
   }
 
-  const Lists& lists_;
+  const NeighborGraph& lists_;
   Run& run_;
   ClusterTree tree_;
   Buffer<double> radii_;

@@ -21,8 +21,7 @@ class LinkPredictor {
     if (found.lists.k < k)
       reject("the queries list ", found.lists.k,
              " neighbours, but the clusters were made with k=", k);
-    Lists lists;
-    lists.point_at(found.lists.view());
+    const Lists& lists = found.lists;
     Labels result(lists.size);
     const auto label = [&](std::size_t query, QueryLinks::Scratch& scratch) {
       result[query] = label_of(lists, found.space.get(), static_cast<Index>(query), scratch);
@@ -38,12 +37,13 @@ class LinkPredictor {
                 const SearchOptions& options, Run&& run)
       : index_(data, options),
         max_distance_(options.max_distance),
-        links_(knn(data, k, options), pairs, max_distance_of(options), run),
+        links_(GraphSource(data, {k}, options, run).to_keep(), pairs, max_distance_of(options),
+               run),
         labels_(std::move(labels)) {
     check_label_count(labels_, index_.size());
   }
 
-  const Neighbors& fitted() const { return links_.fitted(); }
+  const NeighborGraph& fitted() const { return links_.fitted(); }
   const Labels& labels() const { return labels_; }
 
   struct Rule {

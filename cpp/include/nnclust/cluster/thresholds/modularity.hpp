@@ -13,8 +13,9 @@ namespace nnclust::detail {
 class SampledModularity {
  public:
   SampledModularity(const Lists& lists, Run& run) : lists_(lists) {
-    draw(kSample, run);
-    if (resolution_ == 1 && sample_.size() < lists.size) draw(kLargeSample, run);
+    const SamplesByStructure samples(lists, run);
+    take(samples.draw(kSample), run);
+    if (resolution_ == 1 && sample_.size() < lists.size) take(samples.draw(kLargeSample), run);
     std::vector<bool> is_involved(lists.size);
     for (const Index vertex : sample_) {
       is_involved[vertex] = true;
@@ -64,8 +65,8 @@ class SampledModularity {
   /// In wide data no clusters are clean, so the scores lie closer and need the larger sample.
   static constexpr std::size_t kSample = 1024, kLargeSample = 8192;
 
-  void draw(std::size_t draws, Run& run) {
-    sample_ = sample_vertices(lists_, draws);
+  void take(std::vector<Index> sample, Run& run) {
+    sample_ = std::move(sample);
     weights_.assign(sample_.size() * lists_.k, 0);
     std::atomic<std::size_t> listed{0}, mutual{0};
     run.for_each_with(

@@ -1,0 +1,1 @@
+"""Molecules, and splits of them."""

@@ -1,0 +1,50 @@
+"""What a method's function, its estimator and its command have in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from .._options import DistanceOptions
+from .._search.call import Labels, list_options
+from .._search.knn import knn
+from .._search.neighbors import Neighbors
+from .._search.targets import RowCount, comes_as_distances
+from .predictor import Predictor
+
+
+class Rule:
+    """How a fit labels new rows: a class of the core, and its arguments after data and labels."""
+
+    def __init__(self, predictor: str, *arguments: Any) -> None:
+        self.predictor, self.arguments = predictor, arguments
+
+
+def vote(weights: Any = None, noise_test: Any = None) -> Rule:
+    return Rule("VotePredictor", weights, noise_test)
+
+
+class Fit(NamedTuple):
+    labels: Labels
+    rule: Rule
+    found: dict[str, Any]  # an estimator's attributes, without their underscore
+
+
+class Method(DistanceOptions, ABC):
+    """A clustering's parameters. It needs no scikit-learn, which `estimators` adds."""
+
+    _predicts_from_lists = False  # whether its rule needs the data's own neighbour lists
+
+    @abstractmethod
+    def _fit(self, X: Any) -> Fit: ...
+
+    def _fit_to_predict(self, X: Any, *arguments: Any) -> tuple[Fit, Predictor]:
+        """Of distances, a predictor keeps only the lists that it needs, or the number of rows."""
+        are_distances = comes_as_distances(X, self.metric)
+        if are_distances and self._predicts_from_lists and not isinstance(X, Neighbors):
+            search = {
+                name: getattr(self, name) for name in ("k", "metric", "p", "n_jobs", "progress")
+            }
+            X = knn(X, **search, **list_options(self))
+        fit = self._fit(X, *arguments)
+        if are_distances and not self._predicts_from_lists:
+            X = RowCount(len(fit.labels))
+        return fit, Predictor(X, fit.labels, self, fit.rule.predictor, fit.rule.arguments)

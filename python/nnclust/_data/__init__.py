@@ -1,0 +1,1 @@
+"""What users pass in: arrays, tables, labels and fingerprints."""

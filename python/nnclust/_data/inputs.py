@@ -1,0 +1,87 @@
+"""Recognises each kind of input."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._errors import InputError
+from .arrays import (
+    as_floats,
+    as_numbers,
+    dense_source,
+    is_sparse,
+    rebuilt,
+    require_2d,
+    sparse_source,
+)
+from .packed_bits import PackedBits, has_unknown_bit_order
+
+GEOGRAPHIC = ("haversine", "earth")
+_LATITUDE = re.compile(r"latitud|lat(s|deg|dd)?(?![a-z])")
+_LONGITUDE = re.compile(r"longitud|(lon|long|lng)(s|deg|dd)?(?![a-z])")
+
+
+def data_source(X: Any, metric: str) -> _core.Source:
+    """X as the core reads it. `metric` is the core's name, as `metric_name` gives."""
+    if isinstance(X, PackedBits) and (metric == "tanimoto" or has_unknown_bit_order(X)):
+        return _core.Source.bits(np.asarray(X.rows))
+    if is_sparse(X):
+        return sparse_source(X)
+    if hasattr(X, "_usable_k"):  # by an attribute, so that Dask is not imported
+        raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
+    require_latitude_first(column_names(X), metric)
+    array = as_numbers(X)
+    if metric == "precomputed" and array.ndim == 1:
+        return _core.Source.condensed(as_floats(array))
+    if array.dtype.kind not in "SU":
+        require_2d(array.shape)
+    if metric == "tanimoto" and _holds_integers_up_to(array, 1):
+        return _core.Source.bits(np.packbits(array, axis=1))
+    if metric == "minmax" and _holds_integers_up_to(array, 127):
+        array = array.view(np.int8) if array.itemsize == 1 else array.astype(np.int8)
+    return dense_source(array)
+
+
+def require_metric_for_bits(X: Any, distance: float) -> None:
+    """Rows of 0 and 1 are at least 1 apart, so a lower distance was not meant as Euclidean."""
+    if not 0 < distance < 1:
+        return
+    rows: Any = rebuilt(X).tocsr() if is_sparse(X) else as_numbers(X)
+    cells, shape = rows.data if is_sparse(X) else rows, rows.shape
+    # The first few cells settle it for most data.
+    if cells.dtype.kind not in "biuf" or not all(
+        np.isin(some, (0, 1)).all() for some in (cells.flat[:256], cells)
+    ):
+        return
+    if len(shape) == 2 and shape[1] > 1 and 0 < np.count_nonzero(cells) < math.prod(shape):
+        raise InputError(
+            f"the rows hold only 0 and 1, so only copies are within a Euclidean {distance}",
+            option="metric",
+            remedy="for fingerprints pass metric='tanimoto', or else metric='euclidean'",
+        )
+
+
+def column_names(X: Any) -> list[str]:
+    """Those of a frame or an Arrow table, if all are text; otherwise none."""
+    names = getattr(X, "column_names", getattr(X, "columns", []))
+    return list(names) if all(isinstance(name, str) for name in names) else []
+
+
+def is_longitude_first(names: Any) -> bool:
+    # A word ends at a capital too, as in decimalLongitude.
+    words = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower() for name in names]
+    return len(words) == 2 and bool(_LONGITUDE.search(words[0]) and _LATITUDE.search(words[1]))
+
+
+def require_latitude_first(names: Any, metric: str | None) -> None:
+    if metric in GEOGRAPHIC and is_longitude_first(names):
+        raise ValueError(f"{metric} takes latitude, then longitude, but got {list(names)}")
+
+
+def _holds_integers_up_to(array: NDArray[Any], most: int) -> bool:
+    """Whether these are integers from 0 to `most`, which the core can take without floats."""
+    return array.dtype.kind in "biu" and array.size > 0 and 0 <= array.min() <= array.max() <= most

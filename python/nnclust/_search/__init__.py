@@ -1,0 +1,1 @@
+"""Neighbours, the index, radius search and votes."""

@@ -1,0 +1,81 @@
+"""Labels for new rows, by a vote."""
+
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core
+from .._data.labels import number_labels
+from .._options import DistanceKeywords, DistanceOptions, Metric, shows_options
+from .._parameters import whole_or_none
+from .call import metric_name
+from .index import Index
+from .targets import Targets
+
+
+@shows_options(DistanceOptions)
+def assign(
+    X: Any,
+    labels: ArrayLike,
+    Q: Any,
+    k: int | None = None,
+    *,
+    max_distance: float | None = None,
+    duplicates: str = "keep",
+    **options: Unpack[DistanceKeywords],
+) -> NDArray[Any]:
+    """Give each row of Q the label that its nearest rows of X vote for.
+
+    A vote weighs 1 / distance, so a row that equals one of X gets its label. Noise and missing
+    labels vote too. A row with no neighbour, or for which missing labels win, gets -1, or None if
+    the labels are not numbers. See `knn` for the other options.
+
+    Parameters
+    ----------
+    X
+        The data, or an `Index` of it, whose own metric is then used.
+    labels
+        One for each row of X, of any type.
+    Q
+        As for `Index.knn`, or the `Neighbors` that it gives.
+    k
+        How many rows vote; 10 by default.
+    """
+    numbers, names = number_labels(labels, keeps_negatives=True)
+    given = DistanceOptions(**options)
+    if isinstance(X, Index):
+        _require_same_options(X._targets, given.metric, given.p, duplicates)
+    targets = X._targets if isinstance(X, Index) else Targets(X, given.metric, given.p, duplicates)
+    own = numbers, targets.queries(Q), whole_or_none("k", k)
+    with targets.call(given.n_jobs, given.progress, max_distance) as common:
+        if isinstance(X, Index):
+            return _named(X._built.assign(*own, common), names)
+        return _named(_core.assign(targets.source, *own, common), names)
+
+
+def _require_same_options(built: Targets, metric: Metric, p: float | None, duplicates: str) -> None:
+    """An option that is left at its default is the index's own."""
+    are_functions = callable(metric) or callable(built.metric)
+    is_same = metric == built.metric if are_functions else metric_name(metric) == built.name
+    for name, given, agrees in [
+        ("metric", metric, metric is None or is_same),
+        ("p", p, p in (None, built.p or 2)),
+        ("duplicates", duplicates, duplicates in ("keep", built.duplicates)),
+    ]:
+        if not agrees:
+            raise ValueError(
+                f"{name}={given!r}, but the index was built with {getattr(built, name)!r}"
+            )
+
+
+def _named(numbers: NDArray[np.int64], names: NDArray[Any]) -> NDArray[Any]:
+    if (numbers >= 0).all():
+        return names[numbers]
+    if names.dtype.kind in "if":
+        return np.append(names, np.array(-1, names.dtype))[numbers]
+    nothing = -1 if names.dtype.kind == "u" else None
+    with_nothing = np.fromiter([*names.tolist(), nothing], object)
+    if names.dtype.kind == "u" and names.max() < 2**63:
+        with_nothing = with_nothing.astype(np.int64)
+    return with_nothing[numbers]
