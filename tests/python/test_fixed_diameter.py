@@ -19,7 +19,7 @@ def between_quantiles(distances):
 
 @pytest.mark.parametrize(
     ("diameter", "expected"),
-    [(5.5, [[50, 0, 0], [0, 50, 13], [0, 0, 37]]), (8.9, [[50, 50, 0], [0, 0, 50]])],
+    [(5.5, [[50, 0, 0], [0, 50, 12], [0, 0, 38]]), (8.9, [[50, 50, 0], [0, 0, 50]])],
 )
 def test_iris(diameter, expected):
     X, species = load_iris(return_X_y=True)
@@ -131,3 +131,12 @@ def test_large_clusters_of_wide_rows(simd, kind, metric):
     for diameter in np.quantile(table[::9], [0.9, 0.99], method="lower"):
         expected = fixed_diameter(table, diameter, metric="precomputed")
         np.testing.assert_array_equal(fixed_diameter(X, diameter, metric=metric), expected)
+
+
+@pytest.mark.parametrize("seed", [None, 0, 1, 2])
+def test_copies_stay_together(seed):
+    X = np.array([[0], [1], [1.6], [1]])
+    for data, metric in [(X, "euclidean"), (squareform(pdist(X)), "precomputed")]:
+        model = nnclust.FixedDiameter(1.5, seed, metric=metric).fit(data)
+        assert model.labels_[1] == model.labels_[3]
+        np.testing.assert_array_equal(model.predict(data), model.labels_)
