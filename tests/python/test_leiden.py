@@ -145,3 +145,18 @@ def test_several_resolutions_are_the_single_ones(spirals):
     assert np.array_equal(leiden(spirals, resolution=np.array(resolutions)), expected)
     with pytest.raises(ValueError, match="resolution is empty"):
         leiden(spirals, resolution=[])
+
+
+@pytest.mark.parametrize("meant", [1, 2, 0.8])
+def test_a_resolution_in_the_place_of_k_is_named(spirals, meant):
+    with pytest.raises(ValueError, match=f"resolution={meant}"):
+        nnclust.leiden(spirals, meant)
+
+
+def test_repeated_entries_add_up(rng, spirals):
+    graph = nnclust.snn_graph(spirals, 15, "count", "either")
+    parts = rng.integers(0, graph.data.astype(int))
+    data = np.c_[parts, graph.data - parts].ravel()
+    repeated = sparse.csr_array((data, graph.indices.repeat(2), 2 * graph.indptr), graph.shape)
+    np.testing.assert_array_equal(nnclust.leiden_graph(repeated), nnclust.leiden_graph(graph))
+    assert repeated.nnz == 2 * graph.nnz

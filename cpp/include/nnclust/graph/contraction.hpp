@@ -69,12 +69,13 @@ std::vector<double> sum_by_group(const Values& values, const Grouping& groups) {
 }
 
 enum class EdgeOrder : std::uint8_t { ascending, any };
+enum class Loops : std::uint8_t { drop, keep };
 
 /// `edges_of(vertex, add)` calls `add(other, weight)`. Weights between the same two groups are
-/// summed, and those within a group dropped.
+/// summed, and those within a group are a loop.
 template <class W, class EdgesOf>
 Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run,
-                  EdgeOrder edge_order = EdgeOrder::ascending) {
+                  EdgeOrder edge_order = EdgeOrder::ascending, Loops loops = Loops::drop) {
   Buffer<Index> members(groups.of.size());
   const auto starts = list_by_group(
       groups.count, [&](std::size_t vertex) { return groups.of[vertex]; }, members, run);
@@ -103,7 +104,7 @@ Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run,
           for (const Index* other = met.data(); other != end; ++other) {
             const W sum = std::exchange(sums[*other], W{});
             is_met[*other] = 0;
-            if (*other != group) out.add(*other, sum);
+            if (*other != group || loops == Loops::keep) out.add(*other, sum);
           }
         };
   };

@@ -34,6 +34,7 @@ class GraphImporter {
 
   FineGraph import() {
     survey();
+    if (has_unsorted_rows()) return import_summed();
     FineGraph graph{{}, Buffer<std::int64_t>(view_.size), {}, Buffer<Index>(view_.size, 1)};
     graph.starts.resize(view_.size + 1);
     graph.starts[0] = 0;
@@ -55,6 +56,7 @@ class GraphImporter {
     double squares;  ///< Of its weights.
     Index edges;
     bool is_sound;
+    bool ascends;
   };
 
   template <class Visit>
@@ -66,9 +68,11 @@ class GraphImporter {
   void survey() {
     rows_.resize(view_.size);
     run_.for_each(view_.size, grain_, [&](std::size_t row) {
-      Row own{0, 0, 0, 0, true};
+      Row own{0, 0, 0, 0, true, true};
+      std::size_t next = 0;
       for_each_entry(row, [&](std::size_t column, double weight) {
         own.is_sound &= (column < view_.size) & (weight >= 0) & (weight <= kMaxMagnitude);
+        own.ascends &= column >= std::exchange(next, column + 1);
         own.heaviest = std::max(own.heaviest, weight);
         own.edges += static_cast<int>(weight > 0) & static_cast<int>(column != row);
       });
@@ -80,6 +84,25 @@ class GraphImporter {
       heaviest = std::max(heaviest, rows_[row].heaviest);
     }
     scale_ = unit_scale(heaviest);
+  }
+
+  bool has_unsorted_rows() const {
+    return std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return !row.ascends; });
+  }
+
+  /// Repeated entries must add up before they are rounded, or hashed into keys.
+  FineGraph import_summed() const {
+    const auto edges_of = [&](Index row, auto add) {
+      for_each_entry(row, [&](std::size_t column, double weight) {
+        add(static_cast<Index>(column), weight * scale_);
+      });
+    };
+    const Graph<double> summed =
+        contract<double>(singletons(view_.size), edges_of, run_, EdgeOrder::ascending, Loops::keep);
+    return GraphImporter<double>(
+               {summed.starts.data(), summed.indices.data(), summed.weights.data(), view_.size},
+               run_)
+        .import();
   }
 
   void refuse_entries(std::size_t row) const {
