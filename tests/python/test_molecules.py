@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from rdkit import Chem, RDConfig
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+from scipy import sparse
 
 import nnclust
 from nnclust.cli import main
@@ -142,3 +143,40 @@ def test_centroids_picks_splits_and_new_compounds(saved, run):
         GOOD[i] for i in nnclust.split(VECTORS, 0.5)[1]
     ]
     assert rows[3]["set"] == ""
+
+
+FEW = ["CCCCCCO", "CCCCCCCO", "Oc1ccccc1", "Cc1ccccc1O", "CCN", "CCCN"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        nnclust.butina,
+        nnclust.split,
+        nnclust.dbscan,
+        nnclust.fixed_diameter,
+        nnclust.radius_neighbors,
+    ],
+)
+def test_bits_with_a_distance_below_one_need_a_metric(call):
+    bits = np.vstack([nnclust.read_molecules(FEW[:3]), nnclust.read_molecules(FEW[3:])])
+    for X in (bits, bits.astype(bool), bits.astype(float).tolist(), sparse.csr_array(bits)):
+        with pytest.raises(ValueError, match="metric='tanimoto'"):
+            call(X, 0.35)
+    assert call(bits, 0.35, metric="euclidean") is not None
+
+
+def test_molecules_add_up():
+    joined = nnclust.read_molecules(FEW[:2]) + nnclust.read_molecules(FEW[2:])
+    assert joined.names.tolist() == FEW
+    np.testing.assert_array_equal(joined.rows, nnclust.read_molecules(FEW).rows)
+    for other, message in [({"radius": 3}, "radius 2 and of radius 3"), ({"bits": 64}, "64 bits")]:
+        with pytest.raises(ValueError, match=message):
+            joined + nnclust.read_molecules(FEW, **other)
+
+
+def test_queries_of_another_radius_are_refused():
+    library, queries = nnclust.read_molecules(FEW)[1:], nnclust.read_molecules(FEW, radius=3)
+    for call in (nnclust.Butina().fit(library).predict, nnclust.Index(library).knn):
+        with pytest.raises(ValueError, match="radius 2 and of radius 3"):
+            call(queries[:2])

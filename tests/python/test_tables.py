@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from scipy.spatial import ConvexHull
@@ -123,3 +125,32 @@ def test_summaries_take_labels_of_any_type(spirals, form, names):
     assert table["cluster"].tolist() == names[1::-1]
     expected = nnclust.summarize(spirals, 1 - numbers)
     assert [row[1:] for row in table.tolist()] == [row[1:] for row in expected.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (pa.chunked_array([pa.array(["a", None, "b", "a"]).dictionary_encode()]), ["a", "b"]),
+        (pa.array([2**60, None, 2**60 + 1, 2**60]), [2**60, 2**60 + 1]),
+        (pl.Series([2**60, None, 2**60 + 1, 2**60]), [2**60, 2**60 + 1]),
+        (pd.array([2**60, None, 2**60 + 1, 2**60], "Int64"), [2**60, 2**60 + 1]),
+        (
+            pd.Series([2**60, None, 2**60 + 1, 2**60], dtype="Int64").astype("category"),
+            [2**60, 2**60 + 1],
+        ),
+        (np.array(["a", None, "b", "a"], np.dtypes.StringDType(na_object=None)), ["a", "b"]),
+    ],
+)
+def test_labels_with_nulls_are_read_as_they_are(labels, names):
+    X = [[0], [1], [2], [3]]
+    assert nnclust.summarize(X, labels)[["cluster", "size"]].tolist() == [
+        (names[0], 2),
+        (names[1], 1),
+    ]
+    assert nnclust.assign(X, labels, X).tolist() == [names[0], None, names[1], names[0]]
+
+
+def test_a_null_in_an_arrow_dictionary_is_no_value():
+    table = pa.table({"x": [1.0, 2, 3], "y": pa.array([5.0, None, 6]).dictionary_encode()})
+    with pytest.raises(ValueError, match="row 1, column 1 is missing"):
+        nnclust.knn(table, 1)
