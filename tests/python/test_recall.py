@@ -74,6 +74,35 @@ def test_the_recall_holds_on_hard_data(kind, wanted):
     assert recall(found.distances.tolist(), exact.distances.tolist()) >= wanted
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_no_group_falls_far_below_the_recall(seed):
+    rng = np.random.default_rng(seed)
+    X, wanted = curved(60_000).astype(float), rng.choice([0.8, 0.9, 0.95])
+    spread = X.std(axis=0)
+    # The far ones stay under half a percent, past which they would set the scale of the codes.
+    shapes = [(offset, 10 ** rng.uniform(-3, 0.3)) for offset in (1.2, 3, 10 ** rng.uniform(1, 9))]
+    shapes += [(0, width) for width in (1, 2, *10 ** rng.uniform(-5, -1, 8))]
+    groups = np.arange(50 * len(shapes)).reshape(-1, 50)
+    for rows, (offset, width) in zip(groups, shapes, strict=True):
+        centre = X[rows[0]] + offset * spread * rng.normal(size=41)
+        X[rows] = centre + width * spread * rng.normal(size=(50, 41))
+    found = nnclust.knn(X, 15, recall=wanted)
+    assert found.recall < 1
+    farthest = nnclust.knn(X, 16, queries=X[groups.ravel()]).distances[:, -1:]
+    is_true = found.distances[groups.ravel()] <= farthest
+    assert is_true.reshape(len(groups), -1).mean(axis=1).min() >= wanted - 0.1
+
+
+@pytest.mark.parametrize("cluster", [nnclust.auto_cluster, nnclust.leiden])
+def test_groups_far_out_along_one_column_stay_apart(cluster):
+    X = curved(80_000).copy()
+    X[:300, 0] += np.repeat([300, 600, 900], 100)
+    labels = cluster(X)
+    assert is_approximate(cluster, X)
+    assert np.bincount(labels)[:3].tolist() == [100] * 3
+    assert labels[:300].tolist() == [0] * 100 + [1] * 100 + [2] * 100
+
+
 @pytest.mark.parametrize("n_jobs", [1, 5])
 def test_one_answer_for_any_order_threads_and_processor(simd, rng, n_jobs):
     order = rng.permutation(N)

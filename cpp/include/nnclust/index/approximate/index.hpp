@@ -13,6 +13,7 @@ class ApproximateIndex final : public RowIndex {
   ApproximateIndex(Points points, ProbePlan plan, Run& run)
       : RowIndex(std::move(points)),
         plan_(std::move(plan)),
+        has_clipped_(std::count(plan_.is_clipped.begin(), plan_.is_clipped.end(), 1) > 0),
         probed_(points_.size() * plan_.probes) {
     const auto keep = [&](std::size_t code, const CodeLists& lists) {
       for (std::size_t probe = 0; probe < plan_.probes; ++probe)
@@ -38,11 +39,14 @@ class ApproximateIndex final : public RowIndex {
       search.run.set_done(round.begin, plan_.probes);
       meet(round, lists, search.run);
     }
+    rescan(outliers(lists, search), lists, search.run);
     search.run.end_stage();
     rank(lists, search);
   }
 
  private:
+  static constexpr std::size_t kMostHeld = 1024;  ///< So that they stay in the cache.
+
   struct Visitors {
     Buffer<Index> codes;
     std::vector<std::size_t> starts;  ///< By cell.
@@ -63,7 +67,6 @@ class ApproximateIndex final : public RowIndex {
   }
 
   void meet(Range round, CodeLists& lists, Run& run) const {
-    constexpr std::size_t kMostHeld = 1024;  // so that they stay in the cache
     std::vector<std::pair<std::size_t, Range>> parts;
     for (std::size_t cell = 0; cell < plan_.centroids.size(); ++cell) {
       for (std::size_t first = starts_[cell]; first < starts_[cell + 1]; first += kMostHeld)
@@ -81,6 +84,56 @@ class ApproximateIndex final : public RowIndex {
                      passing.starts[cell + 1] - passing.starts[cell], &lists, run);
       }
     });
+  }
+
+  /// The codes whose lists reach over twice as far as is usual around them. Such a list spans many
+  /// more cells than the sample's did, so the probes miss much of it.
+  Buffer<Index> outliers(const CodeLists& lists, const Search& search) const {
+    const Index* codes = points_.ranks();
+    Buffer<float> reaches(points_.size()), usual(plan_.centroids.size(), 0);
+    search.run.for_each(usual.size(), 64, [&](std::size_t cell) {
+      std::vector<float> own;
+      for (std::size_t point = starts_[cell]; point < starts_[cell + 1]; ++point)
+        own.push_back(reaches[codes[point]] =
+                          static_cast<float>(lists.length(codes[point], search.width - 1)));
+      std::nth_element(own.data(), own.data() + own.size() / 2, own.data() + own.size());
+      usual[cell] = own.empty() ? kNoLimit : own[own.size() / 2];
+    });
+    Buffer<Index> found;
+    for (Index code = 0; code < static_cast<Index>(reaches.size()); ++code) {
+      // Outliers can have a cell to themselves, so two of the three nearest cells decide.
+      const std::uint16_t* cells = &probed_[code * plan_.probes];
+      const auto is_usual = [&](std::uint16_t cell) { return reaches[code] <= 2 * usual[cell]; };
+      if (std::count_if(cells, cells + kFewestProbes, is_usual) < 2) found.push_back(code);
+    }
+    return found;
+  }
+
+  /// Lets some codes meet all the others.
+  void rescan(const Buffer<Index>& some, CodeLists& lists, Run& run) const {
+    for (std::size_t first = 0; first < some.size(); first += kMostHeld) {
+      const Buffer<Index> batch(&some[first],
+                                some.data() + std::min(first + kMostHeld, some.size()));
+      CodeLists found = nearest_of_few(Codes(plan_.codes, batch), plan_.codes, lists.width(), run);
+      for (std::size_t i = 0; i < batch.size(); ++i)
+        std::copy_n(found.keys(i), lists.width(), lists.keys(batch[i]));
+    }
+  }
+
+  /// Whether the codes can be trusted with a list. They cannot where rows lie so far out that they
+  /// were clipped, or so close together that rounding decides who is listed.
+  bool is_resolved(const CodeLists& lists, Index code, std::size_t width) const {
+    constexpr double kRecallToSpare = 0.1;
+    const double last = lists.length(code, lists.width() - 1);
+    const auto sure = static_cast<std::size_t>(std::max(plan_.wanted_recall - kRecallToSpare, 0.0) *
+                                               static_cast<double>(width - 1));
+    if (lists.nearest(code, width - 1) == kNone || last <= 2 * kCodeBlur ||
+        lists.length(code, sure) + kCodeBlur >= last)
+      return false;
+    for (std::size_t at = 0; has_clipped_ && at < width; ++at) {
+      if (plan_.is_clipped[lists.nearest(code, at)] != 0) return false;
+    }
+    return true;
   }
 
   /// Exact distances order the candidates.
@@ -106,9 +159,7 @@ class ApproximateIndex final : public RowIndex {
               candidates.push_back(point_of[lists.nearest(code, at)]);
           }
           const auto own = static_cast<Index>(point);
-          // Rows whose codes coincide can crowd out a row itself, and its copies.
-          if (candidates.size() < search.width ||
-              lists.length(code, lists.width() - 1) <= 2 * kCodeBlur) {
+          if (!is_resolved(lists, code, search.width)) {
             const std::lock_guard lock(mutex);
             unsettled.push_back(own);
           } else {
@@ -123,6 +174,7 @@ class ApproximateIndex final : public RowIndex {
   }
 
   ProbePlan plan_;
+  bool has_clipped_;
   Buffer<std::uint16_t> probed_;     ///< Each code's cells, nearest first.
   std::vector<std::size_t> starts_;  ///< Of each cell's points.
 };

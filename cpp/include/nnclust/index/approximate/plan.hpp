@@ -10,9 +10,10 @@ namespace nnclust::detail {
 
 struct ProbePlan {
   Codes codes;
+  Buffer<std::uint8_t> is_clipped;  ///< By code: the row lies too far out for it.
   Codes centroids;
   std::size_t probes;
-  double recall;
+  double wanted_recall, recall;
 };
 
 /// An exact search skips the rows that are several times as far as the nearest.
@@ -124,7 +125,8 @@ inline std::optional<ProbePlan> plan_probes(const Points& points, const IndexPla
     const auto estimates = rest.within(sample.estimates(codes, centroids, most, run));
     for (std::size_t probes = kFewestProbes; probes <= estimates.size(); ++probes) {
       if (estimates[probes - 1].least_recall >= plan.recall)
-        return ProbePlan{std::move(codes), centroids.codes(), probes, estimates[probes - 1].recall};
+        return ProbePlan{std::move(codes), std::move(is_clipped), centroids.codes(),
+                         probes,           plan.recall,           estimates[probes - 1].recall};
     }
     if (estimates.size() < wanted) return std::nullopt;
   }
