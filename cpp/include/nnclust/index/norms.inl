@@ -32,7 +32,7 @@ struct Powers {
   static float join(float a, float b) { return a + b; }
 
   /// 2^(exponent * log2 x), by series; never less than 2^-125.
-  NNCLUST_NOINLINE static Floats raise(Floats x, float exponent) {
+  static NNCLUST_INLINE Floats raise(Floats x, float exponent) {
     constexpr std::int32_t kRootOfHalf = 0x3F3504F3;
     const Ints shifted = reinterpret<Ints>(x) - kRootOfHalf;
     const auto mantissa = reinterpret<Floats>((shifted & 0x7FFFFF) + kRootOfHalf);

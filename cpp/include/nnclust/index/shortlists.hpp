@@ -28,7 +28,7 @@ class Shortlists {
   };
 
   /// A query that has had to measure over `patience` tied candidates gives up, and is scanned.
-  Shortlists(std::size_t count, std::size_t width, std::size_t patience = SIZE_MAX)
+  NNCLUST_NOINLINE Shortlists(std::size_t count, std::size_t width, std::size_t patience = SIZE_MAX)
       : width_(width), capacity_(2 * width + 8), patience_(patience) {
     require_memory(static_cast<double>(count * sizeof(Candidate)) * static_cast<double>(capacity_),
                    "lower k", "searching ", count, " rows for k=", width - 1, " neighbours");
@@ -86,7 +86,7 @@ class Shortlists {
   }
 
   /// Lowers the limit to about the `width`-th upper bound, and drops what then lies beyond it.
-  void tighten(std::size_t slot, Scratch& scratch) {
+  NNCLUST_NOINLINE void tighten(std::size_t slot, Scratch& scratch) {
     Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
     if (head.size >= width_) restrict(slot, cutoff(list, head.size, scratch.uppers));
@@ -100,7 +100,7 @@ class Shortlists {
   }
 
   /// Writes the query's list. `avoided_strangers` says that the method offered none.
-  void finish(std::size_t slot, bool avoided_strangers, Scratch& scratch) {
+  NNCLUST_NOINLINE void finish(std::size_t slot, bool avoided_strangers, Scratch& scratch) {
     tighten(slot, scratch);
     const Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
@@ -168,7 +168,7 @@ class Shortlists {
   }
 
   /// Too many candidates are too close to call, so exact distances decide.
-  void break_ties(std::size_t slot, Scratch& scratch) {
+  NNCLUST_NOINLINE void break_ties(std::size_t slot, Scratch& scratch) {
     Head& head = heads_[slot];
     Candidate* list = &candidates_[slot * capacity_];
     head.measured += head.size;

@@ -36,15 +36,14 @@ class GrowingBits final : public BatchedGrowingIndex {
       std::vector<Match> matches;
       while (const Range range = ranges.next()) {
         for (std::size_t block = range.begin; block < range.end; ++block) {
-          with_simd([&](auto path) { screen_block(path, block, matches); });
+          screen_block(block, matches);
         }
       }
       record(matches);
     });
   }
 
-  template <class Path>
-  void screen_block(Path path, std::size_t block, std::vector<Match>& matches) const {
+  void screen_block(std::size_t block, std::vector<Match>& matches) const {
     const std::size_t first = block * kBlockRows;
     const std::uint32_t fewest =
         *std::min_element(&ones_[first], ones_.data() + std::min(first + kBlockRows, ones_.size()));
@@ -52,7 +51,7 @@ class GrowingBits final : public BatchedGrowingIndex {
     BitHit hits[kBlockRows];
     for (std::size_t slot = 0; slot < batch_.size(); ++slot) {
       if (first + kBlockRows < rows_.size()) sliced_.prefetch_share(block + 1, slot, lines);
-      sliced_.match_within(path, block, batch_[slot], distance_, &ones_[first], fewest, hits,
+      sliced_.match_within(block, batch_[slot], distance_, &ones_[first], fewest, hits,
                            [&](std::uint32_t member) {
                              matches.push_back({slot, static_cast<Index>(first + member)});
                            });

@@ -104,14 +104,13 @@ class BitIndex final : public RowIndex {
       if (step > 0 && home + step < blocks()) route.push_back(home + step);
     }
     for (std::size_t at = 0; at < route.size(); ++at) {
-      with_simd([&](auto path) { meet(path, route[at], route[(at + 1) % route.size()], batch); });
+      meet(route[at], route[(at + 1) % route.size()], batch);
     }
     for (std::size_t slot = 0; slot < queries.size(); ++slot)
       batch.shortlists.finish(slot, true, batch.scratch);
   }
 
-  template <class Path>
-  void meet(Path path, std::size_t block, std::size_t next_block, Batch& batch) const {
+  void meet(std::size_t block, std::size_t next_block, Batch& batch) const {
     batch.search.run.poll();
     const std::size_t first = block * kBlockRows;
     const std::uint32_t* ones = &ones_[first];
@@ -121,11 +120,11 @@ class BitIndex final : public RowIndex {
     for (std::size_t slot = 0; slot < batch.queries.size(); ++slot) {
       sliced_.prefetch_share(next_block, slot, lines);
       const SlicedBits::Query query = batch.queries[slot];
-      if (batch.shortlists.limit(slot) >= 1) guess_limit(path, block, most, slot, batch, hits);
+      if (batch.shortlists.limit(slot) >= 1) guess_limit(block, most, slot, batch, hits);
       const std::uint32_t needed =
           SlicedBits::bits_needed(batch.shortlists.limit(slot), query.ones, ones[0]);
       if (needed > std::min(query.ones, most)) continue;
-      const BitHit* end = sliced_.match(path, block, query, needed, hits);
+      const BitHit* end = sliced_.match(block, query, needed, hits);
       for (const BitHit* hit = hits; hit != end; ++hit) {
         const std::uint32_t either = query.ones + ones[hit->member] - hit->both;
         const float distance = static_cast<float>(either - hit->both) / static_cast<float>(either);
@@ -139,13 +138,12 @@ class BitIndex final : public RowIndex {
 
   /// Without a limit nearly the whole block would be offered. Counting again is cheaper: lower the
   /// bar until a list's worth of targets clear it.
-  template <class Path>
-  void guess_limit(Path path, std::size_t block, std::uint32_t most, std::size_t slot, Batch& batch,
+  void guess_limit(std::size_t block, std::uint32_t most, std::size_t slot, Batch& batch,
                    BitHit* hits) const {
     const SlicedBits::Query query = batch.queries[slot];
     if (batch.search.width > kBlockRows / 4) return;
     for (std::uint32_t bar = std::min(query.ones, most) * 2 / 3; bar > 1; bar -= 1 + bar / 8) {
-      if (static_cast<std::size_t>(sliced_.match(path, block, query, bar, hits) - hits) <
+      if (static_cast<std::size_t>(sliced_.match(block, query, bar, hits) - hits) <
           batch.search.width)
         continue;
       return batch.shortlists.restrict(slot, float_above(tanimoto_distance(bar, query.ones, most)));
@@ -160,25 +158,23 @@ class BitIndex final : public RowIndex {
       for (std::size_t block = search.is_join() ? range.begin / kBlockRows : 0; block < blocks();
            ++block) {
         if (search.is_join() && search.collector.is_settled(range, points_of(block))) continue;
-        with_simd(
-            [&](auto path) { find_in_block(path, search, block, queries, range.begin, filter); });
+        find_in_block(search, block, queries, range.begin, filter);
         filter.flush();
         search.run.poll();
       }
     });
   }
 
-  template <class Path>
-  void find_in_block(Path path, const RadiusSearch& search, std::size_t block,
-                     const QueryBatch& queries, std::size_t first_query, PairFilter& filter) const {
+  void find_in_block(const RadiusSearch& search, std::size_t block, const QueryBatch& queries,
+                     std::size_t first_query, PairFilter& filter) const {
     const std::size_t first = block * kBlockRows;
     const std::size_t lines = lines_to_prefetch(queries.size());
     BitHit hits[kBlockRows];
     for (std::size_t slot = 0; slot < queries.size(); ++slot) {
       if (block + 1 < blocks()) sliced_.prefetch_share(block + 1, slot, lines);
       const auto query = static_cast<Index>(first_query + slot);
-      sliced_.match_within(path, block, queries[slot], search.reach.of_all, &ones_[first],
-                           ones_[first], hits, [&](std::uint32_t member) {
+      sliced_.match_within(block, queries[slot], search.reach.of_all, &ones_[first], ones_[first],
+                           hits, [&](std::uint32_t member) {
                              const auto point = static_cast<Index>(first + member);
                              if (!search.is_join() || query < point) filter.accept(query, point);
                            });

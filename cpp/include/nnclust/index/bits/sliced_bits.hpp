@@ -59,25 +59,25 @@ class SlicedBits {
 
   /// Reports the block's members that share `needed` bits or more, from 1 to `query.ones`, with the
   /// query. Returns the end of the report.
-  template <class Path>
-  BitHit* match(Path path, std::size_t block, Query query, std::uint32_t needed,
-                BitHit* hits) const {
-    return match_block(path, &words_[block * block_size_], query.columns, query.ones, needed, hits);
+  NNCLUST_NOINLINE BitHit* match(std::size_t block, Query query, std::uint32_t needed,
+                                 BitHit* hits) const {
+    return with_simd([&](auto path) {
+      return match_block(path, &words_[block * block_size_], query.columns, query.ones, needed,
+                         hits);
+    });
   }
 
   /// Calls `visit(member)` for exactly those within a distance below 1. `ones` are the members',
   /// and none is below `fewest`.
-  template <class Path, class Visit>
-  void match_within(Path path, std::size_t block, Query query, double distance,
-                    const std::uint32_t* ones, std::uint32_t fewest, BitHit* room,
-                    Visit visit) const {
+  template <class Visit>
+  void match_within(std::size_t block, Query query, double distance, const std::uint32_t* ones,
+                    std::uint32_t fewest, BitHit* room, Visit visit) const {
     // A target within the distance has at least this many bits set.
     const auto at_least = static_cast<std::uint32_t>((1 - distance) * query.ones);
     const std::uint32_t needed =
         bits_needed(float_above(distance), query.ones, std::max(fewest, at_least));
     if (needed > query.ones) return;
-    for (const BitHit *hit = room, *end = match(path, block, query, needed, room); hit != end;
-         ++hit) {
+    for (const BitHit *hit = room, *end = match(block, query, needed, room); hit != end; ++hit) {
       if (tanimoto_distance(hit->both, query.ones, ones[hit->member]) <= distance)
         visit(hit->member);
     }
