@@ -16,7 +16,9 @@ namespace detail {
 inline NeighborGraph with_merged_copies(NeighborGraph graph, Run& run) {
   if (graph.distances == nullptr || graph.targets != 0) return graph;
   Buffer<std::uint8_t> is_named(graph.size + 1, 0);
-  for (std::size_t at = 0; at < graph.size * graph.k; ++at) is_named[graph.indices[at] + 1] = 1;
+  std::for_each(graph[0], graph[0] + graph.size * graph.k, [named = &is_named[1]](Index row) {
+    if (named[row] == 0) named[row] = 1;  // kNone may index it
+  });
   const auto is_passed_over = [&](Index row) {
     const Index nearest = graph[row][0];
     return is_named[row + 1] == 0 && nearest != kNone &&
@@ -87,10 +89,10 @@ NeighborGraph graph_from_arrays(MatrixView<Integer> indices, MatrixView<Real> di
            distances.rows, " x ", distances.columns);
   }
   const auto read = [&](std::size_t row, std::vector<OutsideEntry>& list) {
-    for (std::size_t at = 0; at < indices.columns; ++at) {
-      list.push_back(
-          {static_cast<std::int64_t>(indices[row][at]), has_distances ? distances[row][at] : 0.0});
-    }
+    list.resize(indices.columns);
+    for (std::size_t at = 0; at < list.size(); ++at)
+      list[at] = {static_cast<std::int64_t>(indices[row][at]),
+                  has_distances ? distances[row][at] : 0.0};
   };
   const OutsideLists lists(indices.rows, targets.value_or(0), has_distances, read, run);
   return with_merged_copies(lists.nearest(indices.columns - (lists.lists_own_rows() ? 1 : 0)), run);
@@ -101,8 +103,12 @@ OutsideLists import_sparse(SparseView<T> graph, std::size_t targets, Run& run) {
   check_cells(
       graph, [](T value) { return !std::isnan(value); }, kDistanceRule, Columns::in_any_order);
   const auto read = [graph](std::size_t row, std::vector<OutsideEntry>& list) {
-    for (auto at = graph.starts[row]; at < graph.starts[row + 1]; ++at)
-      list.push_back({graph.indices[at], graph.values[at]});
+    auto at = graph.starts[row];
+    list.resize(graph.starts[row + 1] - at);
+    for (OutsideEntry& entry : list) {
+      entry = {graph.indices[at], graph.values[at]};
+      ++at;
+    }
   };
   return OutsideLists(graph.rows, targets, true, read, run);
 }

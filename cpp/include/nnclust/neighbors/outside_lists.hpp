@@ -16,7 +16,7 @@ struct OutsideEntry {
 /// The distance at which a row lists itself shows what the library made of a true 0, by rounding or
 /// by quantising. A copy of the row comes at that same distance, or at one as tiny.
 ///
-/// `read(row, list)` appends a row's entries. `targets` is as in `Neighbors`.
+/// `read(row, list)` makes the list a row's entries. `targets` is as in `Neighbors`.
 class OutsideLists {
  public:
   using Read = std::function<void(std::size_t row, std::vector<OutsideEntry>& list)>;
@@ -74,7 +74,6 @@ class OutsideLists {
 
   /// Without the padding.
   void read_entries(std::size_t row, List& list) const {
-    list.clear();
     read_(row, list);
     const auto is_padding = [](const OutsideEntry& entry) {
       return entry.index == kNone || entry.distance == kInfinity;

@@ -75,8 +75,7 @@ inline bool has_squared_distances(const NeighborGraph& graph, const GraphSource&
   if (!graph.metric && quantile(reaches, 0.5) > 0.1 && quantile(reaches, 0.9) <= 1) {
     source.warn(
         "these lists do not say their metric, and are taken as Euclidean, though their distances "
-        "would "
-        "also fit 'cosine' or 'tanimoto'; name it with metric=");
+        "would also fit 'cosine' or 'tanimoto'; name it with metric=");
   }
   return false;
 }
@@ -99,8 +98,7 @@ inline NeighborGraph weighted_graph(GraphSource& source, const std::vector<doubl
   if (graph.is_rounded) {
     reject(
         "rounding hides the data's shape from these lists: near-copies fill them, or they stay "
-        "within one "
-        "step of a rounded column; pass the data");
+        "within one step of a rounded column; pass the data");
   }
   const bool are_squared = graph.are_squared = has_squared_distances(graph, source);
   Searcher* searcher = source.searcher();
