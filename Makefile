@@ -4,27 +4,36 @@ WHERE := -c 'import sys; print(sys.executable)'
 PYTHON ?= $(shell python$$(cat .python-version) $(WHERE) 2> /dev/null || (cd / && python3 $(WHERE)))
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+CHECK := $(abspath $(VENV))/check
 export PATH := $(BIN):$(PATH)
 
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -type f -not -name '*.pyc')
 CPP := $(shell find cpp tests examples bench -name '*.[hc]pp' -o -name '*.inl')
 
-.PHONY: demo test docs lint format test-cpp bench scores
+.PHONY: demo test check docs style lint format test-cpp bench scores
 
 demo: $(VENV)/nnclust $(VENV)/group-demo
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/bertopic
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto $(TESTS)
+
+# Its own build is lightly optimised, and is kept, so that only a change to the C++ repeats it.
+check: style $(VENV)/group-test $(VENV)/group-build
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --upgrade --target $(CHECK)/site \
+	  -C build-dir=$(CHECK)/cmake -C cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O1 .
+	PYTHONPATH=$(CHECK)/site $(BIN)/pytest --numprocesses auto -m 'not slow' --cases 2
 
 docs: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-docs
 	$(BIN)/python docs/build_api.py build/docs
 
-lint: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-lint
+style: $(VENV)/extras $(VENV)/group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(BIN)/mypy
+
+lint: style $(VENV)/nnclust
 	ls cpp/bindings/*.cpp tests/cpp/*.cpp examples/cpp/*.cpp | xargs -P 2 -I {} $(BIN)/clang-tidy --quiet {} -- \
 	  -std=c++17 -Icpp/include -isystem $$($(BIN)/python -c "import nnclust; print(nnclust.get_include())") \
 	  $$($(BIN)/python -m pybind11 --includes | sed 's/-I/-isystem /g')
@@ -53,9 +62,8 @@ $(VENV)/nnclust: $(VENV)/pip $(SOURCES)
 	$(BIN)/pip install --quiet .
 	touch $@
 
-# Not `.[all]`, which would build the package a second time.
-$(VENV)/extras: pyproject.toml | $(VENV)/nnclust
-	$(BIN)/pip install --quiet 'nnclust[all,metis]'
+$(VENV)/extras: $(VENV)/pip pyproject.toml
+	$(BIN)/pip install --quiet --only-deps '.[all,metis]'
 	touch $@
 
 # Without its dependencies, which would bring torch; the test group has those that it needs.

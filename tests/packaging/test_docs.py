@@ -15,6 +15,7 @@ import pytest
 import nnclust
 from support import skip_without_h5py
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

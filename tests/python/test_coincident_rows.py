@@ -74,6 +74,7 @@ def test_on_the_sphere(simd, rng, generator):
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])
 @pytest.mark.parametrize("generator", [shifted_rays, rays, mostly_zero])
+@pytest.mark.slow
 def test_past_one_bucket_of_the_tree(rng, generator, metric):
     X = generator(rng, 5000, 3)
     assert_methods_agree(X, metric)

@@ -11,6 +11,7 @@ import nnclust
 from nnclust.dask import _partition
 from support import SMALL_KINDS, assert_same_lists, make
 
+pytestmark = pytest.mark.slow
 UNEVEN = (3, 0, 250, 1, 46, 0, 200)
 
 

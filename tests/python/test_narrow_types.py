@@ -61,6 +61,7 @@ def test_other_methods_and_layouts(dtype):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 @pytest.mark.parametrize("dtype", ["float16", "int8"])
+@pytest.mark.slow
 def test_a_mapped_file_is_not_copied(tmp_path, rng, dtype):
     X = rng.integers(-100, 100, (6000, 4096), np.int8).astype(dtype)
     np.save(tmp_path / "rows.npy", X)

@@ -9,6 +9,7 @@ import pytest
 import nnclust
 from support import make, run_python
 
+pytestmark = pytest.mark.slow
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 

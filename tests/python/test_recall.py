@@ -94,6 +94,7 @@ def test_no_group_falls_far_below_the_recall(seed):
 
 
 @pytest.mark.parametrize("cluster", [nnclust.auto_cluster, nnclust.leiden])
+@pytest.mark.slow
 def test_groups_far_out_along_one_column_stay_apart(cluster):
     X = curved(80_000).copy()
     X[:300, 0] += np.repeat([300, 600, 900], 100)
@@ -171,6 +172,7 @@ def test_every_search_takes_it(call):
 
 
 @pytest.mark.parametrize("cluster", [nnclust.auto_cluster, nnclust.auto_levels, nnclust.leiden])
+@pytest.mark.slow
 def test_it_is_automatic_on_large_wide_data(cluster):
     assert is_approximate(cluster, curved(80_000))
     assert not is_approximate(cluster, curved(80_000), recall=None)
