@@ -175,7 +175,36 @@ TEST_CASE("every platform agrees") {
                                  digest(leiden(wide.view()))};
   std::uint64_t all = 0;
   for (const std::uint64_t one : found) all = detail::scramble(all + one);
-  CHECK(all == 7655859789982428657U);
+  CHECK(all == 8953502273465840950U);
+}
+
+TEST_CASE("the data, its graph and its lists give one answer") {
+  const Points points(900, 2, 40);  // many rows repeat
+  const NeighborGraph graph = neighbor_graph(points.view(), 20);
+  const Neighbors lists = knn(points.view(), 20);
+  CHECK(graph.size < graph.rows);
+  CHECK(std::accumulate(graph.weights.get(), graph.weights.get() + graph.size, 0) == 900);
+  CHECK(jarvis_patrick(graph, 10, 6) == jarvis_patrick(points.view(), 10, 6));
+  CHECK(snn_density(lists, 10) == snn_density(points.view(), 10));
+  CHECK(leiden(graph) == leiden(points.view()));
+  CHECK(auto_cluster(lists) == auto_cluster(points.view()));
+}
+
+TEST_CASE("a weight counts as that many copies") {
+  const Points points(400, 3, 1000);
+  Points repeated = points;
+  AutoClusterOptions options;
+  for (std::size_t row = 0; row < 400; ++row) {
+    options.sample_weight.push_back(row % 7 == 0 ? 9 : 1);
+    for (int copy = 1; copy < options.sample_weight.back(); ++copy)
+      repeated.values.insert(repeated.values.end(), points.view()[row], points.view()[row] + 3);
+  }
+  const MatrixView<double> all(repeated.values.data(), repeated.values.size() / 3, 3);
+  const auto first = [](const Labels& labels) { return Labels(&labels[0], &labels[400]); };
+  CHECK(auto_cluster(points.view(), 5, options) == first(auto_cluster(all, 5)));
+  CHECK(leiden(points.view(), {}, 1, options) == first(leiden(all, {}, 1)));
+  CHECK(dbscan(points.view(), 0.1, 6, options) == first(dbscan(all, 0.1, 6)));
+  CHECK(butina(points.view(), 0.2, options) == first(butina(all, 0.2)));
 }
 
 TEST_CASE("relabel numbers by first appearance") {

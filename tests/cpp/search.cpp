@@ -186,9 +186,16 @@ TEST_CASE("bad input") {
   CHECK_THROWS_AS((jarvis_patrick(points.view(), 3, 4)), std::invalid_argument);
   CHECK_THROWS_AS((knn(MatrixView<float>(nullptr, 5, 2), 1)), std::invalid_argument);
   CHECK_THROWS_AS((jarvis_patrick(Neighbors{})), std::invalid_argument);
-  CHECK_THROWS_AS((jarvis_patrick(Neighbors{5, 2, {1, 0}, {}, {}, {}})), std::invalid_argument);
+  CHECK_THROWS_AS((jarvis_patrick(Neighbors{5, 2, {1, 0}})), std::invalid_argument);
   points.values[7] = std::nan("");
-  CHECK_THROWS_AS((knn(points.view(), 3)), std::invalid_argument);
+  InputError::Cause cause;
+  try {
+    knn(points.view(), 3);
+  } catch (const InputError& error) {
+    cause = error.cause;
+  }
+  CHECK(cause.row == 3);
+  CHECK(cause.column == 1);
 }
 
 TEST_CASE("offsets pass 32 bits") {
@@ -207,7 +214,8 @@ TEST_CASE("a callback cancels") {
   CHECK(calls == 2);
 }
 
-/// Random lists, mostly nearly valid, must be refused or give lists that every algorithm takes.
+/// Random lists, mostly nearly valid, must be refused or give lists that every algorithm takes,
+/// unless copies fill them.
 TEST_CASE("fuzzed outside lists") {
   Random random;
   const double odd[] = {0, -1, -1e-9, kInfinity, -kInfinity, std::nan(""), 1e308, 1e-320};
@@ -237,11 +245,17 @@ TEST_CASE("fuzzed outside lists") {
     SnnGraphOptions options;
     options.pairs = static_cast<Pairs>(round % 3);
     options.weight = static_cast<Weight>(round / 3 % 6);
-    CHECK(snn_graph(lists, {}, options).size() == n);
+    if (lists.graph.duplicates == Duplicates::keep)
+      CHECK(snn_graph(lists, {}, options).size() == n);
     CHECK(snn_hierarchy(lists).cut_at_weight(1) == jarvis_patrick(lists, {}, 1));
     CHECK(snn_density(lists).size() == n);
-    CHECK(auto_cluster(lists).size() == n);
-    CHECK(auto_cluster(lists, 1) == Labels(n, 0));
+    try {
+      const Labels found = auto_cluster(lists);
+      CHECK(found.size() == n);
+      CHECK(auto_cluster(lists, 1) == Labels(n, 0));
+    } catch (const InputError& error) {
+      CHECK(error.reason().substr(0, 11) == "copies fill");
+    }
   }
   CHECK(accepted > 500);
   CHECK(accepted < 2500);
