@@ -8,10 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._data.arrays import as_weights
-from .._options import (
-    DistanceKeywords,
-    shows_options,
-)
+from .._options import DistanceKeywords, shows_options
 from .._parameters import flag, real
 from .._search.call import Labels, Rows, prepared
 from .method import Fit, Method, Rule

@@ -4,11 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Unpack
 
 from .. import _core
-from .._options import (
-    CopyKeywords,
-    CopyOptions,
-    shows_options,
-)
+from .._options import CopyKeywords, CopyOptions, shows_options
 from .._parameters import real, whole, whole_or_none
 from .._search.call import Labels, prepared
 from .method import Fit, Method, vote

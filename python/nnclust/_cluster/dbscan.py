@@ -8,10 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._data.arrays import as_weights
-from .._options import (
-    DistanceKeywords,
-    shows_options,
-)
+from .._options import DistanceKeywords, shows_options
 from .._parameters import real, whole
 from .._search.call import Labels, prepared
 from .method import Fit, Method, Rule

@@ -4,11 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Unpack
 
 from .. import _core
-from .._options import (
-    CopyKeywords,
-    CopyOptions,
-    shows_options,
-)
+from .._options import CopyKeywords, CopyOptions, shows_options
 from .._parameters import flag, text, whole, whole_or_none, whole_or_share
 from .._search.call import Labels, prepared
 from .method import Fit, Method, Rule
