@@ -10,6 +10,7 @@ import nnclust
 from nnclust import auto_cluster, auto_levels, membership
 from reference import auto_cluster as reference
 from reference.neighbors import knn as reference_knn
+from reference.predict import assign, nearest
 from support import (
     METHODS,
     far_blobs,
@@ -32,6 +33,19 @@ def test_equals_the_reference(simd, seed, dim, spread):
             assert auto_cluster(source, n_clusters).tolist() == tree.labels(n_clusters)
         labels = [label - 1 for label in tree.labels(4)]
         np.testing.assert_allclose(membership(source, labels), reference.membership(lists, labels))
+
+
+@pytest.mark.parametrize("dim", [2, 12])
+def test_new_rows_are_noise_as_in_the_reference(simd, rng, dim):
+    X, _ = gaussian_classes(4, 45, dim, 2)
+    queries = X[::2] + rng.normal(0, 0.6, X[::2].shape)
+    rows, clusters = X.tolist(), auto_cluster(X).tolist()
+    new = [(nearest(rows, q, 17), assign(rows, clusters, q)) for q in queries.tolist()]
+    is_firm = np.array(reference.membership(reference_knn(rows, 17), clusters, new)) >= 0.25
+    assert 0 < is_firm.mean() < 1
+    found = nnclust.AutoCluster(noise=True).fit(X).predict(queries)
+    np.testing.assert_array_equal(found >= 0, is_firm)
+    assert same_partition(found[is_firm], np.array([label for _, label in new])[is_firm])
 
 
 @pytest.mark.parametrize("dim", [4, 5, 7, 10, 50, 384])

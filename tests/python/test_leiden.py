@@ -30,6 +30,19 @@ def test_equals_the_reference(simd, dim, k, resolution):
         assert leiden(source, k, resolution).tolist() == expected
 
 
+@pytest.mark.parametrize("dim", [2, 12])
+def test_stacks_are_cut_off_as_in_the_reference(simd, rng, dim):
+    X = make("blobs", 200, dim)
+    X[:20] += rng.normal(size=(20, dim)) * np.geomspace(0.3, 10, 20)[:, None]
+    weights = rng.integers(1, 3, 200)
+    weights[:20] = rng.integers(3, 30, 20)
+    lists = reference_knn(X.tolist(), 8)
+    expected = reference(lists, 8, 0.5, weights.tolist())
+    assert expected != reference(lists, 8, 0.5)
+    for source in (X, *(nnclust.knn(X, 12, method=method) for method in METHODS)):
+        assert leiden(source, 8, sample_weight=weights).tolist() == expected
+
+
 def test_equals_the_reference_where_vertices_move_in_batches():
     X = make("blobs", 4500, 2)
     assert leiden(X, 5, n_jobs=3).tolist() == reference(as_dicts(nnclust.knn(X, 5)), 5, 0.5)

@@ -17,11 +17,17 @@ def local_dimension(lists):
     return 1 / median_high(map(spread, lists))
 
 
-def membership(lists, labels):
-    radii = [fmean(list(own.values())[:10]) for own in lists]
+def radius_of(own):
+    return fmean(list(own.values())[:10])
+
+
+def membership(lists, labels, new=None):
+    """Of the listed rows, or else of `new` rows, each given as its list and its label."""
+    radii = list(map(radius_of, lists))
     power = min(max(local_dimension(lists), 1), 10)
     result = []
-    for own, radius, label in zip(lists, radii, labels, strict=True):
+    for own, label in new or zip(lists, labels, strict=True):
+        radius = radius_of(own)
         usual = median_high(r for r, other in zip(radii, labels, strict=True) if other == label)
         inside = sum(1 / at for at, j in enumerate(own, 1) if labels[j] == label >= 0)
         result.append(

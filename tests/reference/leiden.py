@@ -1,7 +1,8 @@
-"""The weighted graph and Leiden, for full lists with no copies. A graph is a dict of dicts."""
+"""The weighted graph and Leiden, for full lists of distinct rows. A graph is a dict of dicts."""
 
 import math
 from collections import Counter
+from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +27,26 @@ def scramble(step):
     return x ^ x >> 31
 
 
-def affinities(lists, k, radii=None):
+def stack_cores(lists, weights, cores):
+    """For each stack and each vertex next to one, the core distance of its surroundings."""
+    found = {}
+    for i, own in enumerate(lists):
+        heaviest = max([i, *list(own)[:4]], key=weights.__getitem__)
+        if weights[heaviest] >= 6 * median_high(weights[j] for j in own):
+            found[i] = min(cores[i], max(own.get(heaviest, 0), median_high(cores[j] for j in own)))
+    return found
+
+
+def affinities(lists, k, radii=None, weights=None):
     """The weight and the contact of each edge, in both directions."""
     cores = [list(own.values())[:5][-1] for own in lists]
+    stacked = stack_cores(lists, weights or [1] * len(lists), cores)
+    cores = [stacked.get(i, core) for i, core in enumerate(cores)]
     found = {}
     for i, own in enumerate(lists):
         for j, distance in own.items():
+            if (i in stacked or j in stacked) and distance > 4 * max(cores[i], cores[j]):
+                continue
             positions = [list(lists[a]).index(b) + 1 for a, b in ((i, j), (j, i)) if b in lists[a]]
             gap = min(1, min(positions) * min(1, max(cores[i], cores[j]) / distance) ** 2) ** 2
             contact = sum(1 / math.sqrt(position) for position in positions) * gap
@@ -150,8 +165,8 @@ def improve(graph, of, resolution, keeps_count=False):
     return move(graph, of, resolution, 20, keeps_count)
 
 
-def leiden(lists, k, resolution):
-    graph = normalised_graph(affinities(lists, k), ranks_of(lists))
+def leiden(lists, k, resolution, weights=None):
+    graph = normalised_graph(affinities(lists, k, weights=weights), ranks_of(lists))
     return connected_pieces(graph, improve(graph, range(len(lists)), resolution))
 
 
