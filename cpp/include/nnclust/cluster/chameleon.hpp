@@ -147,7 +147,7 @@ inline Labels chameleon_labels(const NeighborGraph& lists, Index n_clusters,
                                const Bisector& bisector, const ChameleonOptions& options,
                                Run& run) {
   check_count(n_clusters, lists.size);
-  Grouping groups{unshare(lists.ranks, lists.size), lists.size};
+  Grouping groups{Buffer<Index>(lists.ranks.get(), lists.ranks.get() + lists.size), lists.size};
   const Graph<std::int64_t> graph = similarity_graph(lists, groups, run);
   PartCutter cutter(graph, bisector, run);
   std::vector<Part> parts = cut_into_parts(cutter, graph.size(), options.min_size, n_clusters, run);

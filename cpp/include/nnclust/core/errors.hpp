@@ -18,6 +18,7 @@ struct Cancelled : std::runtime_error {
 
 namespace detail {
 
+// NOLINTBEGIN(performance-unnecessary-value-param): by value, literals of all lengths are one type.
 template <class... Parts>
 NNCLUST_COLD std::string message(Parts... parts) {
   std::ostringstream text;
@@ -77,6 +78,8 @@ template <class... Parts>
 [[noreturn]] NNCLUST_COLD void reject_row(std::size_t row, Parts... parts) {
   throw InputError({row}, message(parts...));
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 inline void require_at_least(const char* option, std::int64_t value, std::int64_t least) {
   if (value < least) reject_option(option, value, " is too small; use ", least, " or more");

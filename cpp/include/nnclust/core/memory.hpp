@@ -127,7 +127,8 @@ Shared<T> borrow(const T* values) {
 
 /// Undoes `share`; it copies only if others hold the array too.
 template <class T>
-Buffer<T> unshare(Shared<T> array, std::size_t size) {
+Buffer<T> unshare(Shared<T>&& shared, std::size_t size) {
+  const Shared<T> array = std::move(shared);
   auto* owner = std::get_deleter<BufferOwner<T>>(array);
   if (owner != nullptr && array.use_count() == 1) return std::move(owner->buffer);
   return Buffer<T>(array.get(), array.get() + (array ? size : 0));

@@ -31,6 +31,7 @@ inline std::vector<double> coarse_steps(const NeighborGraph& graph, const Space&
   if (!space.traits().coordinates || is_squared(metric) || is_geographic(metric)) return {};
   const std::vector<Index> sample = sample_vertices(graph, 512);
   std::vector<double> values;
+  values.reserve(sample.size());
   for (const Index vertex : sample) values.push_back(graph.distance(vertex, graph.k / 2));
   const double radius = sample.empty() ? kInfinity : quantile(values, 0.5);
   std::vector<double> steps(space.coordinates().dimensions(), 0);

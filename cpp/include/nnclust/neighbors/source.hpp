@@ -47,7 +47,7 @@ class GraphSource {
     if constexpr (!kIsLists<Input>) {
       if (!lists_) searcher_ = searcher_over(input, options, run);
     }
-    if (lists_) accept_lists();
+    if (lists_) accept(*lists_);
   }
 
   /// Null for lists.
@@ -56,7 +56,7 @@ class GraphSource {
 
   /// As `knn` returns it, with lists of its own.
   NeighborGraph to_keep() const {
-    if (lists_) return trimmed(*lists_, usable_k(lists_->size), kInfinity, run_);
+    if (lists_) return trimmed(*lists_, usable_k(lists_->k, lists_->size), kInfinity, run_);
     NeighborGraph graph = search({}, Vertices::distinct_by_row, Output::lists_with_distances);
     graph.search_among = nullptr;
     return graph;
@@ -65,8 +65,8 @@ class GraphSource {
   /// For the textbook methods, in which copies fill lists unless duplicates are merged.
   NeighborGraph with_copies(Output output) const {
     if (!lists_) return search({}, Vertices::copies, output);
-    NeighborGraph graph = self_join();
-    graph.k = usable_k(graph.size);
+    NeighborGraph graph = self_join(*lists_);
+    graph.k = usable_k(graph.k, graph.size);
     return with_copies_spelled(graph, output, run_);
   }
 
@@ -74,7 +74,7 @@ class GraphSource {
   NeighborGraph distinct(const std::vector<double>& sample_weight = {}) const {
     check_weights(sample_weight, rows(), true);
     NeighborGraph graph =
-        lists_ ? distinct_lists()
+        lists_ ? without_copies(self_join(*lists_))
                : search(sample_weight, Vertices::distinct, Output::lists_with_distances);
     if (sample_weight.empty()) return graph;
     if (lists_ && std::count(sample_weight.begin(), sample_weight.end(), 0.0) > 0)
@@ -133,8 +133,7 @@ class GraphSource {
     return searcher_.graph(std::move(points), k, vertices, output, run_);
   }
 
-  void accept_lists() {
-    NeighborGraph& graph = *lists_;
+  void accept(NeighborGraph& graph) const {
     const std::optional<Index> k = length_.k;
     check_recall(options_);
     if (graph.size == 0 || graph.k == 0) reject("the Neighbors are empty");
@@ -150,26 +149,24 @@ class GraphSource {
     if (!graph.metric && options_.metric != Metric::euclidean) graph.metric = options_.metric;
   }
 
-  const NeighborGraph& self_join() const {
-    if (lists_->targets != 0)
+  static NeighborGraph self_join(const NeighborGraph& lists) {
+    if (lists.targets != 0)
       reject(
           "these Neighbors are of queries, and list the rows of other data; pass them to predict "
           "or assign");
-    return *lists_;
+    return lists;
   }
 
   /// Lists that are shorter than a rule asks for are used whole.
-  std::size_t usable_k(std::size_t vertices) const {
+  std::size_t usable_k(std::size_t listed, std::size_t vertices) const {
     if (length_.k) return *length_.k;
-    return length_.rule != nullptr ? std::min<std::size_t>(lists_->k, length_.rule(vertices))
-                                   : lists_->k;
+    return length_.rule != nullptr ? std::min<std::size_t>(listed, length_.rule(vertices)) : listed;
   }
 
-  NeighborGraph distinct_lists() const {
-    NeighborGraph graph = self_join();
+  NeighborGraph without_copies(NeighborGraph graph) const {
     const CopyGroups groups =
         graph.is_distinct ? CopyGroups{{}, graph.size} : group_copies(graph, 0, run_);
-    const std::size_t k = usable_k(groups.count);
+    const std::size_t k = usable_k(graph.k, groups.count);
     if (groups.count == graph.size) {
       graph.k = k;
       return graph;

@@ -70,6 +70,7 @@ inline bool has_squared_distances(const NeighborGraph& graph, const GraphSource&
   const std::vector<Index> sample = sample_vertices(graph, 256);
   if (breaks_triangle_inequality(graph, sample)) return true;
   std::vector<double> reaches;
+  reaches.reserve(sample.size());
   for (const Index vertex : sample)
     reaches.push_back(graph.distance(vertex, std::max<std::size_t>(graph.count(vertex), 1) - 1));
   if (!graph.metric && quantile(reaches, 0.5) > 0.1 && quantile(reaches, 0.9) <= 1) {
