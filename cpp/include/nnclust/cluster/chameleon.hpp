@@ -7,6 +7,7 @@
 #include <cmath>
 #include <nnclust/graph/absorption.hpp>
 #include <nnclust/graph/bisection.hpp>
+#include <nnclust/graph/core_distances.hpp>
 #include <nnclust/graph/partners.hpp>
 #include <nnclust/neighbors/weighted.hpp>
 #include <vector>
@@ -28,7 +29,8 @@ using Part = PartCutter::Part;
 
 /// A listed neighbour at distance d adds 1 / (1 + d / m), where m is the median of the rows' mean
 /// distances; so a mutual pair counts twice. Whole numbers make every sum exact in any order.
-inline Graph<std::int64_t> similarity_graph(const Lists& lists, const Grouping& numbers, Run& run) {
+inline Graph<std::int64_t> similarity_graph(const NeighborGraph& lists, const Grouping& numbers,
+                                            Run& run) {
   constexpr double kResolution = 1 << 14;
   std::vector<double> means;
   for (std::size_t vertex = 0; vertex < lists.size; ++vertex) {
@@ -36,17 +38,18 @@ inline Graph<std::int64_t> similarity_graph(const Lists& lists, const Grouping& 
     if (count > 0) means.push_back(total_distance(lists, vertex) / static_cast<double>(count));
   }
   const double median = means.empty() ? 1 : quantile(std::move(means), 0.5);
-  const auto similarity = [&](Index vertex, std::size_t at) {
-    return 1 + static_cast<std::int64_t>(kResolution / (1 + lists.distance(vertex, at) / median));
-  };
+  const CoreDistances cores(lists, run);
   const ReverseLists reverse(lists, run);
   const auto edges_of = [&](Index vertex, auto add) {
-    for (std::size_t at = 0; at < lists.k; ++at) {
-      if (lists[vertex][at] != kNone) add(lists[vertex][at], similarity(vertex, at));
-    }
+    const auto link = [&](Index other, double distance) {
+      if (!cores.is_cut_off(vertex, other, distance))
+        add(other, 1 + static_cast<std::int64_t>(kResolution / (1 + distance / median)));
+    };
+    for (std::size_t at = 0, count = lists.count(vertex); at < count; ++at)
+      link(lists[vertex][at], lists.distance(vertex, at));
     for (const auto* lister = reverse.begin(vertex); lister != reverse.end(vertex); ++lister) {
       if (lister->position != 0)
-        add(lister->vertex, similarity(lister->vertex, lister->position - 1));
+        link(lister->vertex, lists.distance(lister->vertex, lister->position - 1));
     }
   };
   return contract<std::int64_t>(numbers, edges_of, run);

@@ -3,15 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nnclust/graph/core_distances.hpp>
 #include <nnclust/graph/weighted_graph.hpp>
 #include <nnclust/graph/weights.hpp>
 #include <nnclust/neighbors/graph.hpp>
 #include <vector>
 
 namespace nnclust::detail {
-
-/// The fewest rows that can show a density of their own, and so be cut off by a gap.
-inline constexpr std::size_t kSmallestGroup = 6;
 
 /// One over the root of each position in a list, then 0 for a row that is not in it.
 inline std::vector<double> position_weights(std::size_t k) {
@@ -101,9 +99,6 @@ class Affinities {
   /// A pair that keeps less of its contact, at some 40 radii, has no edge.
   static constexpr double kWidestGap = 1e-4;
 
-  /// A stack of copies has no edges inside it to hold it together, so a narrower gap cuts it off.
-  static constexpr double kStackGap = 4;
-
   struct Degree {
     std::atomic<std::int64_t> edges, weight;
   };
@@ -113,8 +108,7 @@ class Affinities {
     const std::size_t close = divide_up(3 * k, 5);
     const Weigher jaccard(lists_, Weight::jaccard, run_);
     const std::vector<double> by_position = position_weights(k);
-    Buffer<double> cores = core_distances();
-    const Buffer<std::uint8_t> is_stacked = find_stacks(cores);
+    const CoreDistances cores(lists_, run_);
 
     // `back` is the vertex's position in the other's list, or k.
     const auto weigh = [&](Index vertex, std::size_t at, std::size_t back, Overlap overlap) {
@@ -122,11 +116,10 @@ class Affinities {
       // Given distances may be asymmetric, so a mutual pair goes by its earlier position.
       const bool by_other = back < at || (back == at && lists_.rank(other) < lists_.rank(vertex));
       const double distance = lists_.distance(by_other ? other : vertex, std::min(at, back));
-      const double core = std::max(cores[vertex], cores[other]);
-      const bool is_cut_off =
-          !is_stacked.empty() && (is_stacked[vertex] | is_stacked[other]) != 0 &&
-          distance > core * (lists_.are_squared ? kStackGap * kStackGap : kStackGap);
-      const double gap = is_cut_off ? 0 : across_gap(core, distance, std::min(at, back));
+      const double gap =
+          cores.is_cut_off(vertex, other, distance)
+              ? 0
+              : across_gap(cores.of_pair(vertex, other), distance, std::min(at, back));
       double contact = (by_position[at] + by_position[back]) * gap;
       if (radii != nullptr) {
         const double ratio =
@@ -158,52 +151,6 @@ class Affinities {
           entry = weigh(vertex, at, k, matcher.overlap(vertex, lists_[vertex][at]));
       }
     });
-  }
-
-  /// How far each vertex must look to find the smallest group.
-  Buffer<double> core_distances() const {
-    Buffer<double> cores(lists_.size);
-    run_.for_each(lists_.size, kLightGrain, [&](std::size_t vertex) {
-      const std::size_t count = std::min(lists_.count(vertex), kSmallestGroup - 1);
-      cores[vertex] = count == 0 ? kInfinity : lists_.distance(vertex, count - 1);
-    });
-    return cores;
-  }
-
-  /// A stack outweighs the usual vertex around it by the smallest group. Marks the stacks and the
-  /// vertices next to them, whose `cores` become those of their surroundings.
-  Buffer<std::uint8_t> find_stacks(Buffer<double>& cores) const {
-    Buffer<std::uint8_t> is_stacked(lists_.weights != nullptr ? lists_.size : 0, 0);
-    if (is_stacked.empty()) return is_stacked;
-    const Buffer<double> own_cores = cores;
-    const auto visit = [&](std::size_t vertex, std::vector<double>& values) {
-      const Index* list = lists_[vertex];
-      const std::size_t count = lists_.count(vertex);
-      const auto median_of = [&](auto value_of) {
-        values.resize(count);
-        std::transform(list, list + count, values.begin(), value_of);
-        std::nth_element(values.data(), &values[count / 2], values.data() + count);
-        return values[count / 2];
-      };
-      Index heaviest = lists_.weight(vertex);
-      double distance = 0;
-      for (std::size_t at = 0; at < std::min(count, kSmallestGroup - 2); ++at) {
-        if (lists_.weight(list[at]) <= heaviest) continue;
-        heaviest = lists_.weight(list[at]);
-        distance = lists_.distance(vertex, at);
-      }
-      const double share = heaviest / static_cast<double>(kSmallestGroup);
-      if (count == 0 || share < 1 ||
-          share < median_of([&](Index other) { return lists_.weight(other); }))
-        return;
-      is_stacked[vertex] = 1;
-      cores[vertex] =
-          std::min(cores[vertex],
-                   std::max(distance, median_of([&](Index other) { return own_cores[other]; })));
-    };
-    run_.for_each_with(
-        is_stacked.size(), row_grain(lists_.k), [] { return std::vector<double>(); }, visit);
-    return is_stacked;
   }
 
   /// 1, unless a neighbour is farther than even a line of points would put it at its position.
