@@ -25,6 +25,14 @@ def test_a_far_stack_is_a_cluster(rng, far, jitter):
     assert not set(labels[:900]) & set(labels[900:])
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_far_stack_is_a_cluster_of_chameleon(rng, metric, seed):
+    far = np.random.default_rng(seed).normal(size=8) * 100
+    X = np.r_[three_blobs(rng) + 5, np.tile(far, (500, 1))]
+    assert same_partition(nnclust.chameleon(X, 4, metric=metric), TRUTH)
+
+
 def test_far_stacks_are_apart_and_a_stack_within_a_blob_is_part_of_it(rng):
     X = three_blobs(rng)
     stacks = np.repeat([np.full(8, 100), np.full(8, 120), X[0]], 50, axis=0)
@@ -35,7 +43,9 @@ def test_far_stacks_are_apart_and_a_stack_within_a_blob_is_part_of_it(rng):
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_one_stack_is_no_noise(metric):
-    assert not auto_cluster(np.ones((60, 16)), noise=True, metric=metric).any()
+    model = nnclust.AutoCluster(noise=True, metric=metric).fit(np.ones((60, 16)))
+    assert not model.labels_.any()
+    assert model.predict([np.ones(16), np.arange(16) * 1e6]).tolist() == [0, -1]
 
 
 def islands(count, size, dim, seed=0):

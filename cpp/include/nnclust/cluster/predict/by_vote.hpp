@@ -45,6 +45,8 @@ class VotePredictor {
     return label_each(lists, run, [&](std::size_t query, Tally& tally) {
       if (lists.copies(query) > 0) return labels_[lists[query][0]];
       const Index cluster = elected(lists, query, test.clusters, weights, kVoters, tally);
+      // Copies that have no neighbours show no scale, so only another copy is near them.
+      if (cluster == kNone || test.densities.median_radii[cluster] == kInfinity) return kNone;
       const double radius =
           radius_of(lists, query, std::min<std::size_t>(Membership::kNearest, test.k), weights,
                     test.densities.dimension);
