@@ -11,7 +11,14 @@ from sklearn.datasets import load_digits
 import nnclust
 import nnclust.dask
 from nnclust import Neighbors
-from support import assert_same_lists, far_blobs, gaussian_classes, same_partition, three_blobs
+from support import (
+    assert_same_lists,
+    far_blobs,
+    gaussian_classes,
+    make,
+    same_partition,
+    three_blobs,
+)
 
 METHODS = {
     "jarvis_patrick": lambda X, **options: nnclust.jarvis_patrick(X, 12, **options),
@@ -165,3 +172,13 @@ def test_edits_count_where_rows_repeat(rng):
     lists.distances[:, 1:] = np.inf
     for edited in (lists, pickle.loads(pickle.dumps(lists))):
         assert nnclust.jarvis_patrick(edited, kt=1).tolist() == [*range(30)] * 2
+
+
+@pytest.mark.parametrize("metric", [None, "cosine"])
+@pytest.mark.parametrize("cluster", [nnclust.auto_cluster, nnclust.jarvis_patrick])
+def test_empty_lists_cannot_show_copies_and_say_so(cluster, metric):
+    X = np.r_[make("blobs", 300, 8), np.zeros((30, 8))]
+    lists = nnclust.knn(X, 20, "cosine")
+    assert len(set(cluster(lists)[300:])) == 1
+    with pytest.warns(UserWarning, match="30 of these lists are empty"):
+        cluster(nnclust.Neighbors(lists.indices, lists.distances, metric=metric))

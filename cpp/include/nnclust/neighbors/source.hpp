@@ -133,7 +133,7 @@ class GraphSource {
     return searcher_.graph(std::move(points), k, vertices, output, run_);
   }
 
-  void accept(NeighborGraph& graph) const {
+  void accept(NeighborGraph& graph) {
     const std::optional<Index> k = length_.k;
     check_recall(options_);
     if (graph.size == 0 || graph.k == 0) reject("the Neighbors are empty");
@@ -144,16 +144,33 @@ class GraphSource {
     if (options_.duplicates == Duplicates::merge && graph.duplicates != Duplicates::merge)
       reject_option("duplicates", "'merge' changes the search; pass it to knn, or pass the data");
     check_graph(graph, run_);
+    blank_rows_ = rows_like_blank_ones(graph);
     if (max_distance_of(options_) < kInfinity)
       graph = trimmed(graph, graph.k, max_distance_of(options_), run_);
     if (!graph.metric && options_.metric != Metric::euclidean) graph.metric = options_.metric;
   }
 
-  static NeighborGraph self_join(const NeighborGraph& lists) {
+  /// All-zero rows are strangers even to each other, so their lists cannot show that they are
+  /// copies. A distance limit empties lists too, but shortens more.
+  static std::size_t rows_like_blank_ones(const NeighborGraph& graph) {
+    if (graph.is_distinct || (graph.metric && !is_squared(*graph.metric))) return 0;
+    std::size_t empty = 0, not_full = 0;
+    for (std::size_t vertex = 0; vertex < graph.size; ++vertex) {
+      empty += graph[vertex][0] == kNone ? 1 : 0;
+      not_full += graph[vertex][graph.k - 1] == kNone ? 1 : 0;
+    }
+    return graph.metric || 2 * empty > not_full ? empty : 0;
+  }
+
+  NeighborGraph self_join(const NeighborGraph& lists) const {
     if (lists.targets != 0)
       reject(
           "these Neighbors are of queries, and list the rows of other data; pass them to predict "
           "or assign");
+    if (blank_rows_ > 1)
+      warn(message(blank_rows_,
+                   " of these lists are empty, and cannot show which of those rows are identical, "
+                   "as all-zero rows are; each counts as distinct unless you pass the data"));
     return lists;
   }
 
@@ -190,6 +207,7 @@ class GraphSource {
   Run& run_;
   std::optional<NeighborGraph> lists_;
   Searcher searcher_;
+  std::size_t blank_rows_ = 0;
 };
 
 }  // namespace nnclust::detail
