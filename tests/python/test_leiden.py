@@ -162,7 +162,7 @@ def test_several_resolutions_are_the_single_ones(spirals):
 
 @pytest.mark.parametrize("meant", [1, 2, 0.8])
 def test_a_resolution_in_the_place_of_k_is_named(spirals, meant):
-    with pytest.raises(ValueError, match=f"resolution={meant}"):
+    with pytest.raises(ValueError, match=f"k={meant}.*resolution"):
         nnclust.leiden(spirals, meant)
 
 

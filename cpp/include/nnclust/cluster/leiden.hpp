@@ -44,7 +44,7 @@ std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
     if (k && *k > 0 && *k < std::min(3, affinity_k(source.rows())))
       reject_option(
           "k", *k,
-          " is too few neighbours for communities; for a resolution, pass resolution=", *k);
+          " is too few neighbours for communities; if you meant the resolution, give it by name");
     return weighted_graph(source, search.sample_weight, run);
   };
   return communities_of(graph(), resolutions, run);
