@@ -156,6 +156,10 @@ FEW = ["CCCCCCO", "CCCCCCCO", "Oc1ccccc1", "Cc1ccccc1O", "CCN", "CCCN"]
         nnclust.dbscan,
         nnclust.fixed_diameter,
         nnclust.radius_neighbors,
+        lambda X, distance, **options: nnclust.Index(X, **options).radius_neighbors(X, distance),
+        lambda X, distance, **options: nnclust.knn(
+            X, 2, queries=X, max_distance=distance, **options
+        ),
     ],
 )
 def test_bits_with_a_distance_below_one_need_a_metric(call):

@@ -27,6 +27,12 @@ def test_signatures_name_every_option(function):
     assert "**" not in str(inspect.signature(function))
 
 
+@pytest.mark.parametrize("name", [name for name in nnclust.__all__ if name[0].isupper()])
+def test_the_signatures_of_methods_can_be_read(name):
+    for _, method in inspect.getmembers(getattr(nnclust, name), inspect.isfunction):
+        assert not method.__module__.startswith("nnclust") or inspect.signature(method)
+
+
 def test_help_shows_the_options_with_their_defaults():
     assert "recall: Recall = 'auto'" in pydoc.plain(pydoc.render_doc(nnclust.auto_cluster))
     assert inspect.signature(nnclust.jarvis_patrick).parameters["recall"].default is None

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -46,18 +47,22 @@ def data_source(X: Any, metric: str) -> _core.Source:
     return dense_source(array)
 
 
-def require_metric_for_bits(X: Any, distance: float) -> None:
-    """Rows of 0 and 1 are at least 1 apart, so a lower distance was not meant as Euclidean."""
-    if not 0 < distance < 1:
-        return
+def holds_bits(X: Any) -> bool:
+    """Whether the rows have several columns, and both 0 and 1 but nothing else."""
     rows: Any = rebuilt(X).tocsr() if is_sparse(X) else as_numbers(X)
     cells, shape = rows.data if is_sparse(X) else rows, rows.shape
-    # The first few cells settle it for most data.
-    if cells.dtype.kind not in "biuf" or not all(
-        np.isin(some, (0, 1)).all() for some in (cells.flat[:256], cells)
-    ):
-        return
-    if len(shape) == 2 and shape[1] > 1 and 0 < np.count_nonzero(cells) < math.prod(shape):
+    return (
+        len(shape) == 2
+        and shape[1] > 1
+        and cells.dtype.kind in "biuf"
+        and all(np.isin(some, (0, 1)).all() for some in (cells.flat[:256], cells))  # quick first
+        and 0 < int(np.count_nonzero(cells)) < math.prod(shape)
+    )
+
+
+def require_metric_for_bits(distance: float, are_bits: Callable[[], bool]) -> None:
+    """Rows of 0 and 1 are at least 1 apart, so a lower distance was not meant as Euclidean."""
+    if 0 < distance < 1 and are_bits():
         raise InputError(
             f"the rows hold only 0 and 1, so only copies are within a Euclidean {distance}",
             option="metric",

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._data.arrays import is_sparse, sparse_source
-from .._data.inputs import data_source, require_metric_for_bits
+from .._data.inputs import data_source, holds_bits, require_metric_for_bits
 from .._data.items import Items
 from .._data.packed_bits import PackedBits
 from .._data.rdkit import rdkit_kind, read_vectors
@@ -42,7 +42,7 @@ def prepared(
     else:
         source = data_source(X, name)
         if metric is None and distance is not None:
-            require_metric_for_bits(X, real("max_distance", distance))
+            require_metric_for_bits(real("max_distance", distance), lambda: holds_bits(X))
     with reporter(options.progress) as report:
         yield (
             source,

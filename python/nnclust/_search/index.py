@@ -1,17 +1,14 @@
 """A reusable index."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import _core
 from .._options import Metric, Progress
-from .._parameters import real, whole_or_none
+from .._parameters import whole_or_none
 from .graph import Graph
-from .neighbors import Neighbors, to_csr
+from .neighbors import CsrArray, Neighbors, to_csr
 from .targets import Picklable, RowCount, Targets, comes_as_distances
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 class Index(Picklable):
@@ -82,11 +79,11 @@ class Index(Picklable):
 
     def radius_neighbors(
         self, Q: Any, max_distance: float, *, progress: Progress = False
-    ) -> csr_array:
+    ) -> CsrArray:
         """For each row of Q, its distances to the rows of X within `max_distance`, inclusive.
 
         The result is a sparse matrix, laid out as by `nnclust.radius_neighbors`.
         """
-        own = self._targets.queries(Q), real("max_distance", max_distance)
+        own = self._targets.queries(Q), self._targets.limit(max_distance)
         with self._targets.call(self._n_jobs, progress) as options:
             return to_csr(*self._built.radius_neighbors(*own, options))

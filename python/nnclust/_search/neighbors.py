@@ -15,6 +15,8 @@ from .graph import Graph, Indices
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+type CsrArray = csr_array  # lazy, so that reading a signature needs no SciPy
+
 
 class Neighbors:
     """Each row's k nearest others, nearest first. Pass it in place of the data to skip the search.
@@ -149,7 +151,7 @@ class Neighbors:
     def __repr__(self) -> str:
         return f"Neighbors({len(self)} rows, k={self.k})"
 
-    def to_sparse(self) -> csr_array:
+    def to_sparse(self) -> CsrArray:
         """The distances as a sparse matrix, with a row for each list.
 
         A row's entries are stored nearest first, and an identical row is a stored 0.
@@ -171,7 +173,7 @@ def _options(metric: str) -> _core.Options:
 
 def to_csr(
     values: NDArray[Any], columns: NDArray[Any], starts: NDArray[Any], width: int = 0
-) -> csr_array:
+) -> CsrArray:
     """Square, unless it is given a width."""
     from scipy.sparse import csr_array
 

@@ -1,17 +1,13 @@
 """Every neighbour within a distance."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from .. import _core
-from .._data.inputs import require_metric_for_bits
 from .._options import DistanceKeywords, DistanceOptions, shows_options
 from .._parameters import real
 from .call import prepared
-from .neighbors import to_csr
+from .neighbors import CsrArray, to_csr
 from .targets import Targets
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 
 @shows_options(DistanceOptions)
@@ -22,7 +18,7 @@ def radius_neighbors(
     *,
     method: str = "auto",
     **options: Unpack[DistanceKeywords],
-) -> csr_array:
+) -> CsrArray:
     """Every other row within `max_distance`, inclusive, as a sparse matrix of distances.
 
     Each row's entries are stored nearest first, and copies are stored zeros. With `queries`, there
@@ -34,8 +30,6 @@ def radius_neighbors(
         with prepared(X, given, radius, method) as (source, common):
             return to_csr(*_core.radius_neighbors(source, radius, None, common))
     targets = Targets(X, given.metric, given.p, method=method)
-    if given.metric is None and targets.name == "euclidean":
-        require_metric_for_bits(targets.rows, radius)
-    own = targets.source, radius, targets.queries(queries)
+    own = targets.source, targets.limit(radius), targets.queries(queries)
     with targets.call(given.n_jobs, given.progress) as common:
         return to_csr(*_core.radius_neighbors(*own, common))

@@ -1,15 +1,12 @@
 """The shared-neighbour graph."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from .. import _core
 from .._options import ListKeywords, ListOptions, shows_options
 from .._parameters import real, text, whole_or_none
 from .call import prepared
-from .neighbors import to_csr
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+from .neighbors import CsrArray, to_csr
 
 
 @shows_options(ListOptions)
@@ -20,7 +17,7 @@ def snn_graph(
     pairs: str = "mutual",
     min_weight: float | None = None,
     **options: Unpack[ListKeywords],
-) -> csr_array:
+) -> CsrArray:
     """The shared-neighbour similarities, as a symmetric sparse matrix with no diagonal.
 
     See `knn` for `X`, `k` and the options from `metric` on.

@@ -10,10 +10,17 @@ import numpy as np
 
 from .. import _core
 from .._data.arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
-from .._data.inputs import column_names, data_source, require_latitude_first
+from .._data.inputs import (
+    column_names,
+    data_source,
+    holds_bits,
+    require_latitude_first,
+    require_metric_for_bits,
+)
 from .._data.items import Items, as_items
 from .._data.packed_bits import OrderedBits, PackedBits, has_unknown_bit_order, require_same_radius
 from .._options import Metric, Progress
+from .._parameters import real
 from .._progress import reporter
 from .call import core_options, metric_name, with_metric
 from .neighbors import Neighbors
@@ -54,6 +61,8 @@ class Targets(Picklable):
     distances or lists, so that its rows are known only by number.
     """
 
+    _is_metric_assumed = False
+
     def __init__(
         self,
         X: Any,
@@ -65,6 +74,7 @@ class Targets(Picklable):
     ) -> None:
         X, metric = with_metric(X, metric)
         self.metric, self.name = "euclidean" if metric is None else metric, metric_name(metric)
+        self._is_metric_assumed = metric is None
         self.p, self.duplicates, self.method = p, duplicates, method
         self.columns: list[str] = []
         self.is_numbered = isinstance(X, RowCount) or comes_as_distances(X, metric)
@@ -87,6 +97,16 @@ class Targets(Picklable):
             return self.rows._source()
         return self._items.source if self._items else data_source(self.rows, self.name)
 
+    @cached_property
+    def _may_be_fingerprints(self) -> bool:
+        return self._is_metric_assumed and not self.is_numbered and holds_bits(self.rows)
+
+    def limit(self, max_distance: float) -> float:
+        """Checks that a distance suits the rows."""
+        distance = real("max_distance", max_distance)
+        require_metric_for_bits(distance, lambda: self._may_be_fingerprints)
+        return distance
+
     def options(self, n_jobs: int | None, **others: Any) -> _core.Options:
         return core_options(
             self.metric, self.p, n_jobs, duplicates=self.duplicates, method=self.method, **others
@@ -96,8 +116,9 @@ class Targets(Picklable):
     def call(
         self, n_jobs: int | None, progress: Progress, max_distance: float | None = None
     ) -> Iterator[_core.Options]:
+        limit = None if max_distance is None else self.limit(max_distance)
         with reporter(progress) as report:
-            yield self.options(n_jobs, max_distance=max_distance, report=report)
+            yield self.options(n_jobs, max_distance=limit, report=report)
 
     @cached_property
     def _plain_shape(self) -> tuple[int, ...] | None:
