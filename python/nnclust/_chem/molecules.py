@@ -43,7 +43,7 @@ class Molecules(OrderedBits):
         names: NDArray[Any],
         lines: NDArray[np.int64],
         unparsed: list[tuple[int, str]],
-        radius: int | None,
+        radius: int | None = None,
     ) -> None:
         super().__init__(bits.rows, bits.shape[1])
         self.names, self.lines, self.unparsed, self.radius = names, lines, unparsed, radius

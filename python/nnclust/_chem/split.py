@@ -5,6 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from .. import _core
+from .._errors import InputError
 from .._options import DistanceKeywords, DistanceOptions, shows_options
 from .._parameters import Seed, real, seed_or_none
 from .._search.call import Rows, prepared
@@ -33,10 +34,15 @@ def split(
         except for precomputed distances and items that cannot be sorted.
     """
     if not 0 < real("test_size", test_size) < 1:
-        raise ValueError(f"test_size={test_size} is not a share; use a number between 0 and 1")
+        raise InputError(
+            f"test_size={test_size} is not a share; use a number between 0 and 1",
+            option="test_size",
+        )
     radius, seed = real("max_distance", max_distance), seed_or_none(random_state) or 0
     if not radius >= 0:
-        raise ValueError(f"max_distance={max_distance} is not a distance; use 0 or more")
+        raise InputError(
+            f"max_distance={max_distance} is not a distance; use 0 or more", option="max_distance"
+        )
     with prepared(X, DistanceOptions(**options), radius) as (source, common):
         groups, _ = _core.dbscan(source, radius, 1, None, False, common)
         in_tie_order, _ = _core.sort_rows(source, common)

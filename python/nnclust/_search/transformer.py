@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from .. import _core
+from .._errors import InputError
 from .._options import Metric, Recall
 from .._parameters import whole
 from .base_estimator import (
@@ -105,7 +106,9 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
 
     def _width(self) -> int:
         if whole("n_neighbors", self.n_neighbors) < 1:
-            raise ValueError(f"n_neighbors={self.n_neighbors} is too small; use 1 or more")
+            raise InputError(
+                f"n_neighbors={self.n_neighbors} is too small; use 1 or more", option="n_neighbors"
+            )
         return self.n_neighbors + 1 if _checked(self.mode) == "distance" else self.n_neighbors
 
     def _require_rows(self, count: int) -> None:
@@ -131,7 +134,9 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
 
 def _checked(mode: str) -> str:
     if mode not in ("distance", "connectivity"):
-        raise ValueError(f"mode={mode!r} is unknown; use one of: distance, connectivity")
+        raise InputError(
+            f"mode={mode!r} is unknown; use one of: distance, connectivity", option="mode"
+        )
     return mode
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core
 from .._cluster.jarvis_patrick import jarvis_patrick as local_jarvis_patrick
 from .._data.packed_bits import PackedBits
+from .._errors import InputError
 from .._options import CopyKeywords, CopyOptions, Metric, Progress, Recall, shows_options
 from .._parameters import flag, share_or_auto, text, whole, whole_or_none, whole_or_share
 from .._progress import reporter
@@ -111,7 +112,8 @@ def _prepare(X: Any, metric: Metric, *options: Any) -> tuple[Any, Settings]:
 
 def _require_exact(recall: Recall) -> None:
     if recall is not None and share_or_auto("recall", recall) != 1:
-        raise ValueError(
+        raise InputError(
             f"recall={recall!r} is not supported by nnclust.dask, which searches exactly; "
-            "leave it out, or use nnclust.knn on one machine"
+            "leave it out, or use nnclust.knn on one machine",
+            option="recall",
         )

@@ -9,6 +9,7 @@ import numpy as np
 from dask.base import compute
 from numpy.typing import NDArray
 
+from .._errors import InputError
 from .._search.graph import Graph
 from .._search.neighbors import Neighbors
 from ._partition import Partition
@@ -95,8 +96,9 @@ class DistributedNeighbors:
 
     def _usable_k(self, k: int | None, duplicates: str) -> int:
         if k is not None and not 1 <= k <= self.k:
-            raise ValueError(
-                f"k={k} does not fit lists of {self.k} neighbours; use k from 1 to {self.k}"
+            raise InputError(
+                f"k={k} does not fit lists of {self.k} neighbours; use k from 1 to {self.k}",
+                option="k",
             )
         if duplicates == "merge" and self._settings.duplicates != "merge":
             raise ValueError(

@@ -6,6 +6,7 @@ from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike, NDArray
 
 from .._cluster.hierarchy import Hierarchy
+from .._errors import InputError
 from .._parameters import whole
 from ._style import Groups, axes, colours
 
@@ -28,7 +29,7 @@ def dendrogram(
     default, in a cut through the widest gap between the last dozen of the merges shown.
     """
     if whole("n_leaves", n_leaves) < 2:
-        raise ValueError(f"n_leaves={n_leaves} is too small; use 2 or more")
+        raise InputError(f"n_leaves={n_leaves} is too small; use 2 or more", option="n_leaves")
     tree, top = _Pruned(hierarchy.linkage, n_leaves), hierarchy.top_weight
     ax = axes(ax)
     if labels is None:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
+from .._errors import InputError
 from .._options import Metric
 from ._discs import draw_discs
 from ._projection import Plane, plane
@@ -41,7 +42,9 @@ def clusters(
         points would not separate the clusters.
     """
     if layout not in ("auto", "points", "discs"):
-        raise ValueError(f"layout={layout!r} is unknown; use one of: auto, points, discs")
+        raise InputError(
+            f"layout={layout!r} is unknown; use one of: auto, points, discs", option="layout"
+        )
     flat = plane(X, metric, embedding)
     groups = Groups(labels, len(flat.points))
     ax = axes(ax)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from .._errors import InputError
 from ._style import axes
 
 _VALUES = ("n_clusters", "n_singletons", "largest_share", "modularity")
@@ -18,7 +19,9 @@ def sweep(table: Any, value: str = "n_clusters", ax: Axes | None = None) -> Axes
     Of more than 40 thresholds, evenly spaced ones are shown, and those that are framed.
     """
     if value not in _VALUES:
-        raise ValueError(f"value={value!r} is unknown; use one of: {', '.join(_VALUES)}")
+        raise InputError(
+            f"value={value!r} is unknown; use one of: {', '.join(_VALUES)}", option="value"
+        )
     ks, row = np.unique(table["k"], return_inverse=True)
     kts, column = np.unique(table["kt"], return_inverse=True)
     values, scores = np.full((2, len(ks), len(kts)), np.nan)
