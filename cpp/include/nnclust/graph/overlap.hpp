@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <nnclust/core/names.hpp>
+#include <nnclust/core/run.hpp>
 #include <nnclust/core/simd/hints.hpp>
 #include <nnclust/neighbors/lists.hpp>
 #include <type_traits>

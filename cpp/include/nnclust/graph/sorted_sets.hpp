@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/core/run.hpp>
 #include <nnclust/core/simd/vectors.hpp>
 #include <nnclust/neighbors/lists.hpp>
 
