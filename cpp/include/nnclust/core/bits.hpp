@@ -73,6 +73,7 @@ inline void prefetch([[maybe_unused]] const void* address) {
 
 /// The start of a longer stretch; the processor fetches the rest by itself.
 inline void prefetch(const void* address, std::size_t bytes) {
+  if (address == nullptr) return;  // an empty row
   const auto* first = static_cast<const char*>(address);
   for (std::size_t at = 0; at < bytes && at < 512; at += 64) prefetch(first + at);
   prefetch(first + bytes - 1);
