@@ -17,9 +17,9 @@ class Centroids {
   }
 
   /// They start as rows.
-  explicit Centroids(const Codes& all)
-      : sample_(all, draw_points(count_for(all.size()) * kRowsEach, all.size())),
-        codes_(sample_, seeds(count_for(all.size()))),
+  Centroids(const Codes& all, const Shuffle& shuffle)
+      : sample_(all, shuffle.first(count_for(all.size()) * kRowsEach)),
+        codes_(all, shuffle.first(count_for(all.size()))),
         shares_(codes_.size(), 1 / static_cast<double>(codes_.size())) {}
 
   const Codes& codes() const { return codes_; }
@@ -49,14 +49,6 @@ class Centroids {
   }
 
  private:
-  /// Shuffled, so that a row does not meet ever nearer centroids.
-  Buffer<Index> seeds(std::size_t count) const {
-    Buffer<Index> drawn = draw_points(count, sample_.size());
-    std::sort(drawn.begin(), drawn.end(),
-              [](Index a, Index b) { return scramble(a) < scramble(b); });
-    return drawn;
-  }
-
   Codes sample_, codes_;
   std::vector<double> shares_;
 };

@@ -66,20 +66,57 @@ class Codes {
   Buffer<std::int32_t> squares_;
 };
 
-/// `draws` numbers below `count`, ascending, with no repeats.
-inline Buffer<Index> draw_points(std::size_t draws, std::size_t count) {
-  Buffer<Index> drawn(std::min(draws, count));
-  for (std::size_t draw = 0; draw < drawn.size(); ++draw)
-    drawn[draw] = static_cast<Index>(spread_sample(draw, drawn.size(), count));
-  return drawn;
-}
+/// The points in the order of hashes of their coordinates. Samples from its ends keep their other
+/// members when a row comes or goes, and so the cells and the lists barely change.
+class Shuffle {
+ public:
+  Shuffle(const Points& points, Run& run) {
+    const Coordinates& coordinates = points.space().coordinates();
+    std::vector<std::uint32_t> factors(coordinates.dimensions());
+    for (std::size_t axis = 0; axis < factors.size(); ++axis)
+      factors[axis] = static_cast<std::uint32_t>(scramble(axis));
+    const auto hash = [&](const auto* row) {
+      std::uint64_t sum = 0;
+      for (std::size_t axis = 0; axis < factors.size(); ++axis) {
+        // Adding 0 turns -0 into 0.
+        const std::uint64_t bits = bit_cast<std::uint64_t>(static_cast<double>(row[axis]) + 0.0);
+        sum += std::uint64_t{static_cast<std::uint32_t>(bits ^ bits >> 32)} * factors[axis];
+      }
+      return scramble(sum);
+    };
+    Buffer<std::uint64_t> hashes(points.size());
+    run.for_each_with(
+        points.size(), row_grain(factors.size()),
+        [&] { return std::vector<float>(factors.size()); },
+        [&](std::size_t point, std::vector<float>& room) {
+          hashes[point] = coordinates.with_point(points.row(point), room.data(), hash);
+        });
+    const auto key = [&](Index point, std::size_t level) {
+      return level == 0 ? hashes[point] : static_cast<std::uint64_t>(point);
+    };
+    order_.reserve(points.size());
+    for (const Keyed& entry : sort_by_keys(points.size(), 2, key, run))
+      order_.push_back(entry.item);
+  }
+
+  Buffer<Index> first(std::size_t count) const {
+    return {order_.data(), order_.data() + std::min(count, order_.size())};
+  }
+  Buffer<Index> last(std::size_t count) const {
+    return {order_.data() + order_.size() - std::min(count, order_.size()),
+            order_.data() + order_.size()};
+  }
+
+ private:
+  Buffer<Index> order_;
+};
 
 /// The centre and scale that put nearly all rows well within the longest code.
 class CodeFrame {
  public:
-  explicit CodeFrame(const Points& points)
+  CodeFrame(const Points& points, const Shuffle& shuffle)
       : coordinates_(points.space().coordinates()), centre_(coordinates_.dimensions()) {
-    measure(points);
+    measure(points, shuffle);
   }
 
   /// Marks in `is_clipped` the rows that lie too far out.
@@ -105,10 +142,10 @@ class CodeFrame {
 
  private:
   /// By medians and a high quantile, which outliers do not move.
-  void measure(const Points& points) {
+  void measure(const Points& points, const Shuffle& shuffle) {
     constexpr std::size_t kForCentre = 31, kForRadius = 512;
     std::vector<std::vector<double>> few;
-    for (const Index point : draw_points(kForCentre, points.size()))
+    for (const Index point : shuffle.first(kForCentre))
       few.push_back(coordinates_.point(points.row(point)));
     std::vector<double> values(few.size()), radii;
     for (std::size_t axis = 0; axis < centre_.size(); ++axis) {
@@ -116,7 +153,7 @@ class CodeFrame {
       std::nth_element(values.data(), &values[few.size() / 2], values.data() + few.size());
       centre_[axis] = values[few.size() / 2];
     }
-    for (const Index point : draw_points(kForRadius, points.size())) {
+    for (const Index point : shuffle.first(kForRadius)) {
       values = coordinates_.point(points.row(point));
       radii.push_back(point_distance(values.data(), centre_.data(), centre_.size(), 2));
     }

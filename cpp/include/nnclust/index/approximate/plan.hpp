@@ -17,13 +17,13 @@ struct ProbePlan {
 };
 
 /// An exact search skips the rows that are several times as far as the nearest.
-inline double pairs_of_exact_search(const Points& points, const CodeFrame& frame, Run& run) {
+inline double pairs_of_exact_search(const Points& points, const Shuffle& shuffle,
+                                    const CodeFrame& frame, Run& run) {
   constexpr std::size_t kRows = 512, kQueries = 32, kNear = 4;
   constexpr double kSkippedBeyond = 2.5;
   Buffer<std::uint8_t> is_clipped;
-  const Codes sample = frame.encode(points, draw_points(kRows, points.size()), is_clipped, run);
-  const CodeLists lists =
-      nearest_of_few(Codes(sample, draw_points(kQueries, kRows)), sample, kRows, run);
+  const Codes sample = frame.encode(points, shuffle.first(kRows), is_clipped, run);
+  const CodeLists lists = nearest_of_few(Codes(sample, counting(kQueries)), sample, kRows, run);
   double met = 0;
   for (std::size_t query = 0; query < kQueries; ++query) {
     for (std::size_t at = 0; at < kRows; ++at)
@@ -72,12 +72,13 @@ inline constexpr std::size_t kFewestProbes = 3;
 /// A look at a few rows, in rough cells, which spares hopeless data the cost of a full plan.
 /// Returns about how many probes are needed; 0 if too many.
 inline std::size_t pilot_probes(const Codes& codes, const Buffer<std::uint8_t>& is_clipped,
-                                const Centroids& centroids, const ProbeBudget& budget,
-                                const IndexPlan& plan, Run& run) {
+                                const Shuffle& shuffle, const Centroids& centroids,
+                                const ProbeBudget& budget, const IndexPlan& plan, Run& run) {
   constexpr std::size_t kPairs = 800;
   constexpr double kMissesThatBetterCellsKeep = 0.6;
   const std::size_t k = plan.width - 1;
-  const RecallSample sample(codes, is_clipped, std::max<std::size_t>(kPairs / k, 16), k, run);
+  const RecallSample sample(codes, is_clipped, shuffle.last(std::max<std::size_t>(kPairs / k, 16)),
+                            k, run);
   // No cells, however good, find the neighbours that the codes blur.
   const double spare = sample.ceiling().recall - plan.recall;
   if (spare <= 0) return 0;
@@ -102,8 +103,9 @@ inline std::optional<ProbePlan> plan_probes(const Points& points, const IndexPla
                           sampled * static_cast<double>(k);
   const double planning = sampled + assigned * static_cast<double>(cells) / rows;
   if (planning > kPlanningShare * rows / 2) return std::nullopt;
-  const CodeFrame frame(points);
-  const double exact = pairs_of_exact_search(points, frame, run);
+  const Shuffle shuffle(points, run);
+  const CodeFrame frame(points, shuffle);
+  const double exact = pairs_of_exact_search(points, shuffle, frame, run);
   const ProbeBudget budget(exact / plan.least_gain, points.size(), k);
   if (planning > kPlanningShare * exact || budget.most_probes() < kFewestProbes)
     return std::nullopt;
@@ -111,11 +113,12 @@ inline std::optional<ProbePlan> plan_probes(const Points& points, const IndexPla
   run.begin_stage("sampling recall");
   Buffer<std::uint8_t> is_clipped;
   Codes codes = frame.encode(points, counting(points.size()), is_clipped, run);
-  Centroids centroids(codes);
+  Centroids centroids(codes, shuffle);
   centroids.move_to_means(run);
-  const std::size_t guess = pilot_probes(codes, is_clipped, centroids, budget, plan, run);
+  const std::size_t guess = pilot_probes(codes, is_clipped, shuffle, centroids, budget, plan, run);
   if (guess == 0) return std::nullopt;
-  const RecallSample sample(codes, is_clipped, static_cast<std::size_t>(sampled), k, run);
+  const RecallSample sample(codes, is_clipped, shuffle.last(static_cast<std::size_t>(sampled)), k,
+                            run);
   if (sample.ceiling().least_recall < plan.recall) return std::nullopt;
   for (std::size_t round = 1; round < kRounds; ++round) centroids.move_to_means(run);
   // The plan is paid for by now, so any gain beats falling back.

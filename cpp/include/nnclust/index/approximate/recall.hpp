@@ -28,9 +28,10 @@ class RecallSample {
     double share_met;     ///< Of all rows, by a row's probes.
   };
 
-  RecallSample(const Codes& codes, const Buffer<std::uint8_t>& is_clipped, std::size_t size,
+  /// `rows` must not be chosen as the centroids' were, or the estimates would be too high.
+  RecallSample(const Codes& codes, const Buffer<std::uint8_t>& is_clipped, Buffer<Index> rows,
                std::size_t k, Run& run)
-      : k_(k), rows_(draw_points(size, codes.size())) {
+      : k_(k), rows_(std::move(rows)) {
     const CodeLists lists =
         nearest_of_few(Codes(codes, rows_), codes, k + 1 + kSpareCandidates, run);
     size_ = rows_.size();
