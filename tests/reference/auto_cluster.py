@@ -5,7 +5,7 @@ from functools import cache
 from statistics import fmean, median_high
 
 from .labels import components
-from .leiden import affinities, improve, move, normalised_graph, ranks_of, scramble
+from .leiden import affinities, improve, keys_of, move, normalised_graph
 from .merging import merge_steps, names_of
 
 
@@ -38,26 +38,26 @@ def membership(lists, labels, new=None):
 
 class Tree:
     def __init__(self, lists, k):
-        n, self.lists, ranks = len(lists), lists, ranks_of(lists)
+        n, self.lists, keys = len(lists), lists, keys_of(lists)
         dimension = local_dimension(lists)
         self.crossing = max(1, n / 20) ** (1 / (dimension - 1.5)) if dimension > 1.6 else math.inf
         self.is_wide = self.crossing <= 5
         self.radii = [fmean(own.values()) for own in lists]
         self.pairs = affinities(lists, k, None if self.is_wide else self.radii)
-        self.graph = normalised_graph(self.pairs, ranks)
+        self.graph = normalised_graph(self.pairs, keys)
         self.total = sum(self.graph.volumes)
         self.links = cache(self.links)
 
-        names = move(self.graph, range(n), n / 32, 3) if self.is_wide else self.basins(k, ranks)
+        names = move(self.graph, range(n), n / 32, 3) if self.is_wide else self.basins(k, keys)
         seeds = [tuple(i for i in range(n) if names[i] == name) for name in set(names)]
-        seeds.sort(key=lambda seed: min(ranks[i] for i in seed))
+        seeds.sort(key=lambda seed: min(keys[i] for i in seed))
         self.steps = self.unaided_steps(seeds)
         self.unaided = len(self.steps) - 1
         self.steps += list(merge_steps(self.steps[-1], self.links, self.forced_rating))[1:]
 
-    def basins(self, k, ranks):
+    def basins(self, k, keys):
         close = [list(own)[: math.ceil(0.6 * k)] for own in self.lists]
-        height = [(radius, scramble(rank)) for radius, rank in zip(self.radii, ranks, strict=True)]
+        height = list(zip(self.radii, keys, strict=True))
         steps = []
         for i, own in enumerate(close):
             uphill = {

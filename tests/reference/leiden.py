@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
@@ -58,19 +59,27 @@ def affinities(lists, k, radii=None, weights=None):
     return found
 
 
-def ranks_of(lists):
-    return np.argsort(np.argsort([sum(own.values()) for own in lists])).tolist()
+def keys_of(lists):
+    """Hashes of the ratios of the first distances. Equal ones go by the sum of all distances."""
+    keys, repeats = [0] * len(lists), Counter()
+    for i in sorted(range(len(lists)), key=lambda i: sum(lists[i].values())):
+        mark = 0
+        for near, far in pairwise(list(lists[i].values())[:3]):
+            mark = scramble(mark + round(2**14 * near / far))
+        keys[i] = scramble(mark + repeats[mark])
+        repeats[mark] += 1
+    return keys
 
 
-def normalised_graph(pairs, ranks):
+def normalised_graph(pairs, keys):
     degrees = Counter()
     for (i, _), (weight, _) in pairs.items():
         degrees[i] += weight
     scales = {i: np.float32(math.sqrt(2**20 / degree)) for i, degree in degrees.items()}
-    edges = [{} for _ in ranks]
+    edges = [{} for _ in keys]
     for (i, j), (weight, _) in pairs.items():
         edges[i][j] = 1 + int(scales[i] * scales[j] * np.float32(weight))
-    return Graph(edges, [sum(own.values()) for own in edges], ranks)
+    return Graph(edges, [sum(own.values()) for own in edges], keys)
 
 
 def move(graph, start, resolution, passes, keeps_count=False, within=None):
@@ -81,7 +90,7 @@ def move(graph, start, resolution, passes, keeps_count=False, within=None):
     for v in range(n):
         volume[of[v]] += volumes[v]
         key[of[v]] = min(key.get(of[v], keys[v]), keys[v])
-        key[n + v] = 2**32 - 1 - keys[v]
+        key[n + v] = 2**64 - 1 - keys[v]
     has_spares = is_small and not keeps_count
     per_volume = resolution / max(sum(volumes), 1)
 
@@ -166,7 +175,7 @@ def improve(graph, of, resolution, keeps_count=False):
 
 
 def leiden(lists, k, resolution, weights=None):
-    graph = normalised_graph(affinities(lists, k, weights=weights), ranks_of(lists))
+    graph = normalised_graph(affinities(lists, k, weights=weights), keys_of(lists))
     return connected_pieces(graph, improve(graph, range(len(lists)), resolution))
 
 

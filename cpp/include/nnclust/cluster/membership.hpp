@@ -87,9 +87,9 @@ inline Memberships memberships_in(const NeighborGraph& graph, const Labels& labe
   // With more, a radius that is a few percent longer would count as many times less dense.
   constexpr double kMostDimensions = 10;
   const std::size_t clusters = *std::max_element(labels.begin(), labels.end()) + 1;
-  Memberships result{
-      std::vector<double>(graph.rows),
-      {std::clamp(local_dimension(graph), 1.0, kMostDimensions), std::vector<double>(clusters)}};
+  Memberships result{std::vector<double>(graph.rows),
+                     {std::clamp(local_dimension(spreads_of(graph, run)), 1.0, kMostDimensions),
+                      std::vector<double>(clusters)}};
   const Buffer<double> radii =
       radii_of(graph, Membership::kNearest, result.densities.dimension, run);
 

@@ -8,6 +8,7 @@
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/memory.hpp>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 namespace nnclust::detail {
@@ -221,6 +222,24 @@ inline Buffer<Keyed> sort_by_keys(std::size_t count, std::size_t levels, ItemSor
     return order;
   };
   return sort_items(count, levels, key, compare, run);
+}
+
+/// Distinct hashes of the items' marks, to draw orders and samples by. Unlike places in an order,
+/// they stay as they are when other items come or go. `place(item)` tells equal marks apart.
+template <class Place>
+Buffer<std::uint64_t> distinct_keys(Buffer<std::uint64_t> marks, Place place, Run& run) {
+  const auto key = [&](Index item, std::size_t level) {
+    return level == 0 ? marks[item] : static_cast<std::uint64_t>(place(item));
+  };
+  std::optional<std::uint64_t> last_mark;
+  std::uint64_t repeats = 0;
+  for (const Keyed& entry : sort_by_keys(marks.size(), 2, key, run)) {
+    std::uint64_t& mark = marks[entry.item];
+    repeats = mark == last_mark ? repeats + 1 : 0;
+    last_mark = mark;
+    mark = scramble(mark + repeats);
+  }
+  return marks;
 }
 
 }  // namespace nnclust::detail

@@ -7,6 +7,7 @@
 #include <nnclust/graph/weighted_graph.hpp>
 #include <nnclust/graph/weights.hpp>
 #include <nnclust/neighbors/graph.hpp>
+#include <nnclust/neighbors/vertex_sample.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -58,7 +59,7 @@ class Affinities {
   /// Once only.
   FineGraph take_graph() {
     FineGraph graph{
-        {}, Buffer<std::int64_t>(lists_.size), Buffer<Index>(lists_.size), sizes_of(lists_)};
+        {}, Buffer<std::int64_t>(lists_.size), vertex_keys(lists_, run_), sizes_of(lists_)};
     graph.starts.resize(lists_.size + 1);
     graph.starts[0] = 0;
     for (std::size_t vertex = 0; vertex < lists_.size; ++vertex)
@@ -87,7 +88,6 @@ class Affinities {
       const std::uint32_t* weights = graph.weights.data();
       graph.volumes[vertex] = std::accumulate(weights + graph.starts[vertex],
                                               weights + graph.starts[vertex + 1], std::int64_t{0});
-      graph.keys[vertex] = lists_.rank(static_cast<Index>(vertex));
     });
     return graph;
   }

@@ -20,11 +20,15 @@ inline double spread_of(const NeighborGraph& lists, std::size_t vertex) {
   return -std::log(product) / static_cast<double>(count - 1) / (lists.are_squared ? 2 : 1);
 }
 
+inline Buffer<double> spreads_of(const NeighborGraph& lists, Run& run) {
+  Buffer<double> spreads(lists.size);
+  run.for_each(lists.size, row_grain(lists.k),
+               [&](std::size_t vertex) { spreads[vertex] = spread_of(lists, vertex); });
+  return spreads;
+}
+
 /// The median of the local dimensions; infinite where neighbours are all equally far.
-inline double local_dimension(const NeighborGraph& lists) {
-  std::vector<double> spreads;
-  for (const Index vertex : sample_vertices(lists, 4096))
-    spreads.push_back(spread_of(lists, vertex));
+inline double local_dimension(Buffer<double> spreads) {
   const double spread = quantile(std::move(spreads), 0.5);
   return spread > 0 ? 1 / spread : kInfinity;
 }

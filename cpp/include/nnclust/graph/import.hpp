@@ -173,21 +173,19 @@ class GraphImporter {
 
   /// A graph has no values to order its vertices by, so they go by hashes of their weights, and
   /// where those are equal, of their surroundings (Weisfeiler and Leman 1968); last by index.
-  Buffer<Index> keys_from(Buffer<std::uint64_t> marks, const FineGraph& graph) const {
+  Buffer<std::uint64_t> keys_from(Buffer<std::uint64_t> marks, const FineGraph& graph) const {
     constexpr int kFarthestHop = 6;
-    Buffer<Index> keys(view_.size);
     std::size_t tied_before = SIZE_MAX;
     for (int hop = 0;; ++hop) {
       const auto mark = [&](Index vertex, std::size_t /*level*/) { return marks[vertex]; };
       const Buffer<Keyed> order = sort_by_keys(view_.size, 1, mark, run_);
       std::vector<Index> tied;
       for (std::size_t at = 0; at < order.size(); ++at) {
-        keys[order[at].item] = static_cast<Index>(at);
         if (order[at].repeats || (at + 1 < order.size() && order[at + 1].repeats))
           tied.push_back(order[at].item);
       }
       if (tied.empty() || hop == kFarthestHop || (tied.size() == tied_before && hop > 1))
-        return keys;
+        return distinct_keys(std::move(marks), [](Index vertex) { return vertex; }, run_);
       tied_before = tied.size();
       const Buffer<std::uint64_t> before = marks;
       run_.for_each(tied.size(), grain_, [&](std::size_t at) {

@@ -28,20 +28,23 @@ class LocalMoves {
         rules_(rules),
         run_(run),
         of_(std::move(start.of)),
-        communities_(graph.size(), Community{0, 0, UINT32_MAX}),
+        communities_(graph.size(), Community{0, 0}),
+        keys_(graph.size(), UINT64_MAX),
         targets_(graph.size()),
         batch_of_(2 * graph.size(), kNoBatch),
         is_awake_(graph.size()) {
     std::int64_t total = 0;
     for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
       Community& own = communities_[of_[vertex]];
-      own = {own.volume + graph.volumes[vertex], own.rows + graph.rows[vertex],
-             std::min(own.key, static_cast<std::uint32_t>(graph.keys[vertex]))};
+      own = {own.volume + graph.volumes[vertex], own.rows + graph.rows[vertex]};
+      keys_[of_[vertex]] = std::min(keys_[of_[vertex]], graph.keys[vertex]);
       total += graph.volumes[vertex];
     }
     per_volume_ = rules.resolution / static_cast<double>(std::max<std::int64_t>(total, 1));
-    for (std::size_t vertex = 0; has_spares() && vertex < graph.size(); ++vertex)
-      communities_.push_back({0, 0, ~static_cast<std::uint32_t>(graph.keys[vertex])});
+    for (std::size_t vertex = 0; has_spares() && vertex < graph.size(); ++vertex) {
+      communities_.push_back({0, 0});
+      keys_.push_back(~graph.keys[vertex]);
+    }
   }
 
   /// Each pass visits the vertices that saw a neighbour move in the one before.
@@ -68,7 +71,6 @@ class LocalMoves {
   struct Community {
     std::int64_t volume;
     Index rows;
-    std::uint32_t key;
   };
 
   /// One vertex's weight to each community.
@@ -228,9 +230,7 @@ class LocalMoves {
     return met;
   }
 
-  bool precedes(Index a, Index b) const {
-    return scramble(communities_[a].key) < scramble(communities_[b].key);
-  }
+  bool precedes(Index a, Index b) const { return scramble(keys_[a]) < scramble(keys_[b]); }
 
   /// All leave before any arrives, so that the order within a batch cannot matter.
   void apply(const Index* vertices, const Index* targets, std::size_t count) {
@@ -267,6 +267,7 @@ class LocalMoves {
   bool has_moved_ = false;
   Buffer<Index> of_;
   Buffer<Community> communities_;
+  Buffer<std::uint64_t> keys_;  ///< Of the communities, for ties.
   Buffer<Index> targets_;
   /// Each vertex's, until another joins it. In `pair_off`, where a community is named for its
   /// founder, none may join a founder that could be leaving at the same time.

@@ -11,7 +11,7 @@ namespace nnclust::detail {
 template <class W>
 struct WeightedGraph : Graph<W> {
   Buffer<std::int64_t> volumes;  ///< The weight at each vertex, with what lies inside it.
-  Buffer<Index> keys;            ///< Distinct; from the tie order.
+  Buffer<std::uint64_t> keys;    ///< As `distinct_keys` gives them.
   Buffer<Index> rows;            ///< How many each vertex stands for.
 };
 
@@ -23,9 +23,9 @@ WeightedGraph<Sum> coarsen(const WeightedGraph<W>& graph, const Grouping& groups
     graph.for_each_edge(
         vertex, [&](Index other, std::int64_t weight) { add(other, static_cast<Sum>(weight)); });
   };
-  WeightedGraph<Sum> coarse{contract<Sum>(groups, edges_of, run, EdgeOrder::any),
-                            Buffer<std::int64_t>(groups.count, 0),
-                            Buffer<Index>(groups.count, INT32_MAX), Buffer<Index>(groups.count, 0)};
+  WeightedGraph<Sum> coarse{
+      contract<Sum>(groups, edges_of, run, EdgeOrder::any), Buffer<std::int64_t>(groups.count, 0),
+      Buffer<std::uint64_t>(groups.count, UINT64_MAX), Buffer<Index>(groups.count, 0)};
   for (std::size_t vertex = 0; vertex < graph.size(); ++vertex) {
     const Index group = groups.of[vertex];
     coarse.volumes[group] += graph.volumes[vertex];

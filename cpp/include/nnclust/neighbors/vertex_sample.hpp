@@ -2,8 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <nnclust/core/bits.hpp>
-#include <nnclust/core/run.hpp>
+#include <nnclust/core/sort.hpp>
 #include <nnclust/neighbors/lists.hpp>
 #include <vector>
 
@@ -64,6 +65,22 @@ class SamplesByStructure {
   const Lists& lists_;
   Buffer<std::uint32_t> marks_;
 };
+
+/// Each vertex's key comes from the ratios of its first three distances, which neither the data's
+/// scale nor a change to rows farther away can alter.
+inline Buffer<std::uint64_t> vertex_keys(const Lists& lists, Run& run) {
+  constexpr double kSteps = 1 << 14;
+  Buffer<std::uint64_t> marks(lists.size);
+  run.for_each(lists.size, kLightGrain, [&](std::size_t vertex) {
+    std::uint64_t mark = 0;
+    for (std::size_t at = 1; at < std::min<std::size_t>(lists.count(vertex), 3); ++at) {
+      const double ratio = lists.distance(vertex, at - 1) / lists.distance(vertex, at);
+      mark = scramble(mark + static_cast<std::uint64_t>(std::round(kSteps * std::min(1.0, ratio))));
+    }
+    marks[vertex] = mark;
+  });
+  return distinct_keys(std::move(marks), [&](Index vertex) { return lists.rank(vertex); }, run);
+}
 
 /// The value with `share` of the values below it. There is at least one.
 template <class Values>

@@ -8,11 +8,11 @@ namespace nnclust::detail {
 /// Each vertex follows a heavy, near edge to a denser vertex, so the basins' borders lie where
 /// the density is low.
 inline Grouping find_basins(const Lists& lists, const Affinities& affinities,
-                            const Buffer<double>& radii, Run& run) {
+                            const Buffer<double>& radii, const Buffer<std::uint64_t>& keys,
+                            Run& run) {
   // Equal radii, as on a lattice, go by a hash: going by order would make basins of whole lines.
   const auto is_denser = [&](Index a, Index b) {
-    return radii[a] != radii[b] ? radii[a] < radii[b]
-                                : scramble(lists.rank(a)) < scramble(lists.rank(b));
+    return radii[a] != radii[b] ? radii[a] < radii[b] : keys[a] < keys[b];
   };
   const std::vector<double> by_position = position_weights(lists.k);
   DisjointSets sets(lists.size, run);

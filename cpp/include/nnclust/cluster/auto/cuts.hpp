@@ -102,7 +102,7 @@ class TreeCutter {
     Buffer<Index> members(lists_.size), homes(groups.count);
     const auto starts = list_by_group(
         groups.count, [&](std::size_t vertex) { return vertices.of[vertex]; }, members, run_);
-    std::vector<std::pair<Index, Index>> votes(level.count);  // rows, and the highest key
+    std::vector<std::pair<Index, std::uint64_t>> votes(level.count);  // rows, and the highest key
     for (std::size_t group = 0; group < groups.count; ++group) {
       Index& home = homes[group] = level.of[members[starts[group]]];
       for (std::size_t at = starts[group]; at < starts[group + 1]; ++at) {

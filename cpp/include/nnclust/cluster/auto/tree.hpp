@@ -32,7 +32,7 @@ class TreeBuilder {
 
   /// If there would be fewer than `least_seeds`, each vertex is one.
   ClusterTree build(std::size_t least_seeds) && {
-    tree_.dimension = local_dimension(lists_);
+    tree_.dimension = local_dimension(spreads_of(lists_, run_));
     tree_.is_wide = crossing_time() <= kMarkovTime;
     plant_seeds(least_seeds);
     tree_.dendrogram.leaves = tree_.seeds.count;
@@ -92,8 +92,9 @@ class TreeBuilder {
     tree_.graph = affinities.take_graph();
 
     run_.begin_stage("merging");
-    Grouping seeds =
-        tree_.is_wide ? small_communities() : find_basins(lists_, affinities, radii_, run_);
+    Grouping seeds = tree_.is_wide
+                         ? small_communities()
+                         : find_basins(lists_, affinities, radii_, tree_.graph.keys, run_);
     if (seeds.count < least_seeds || are_few_stacks()) seeds = singletons(lists_.size);
     tree_.seeds = number_by_keys(std::move(seeds));
     tree_.volumes = sum_by_group(tree_.graph.volumes, tree_.seeds);
@@ -116,12 +117,10 @@ class TreeBuilder {
   /// Equal ratings go to the lowest numbers, which must therefore not depend on the vertices'
   /// order.
   Grouping number_by_keys(Grouping groups) const {
-    Buffer<Index> keys(groups.count, INT32_MAX);
+    Buffer<std::uint64_t> keys(groups.count, UINT64_MAX);
     for (std::size_t vertex = 0; vertex < lists_.size; ++vertex)
       keys[groups.of[vertex]] = std::min(keys[groups.of[vertex]], tree_.graph.keys[vertex]);
-    const auto key = [&](Index group, std::size_t /*level*/) {
-      return static_cast<std::uint64_t>(keys[group]);
-    };
+    const auto key = [&](Index group, std::size_t /*level*/) { return keys[group]; };
     const Grouping numbers{places_in(sort_by_keys(groups.count, 1, key, run_), run_), groups.count};
     return compose(std::move(groups), numbers);
   }
