@@ -48,7 +48,7 @@ void require_memory(double bytes, const char* remedy, const What&... what) {
 /// takes a walk through the heap, which is worth it only after about `bytes` were freed.
 inline void return_freed_memory([[maybe_unused]] std::size_t bytes) {
 #if defined(__GLIBC__)
-  if (bytes > std::size_t{64} << 20) malloc_trim(0);
+  if (bytes > std::size_t{8} << 20) malloc_trim(0);
 #endif
 }
 
