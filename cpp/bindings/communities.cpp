@@ -17,6 +17,7 @@ py::array stacked(const std::vector<Labels>& levels) {
 }  // namespace
 
 void bind_communities(py::module_& module) {
+  PYBIND11_NUMPY_DTYPE(LevelCluster, level, cluster, parent, size, support);
   module.def("leiden_graph",
              [](const Array<std::int64_t>& starts, const Array<Index>& indices,
                 const Array<double>& weights, double resolution, const SearchOptions& options) {
@@ -28,7 +29,11 @@ void bind_communities(py::module_& module) {
                           const OptionalArray<double>& weights, const SearchOptions& common) {
     const WeightedOptions options = weighted(common, weights);
     if (resolutions.empty()) detail::reject("resolution is empty; give at least one");
-    return stacked(without_gil([&] { return leiden_at_each(source, k, resolutions, options); }));
+    py::list found;
+    for (SupportedClusters& one :
+         without_gil([&] { return leiden_with_support(source, k, resolutions, options); }))
+      found.append(py::make_tuple(to_int64(one.labels), to_array(std::move(one.support))));
+    return found;
   });
 
   module.def("auto_levels", [](const Source& source, const SearchOptions& options) {
@@ -40,27 +45,30 @@ void bind_communities(py::module_& module) {
     auto options = weighted<AutoClusterOptions>(common, weights);
     options.noise = noise;
     options.min_cluster_size = min_cluster_size;
-    Labels labels;
-    std::vector<Labels> levels;
+    ClusterLevels found;
     std::vector<double> memberships;
     detail::NoiseTest test;
     without_gil([&] {
       detail::Run run(options);
       detail::AutoClustering clustering = auto_clustering(source, n_clusters, options, run);
-      labels = clustering.labels(&test);
+      found = {clustering.with_support(clustering.labels(&test)), {}, {}};
       if (!wants_levels) return;
-      levels = clustering.levels();
-      memberships = clustering.memberships(labels).of_rows;
+      clustering.add_levels(found);
+      memberships = clustering.memberships(found.labels).of_rows;
     });
     const py::object stored =
         !noise ? py::object(py::none())
                : py::make_tuple(to_array(std::move(test.clusters)),
                                 to_array(std::move(test.stack_weights)), test.densities.dimension,
                                 test.densities.median_radii, test.k, test.are_squared);
-    if (!wants_levels)
-      return py::tuple(py::make_tuple(to_int64(labels), stored, py::none(), py::none()));
-    return py::tuple(py::make_tuple(to_int64(labels), stored, stacked(levels),
-                                    to_array(std::move(memberships))));
+    py::dict attributes;
+    attributes["support"] = to_array(std::move(found.support));
+    if (wants_levels) {
+      attributes["levels"] = stacked(found.levels);
+      attributes["tree"] = to_array(std::move(found.tree));
+      attributes["probabilities"] = to_array(std::move(memberships));
+    }
+    return py::make_tuple(to_int64(found.labels), stored, attributes);
   });
   module.def("membership",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {

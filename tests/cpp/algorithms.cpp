@@ -68,6 +68,26 @@ TEST_CASE("threads change nothing") {
   });
 }
 
+TEST_CASE("wide clusters, their support and their tree do not depend on threads") {
+  const Points points(1500, 12, 1000);
+  const auto found_on = [&](int threads) {
+    AutoClusterOptions options;
+    options.n_jobs = threads;
+    return auto_cluster_tree(points.view(), 6, options);
+  };
+  const ClusterLevels expected = found_on(1), found = found_on(7);
+  CHECK(found.levels == expected.levels);
+  CHECK(found.support == expected.support);
+  CHECK(found.support.size() == 6);
+  CHECK(std::count(found.levels.begin(), found.levels.end(), found.labels) == 1);
+  std::vector<Index> rows(found.levels.size());
+  for (const LevelCluster& node : found.tree) {
+    rows[node.level] += node.size;
+    CHECK((node.parent == kNone) == (node.level == 0));
+  }
+  CHECK(rows == std::vector<Index>(rows.size(), 1500));
+}
+
 TEST_CASE("predictions do not depend on threads, and fitted rows keep their labels") {
   const Points points(3000, 2, 1000);
   const Points queries(3000, 2, 900);
@@ -175,7 +195,7 @@ TEST_CASE("every platform agrees") {
                                  digest(leiden(wide.view()))};
   std::uint64_t all = 0;
   for (const std::uint64_t one : found) all = detail::scramble(all + one);
-  CHECK(all == 8953502273465840950U);
+  CHECK(all == 7769786540080653418U);
 }
 
 TEST_CASE("the data, its graph and its lists give one answer") {

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import nnclust
 from nnclust import auto_cluster, auto_levels, membership
 from reference import auto_cluster as reference
+from reference.leiden import support as reference_support
 from reference.neighbors import knn as reference_knn
 from reference.predict import assign, nearest
 from support import (
@@ -31,6 +32,8 @@ def test_equals_the_reference(simd, seed, dim, spread):
     for source in (X, *(nnclust.knn(X, 20, method=method) for method in METHODS)):
         for n_clusters in (None, 2, 4):
             assert auto_cluster(source, n_clusters).tolist() == tree.labels(n_clusters)
+        support = reference_support(tree.graph, tree.labels(), tree.dimension)
+        np.testing.assert_allclose(nnclust.AutoCluster().fit(source).support_, support)
         labels = [label - 1 for label in tree.labels(4)]
         np.testing.assert_allclose(membership(source, labels), reference.membership(lists, labels))
 
@@ -205,7 +208,8 @@ def test_the_estimator_keeps_the_levels_and_the_membership():
     X = load_digits().data
     model = nnclust.AutoCluster(noise=True).fit(X)
     np.testing.assert_array_equal(model.labels_, auto_cluster(X, noise=True))
-    np.testing.assert_array_equal(model.levels_, auto_levels(X))
+    assert all(map(same_partition, model.levels_, auto_levels(X), strict=True))
+    np.testing.assert_array_equal(nnclust.AutoCluster().fit(X).levels_, auto_levels(X))
     np.testing.assert_array_equal(model.probabilities_, membership(X, model.labels_))
 
 

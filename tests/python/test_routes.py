@@ -103,7 +103,9 @@ def test_lists_that_a_few_copies_shorten_say_so(rng):
 def test_cosine_distances_are_known_without_their_name():
     X = load_digits().data
     expected = nnclust.auto_cluster(X, metric="cosine")
-    assert expected.max() == 16
+    as_lengths = nnclust.knn(X, 20, "cosine")
+    as_lengths = nnclust.Neighbors(as_lengths.indices, as_lengths.distances)
+    assert not np.array_equal(nnclust.auto_cluster(as_lengths, metric="euclidean"), expected)
     for lists in routes(X, 20, "cosine").values():
         for options in ({}, {"metric": "cosine"}):
             np.testing.assert_array_equal(nnclust.auto_cluster(lists, **options), expected)

@@ -1,11 +1,13 @@
-"""The method of docs/auto-cluster.md, for a connected graph of full lists with no copies."""
+"""The method of docs/auto-cluster.md, for up to 1,000 distinct rows whose lists are connected."""
 
 import math
 from functools import cache
+from itertools import pairwise
 from statistics import fmean, median_high
+from typing import NamedTuple
 
 from .labels import components
-from .leiden import affinities, improve, keys_of, move, normalised_graph
+from .leiden import affinities, coarsen, keys_of, move, normalised_graph, small_communities, vote
 from .merging import merge_steps, names_of
 
 
@@ -36,24 +38,58 @@ def membership(lists, labels, new=None):
     return result
 
 
+def units(value):
+    return round(1024 * value) / 1024
+
+
+class Border(NamedTuple):
+    contact: float
+    overlap: float
+    usual_overlap: float
+    dimension: float
+    smaller_side: int
+    valley: float = 0
+    neck: float = 0
+    drop: float = 0
+    errors: float = 0
+
+    @property
+    def has_neck_or_valley(self):
+        has_neck = self.neck + (self.valley + self.drop) / 2 > 0.75 * (1 + 3 / self.dimension)
+        return has_neck or (self.errors > 2 and self.valley > 0)
+
+
+def are_real_together(borders):
+    def total(name):
+        return sum(getattr(border, name) for border in borders)
+
+    has_valleys = total("errors") / len(borders) > 1.2 + 0.8 / math.sqrt(len(borders))
+    dimension = fmean([b.dimension for b in borders], [b.contact for b in borders])
+    drop = math.log(total("usual_overlap") / total("overlap"))
+    least = 0.75 * dimension / (dimension - 1) + 1.5 / math.sqrt(total("smaller_side"))
+    return (has_valleys and total("valley") > 0) or (dimension > 1 and drop > least)
+
+
 class Tree:
+    """A cluster is a tuple of rows, and a step is a list of clusters."""
+
     def __init__(self, lists, k):
         n, self.lists, keys = len(lists), lists, keys_of(lists)
-        dimension = local_dimension(lists)
-        self.crossing = max(1, n / 20) ** (1 / (dimension - 1.5)) if dimension > 1.6 else math.inf
-        self.is_wide = self.crossing <= 5
+        self.dimension = local_dimension(lists)
+        is_wide = self.dimension > 4
         self.radii = [fmean(own.values()) for own in lists]
-        self.pairs = affinities(lists, k, None if self.is_wide else self.radii)
+        self.heights = [units(math.log(radius / min(self.radii))) for radius in self.radii]
+        self.pairs = affinities(lists, k, self.radii)
         self.graph = normalised_graph(self.pairs, keys)
-        self.total = sum(self.graph.volumes)
-        self.links = cache(self.links)
+        self.links, self.border = cache(self.links), cache(self.border)
 
-        names = move(self.graph, range(n), n / 32, 3) if self.is_wide else self.basins(k, keys)
+        names = small_communities(self.graph) if is_wide else self.basins(k, keys)
         seeds = [tuple(i for i in range(n) if names[i] == name) for name in set(names)]
         seeds.sort(key=lambda seed: min(keys[i] for i in seed))
-        self.steps = self.unaided_steps(seeds)
+        self.inner = {seed: self.own_sum(seed, 1) / math.sqrt(len(seed)) for seed in seeds}
+        self.steps = self.wide_steps(seeds, names) if is_wide else self.narrow_steps(seeds)
         self.unaided = len(self.steps) - 1
-        self.steps += list(merge_steps(self.steps[-1], self.links, self.forced_rating))[1:]
+        self.steps += list(merge_steps(self.steps[-1], self.links, self.small_first))[1:]
 
     def basins(self, k, keys):
         close = [list(own)[: math.ceil(0.6 * k)] for own in self.lists]
@@ -75,58 +111,52 @@ class Tree:
     def volume(self, a):
         return sum(self.graph.volumes[i] for i in a)
 
-    def cut(self, a, b):
-        return sum(self.graph.edges[i][j] for i, j in self.links(a, b))
+    def small_first(self, a, b):
+        contact, x, y = self.border(a, b).contact, self.volume(a), self.volume(b)
+        return contact / (x * y) * (1 / x + 1 / y)
 
-    def resolution(self, a, b):
-        return self.cut(a, b) * self.total / (self.volume(a) * self.volume(b))
+    def narrow_steps(self, seeds):
+        def rating(a, b):
+            cut = sum(self.graph.edges[i][j] for i, j in self.links(a, b))
+            is_refused = self.border(a, b).has_neck_or_valley
+            return -math.inf if is_refused else cut / (self.volume(a) * self.volume(b))
 
-    def forced_rating(self, a, b):
-        return self.resolution(a, b) * (1 / self.volume(a) + 1 / self.volume(b))
+        return self.before_real_borders(list(merge_steps(seeds, self.links, rating)))
 
-    def exits(self, clusters):
-        return [(self.volume(c) - self.cut(c, c)) / self.total for c in clusters]
-
-    def description_length(self, clusters, time):
-        def entropy(p):
-            return p * math.log(p) if p > 0 else 0
-
-        exits = [time * share for share in self.exits(clusters)]
-        return entropy(sum(exits)) + sum(
-            entropy(e + self.volume(c) / self.total) - 2 * entropy(e)
-            for e, c in zip(exits, clusters, strict=True)
-        )
-
-    def next_resolution(self, steps, at):
-        merged = [c for c in steps[at] if c not in steps[at + 1]] if at + 1 < len(steps) else None
-        return self.resolution(*merged) if merged else 0
-
-    def unaided_steps(self, seeds):
-        floor = 0
-        if self.crossing <= 100:
-            steps = list(merge_steps(seeds, self.links, self.resolution))
-
-            def best(time):
-                lengths = [self.description_length(s, max(time, self.crossing)) for s in steps]
-                return lengths.index(min(lengths))
-
-            modular = next(s for at, s in enumerate(steps) if self.next_resolution(steps, at) <= 1)
-            growth = (len(self.lists) / 5000) ** 0.1
-            leaving = 0.5 / max(sum(self.exits(modular)), 1e-9)
-            at = best(max(4, 1.6 * self.crossing))
-            if at < len(steps) - 1:
-                at = best(min(max(leaving, 3 * min(growth, 1)), 5 * growth))
-            if self.is_wide:
-                return steps[: at + 1]
-            floor = self.next_resolution(steps, at) * (1 + 1e-9)
-        self.inner = {seed: self.own_sum(seed, 1) / math.sqrt(len(seed)) for seed in seeds}
+    def wide_steps(self, seeds, names):
+        resolutions = [2.0**-level * 8 * (len(names) / 1000) for level in range(7)]
+        together = cache(vote(coarsen(self.graph, names), resolutions))
+        voted, leak = [{} for _ in names], 0
+        for i, own in enumerate(self.graph.edges):
+            for j, weight in own.items():
+                share = together(names[i], names[j])
+                voted[i][j] = weight * share**2 / 2**20
+                leak += (share < 0.5) * weight / sum(self.graph.volumes)
 
         @cache
-        def rating(a, b):
-            is_refused = self.are_apart(a, b) or self.resolution(a, b) < floor
-            return -math.inf if is_refused else self.resolution(a, b)
+        def conductance_and_heft(a, b):
+            self.border(a, b)
+            unlike = abs(fmean(self.heights[i] for i in a) - fmean(self.heights[i] for i in b))
+            cut = sum(voted[i][j] for i, j in self.links(a, b)) * math.exp(-2 * unlike)
+            x, y = (sum(sum(voted[i].values()) for i in side) for side in (a, b))
+            return cut / math.sqrt(x * y), cut / math.sqrt(min(x, y))
 
-        return list(merge_steps(seeds, self.links, rating))
+        def rating(a, b):
+            conductance, heft = conductance_and_heft(a, b)
+            is_heavy = heft >= 0.15 * math.exp(-8 * leak) and conductance >= 0.045 * leak / (
+                1 - leak
+            )
+            return conductance if is_heavy or min(len(a), len(b)) < 6 else -math.inf
+
+        *heavy, last = merge_steps(seeds, self.links, rating)
+        rest = merge_steps(last, self.links, lambda a, b: conductance_and_heft(a, b)[0])
+        return heavy + self.before_real_borders(list(rest))
+
+    def before_real_borders(self, steps):
+        merged = [[c for c in before if c not in after] for before, after in pairwise(steps)]
+        borders = [self.border(a, b) for a, b in merged]
+        real = (at for at in range(len(borders)) if are_real_together(borders[at:]))
+        return steps[: next(real, len(borders)) + 1]
 
     def own_sum(self, region, field):
         """Of the weights or contacts in its lists, twice where the other list lacks the pair."""
@@ -134,34 +164,31 @@ class Tree:
             self.pairs[i, j][field] * (1 if i in self.lists[j] else 2)
             for i in region
             for j in self.lists[i]
+            if (i, j) in self.pairs
         )
 
-    def are_apart(self, a, b):
-        def units(value):
-            return round(1024 * value) / 1024
-
-        least = min(self.radii)
-        height = {i: units(math.log(self.radii[i] / least)) for i in a + b}
-        shared, breadth = (sum(self.pairs[e][field] for e in self.links(a, b)) for field in (0, 1))
+    def border(self, a, b):
+        overlap, contact = (sum(self.pairs[e][field] for e in self.links(a, b)) for field in (0, 1))
         smaller = a if len(a) < len(b) else b
         share = len(smaller) / len(a + b)
-        self.inner[a + b] = self.inner[a if len(a) > len(b) else b] * (1 - share) + breadth * share
-
+        self.inner[a + b] = self.inner[a if len(a) > len(b) else b] * (1 - share) + contact * share
         dimension = 1 / fmean(units(spread(self.lists[i])) for i in a + b)
-        border = sum(self.pairs[i, j][1] * (height[i] + height[j]) / 2 for i, j in self.links(a, b))
+        if len(smaller) < 6:
+            return Border(contact, overlap, overlap, dimension, len(smaller))
+
+        height = self.heights
+        across = sum(self.pairs[i, j][1] * (height[i] + height[j]) / 2 for i, j in self.links(a, b))
         inside = max(fmean(height[i] for i in x) for x in (a, b))
-        valley = min(dimension, 4) * (border / breadth - inside)
-        neck = math.log(min(self.inner[a], self.inner[b]) / breadth)
-        overlap = min(self.own_sum(x, 0) / self.own_sum(x, 1) for x in (a, b))
-        rift = math.log(overlap * breadth / shared)
-        error = math.sqrt(self.own_sum(smaller, 1) / len(smaller) / breadth)
-        is_deep = valley > 0.07 * math.log(len(smaller) / 50)
-        has_valley = is_deep and valley + (neck + rift) / 2 > 2 * error
-        return has_valley or neck + (valley + rift) / 2 > 0.85 + 2.2 / dimension
+        valley = min(dimension, 4) * (across / contact - inside)
+        neck = math.log(min(self.inner[a], self.inner[b]) / contact)
+        sides = [self.own_sum(x, 0) / self.own_sum(x, 1) for x in (a, b)]
+        drop = math.log(min(sides) * contact / overlap)
+        rows_along = contact * len(smaller) / self.own_sum(smaller, 1)
+        errors = (valley + (neck + drop) / 2) * math.sqrt(rows_along)
+        usual = contact * fmean(sides)
+        return Border(contact, overlap, usual, dimension, len(smaller), valley, neck, drop, errors)
 
     def labels(self, n_clusters=None):
+        """Given a count, none of the clusters may be small."""
         at = self.unaided if n_clusters is None else len(self.steps[0]) - n_clusters
-        names, resolution = names_of(self.steps[at]), 0.7 * self.next_resolution(self.steps, at)
-        if resolution and self.is_wide:
-            return improve(self.graph, names, resolution, keeps_count=True)
-        return move(self.graph, names, resolution, 10 if resolution else 0, keeps_count=True)
+        return move(self.graph, names_of(self.steps[at]), 0, 20, least=6)

@@ -82,8 +82,11 @@ def normalised_graph(pairs, keys):
     return Graph(edges, [sum(own.values()) for own in edges], keys)
 
 
-def move(graph, start, resolution, passes, keeps_count=False, within=None):
-    """Local moves. With `within`, Leiden's refinement: one pass, by vertices that are alone."""
+def move(graph, start, resolution, passes, least=0, within=None, salt=0):
+    """Local moves. With `within`, Leiden's refinement: one pass, by vertices that are alone.
+
+    With `least`, no community appears, and none shrinks below it.
+    """
     edges, volumes, keys = graph
     n, is_small = len(keys), len(keys) <= SMALL_GRAPH
     of, size, volume, key = list(start), Counter(start), Counter(), {}
@@ -91,7 +94,7 @@ def move(graph, start, resolution, passes, keeps_count=False, within=None):
         volume[of[v]] += volumes[v]
         key[of[v]] = min(key.get(of[v], keys[v]), keys[v])
         key[n + v] = 2**64 - 1 - keys[v]
-    has_spares = is_small and not keeps_count
+    has_spares = is_small and not least
     per_volume = resolution / max(sum(volumes), 1)
 
     def choose(v, batch):
@@ -115,7 +118,9 @@ def move(graph, start, resolution, passes, keeps_count=False, within=None):
 
     awake = {v for v in range(n) if has_spares or any(of[u] != of[v] for u in edges[v])}
     for step in range(passes):
-        draw = {v: scramble(scramble(-1 if within else step) + keys[v]) for v in awake}
+        draw = {
+            v: scramble(scramble(-1 if within else (salt << 32) + step) + keys[v]) for v in awake
+        }
         batches = (
             [{v} for v in sorted(awake, key=draw.get)]
             if is_small
@@ -126,9 +131,8 @@ def move(graph, start, resolution, passes, keeps_count=False, within=None):
             moves = {v: c for v in batch if (c := choose(v, batch)) is not None}
             awake |= {v if of[u] == c else u for v, c in moves.items() for u in edges[v]}
             leaving = Counter(of[v] for v in moves)
-            for v, c in [
-                m for m in moves.items() if not keeps_count or leaving[of[m[0]]] < size[of[m[0]]]
-            ]:
+            left = {c: size[c] - count for c, count in leaving.items()}
+            for v, c in [(v, c) for v, c in moves.items() if left[of[v]] >= least]:
                 for community, sign in ((of[v], -1), (c, 1)):
                     size[community] += sign
                     volume[community] += sign * volumes[v]
@@ -161,22 +165,68 @@ def coarsen(graph, of):
     return coarse
 
 
-def improve(graph, of, resolution, keeps_count=False):
+def improve(graph, of, resolution):
     n = len(of)
-    of = move(graph, of, resolution, 2, keeps_count)
+    of = move(graph, of, resolution, 2)
     pieces = move(graph, range(n), resolution, 1, within=of)
     if max(pieces) + 1 > n - n // 16:
         pieces = connected_pieces(graph, of)
     if max(pieces) + 1 < n:
         start = dict(sorted(zip(pieces, of, strict=True)))
-        above = improve(coarsen(graph, pieces), list(start.values()), resolution, keeps_count)
+        above = improve(coarsen(graph, pieces), list(start.values()), resolution)
         of = [above[piece] for piece in pieces]
-    return move(graph, of, resolution, 20, keeps_count)
+    return move(graph, of, resolution, 20)
+
+
+def small_communities(graph, resolution=0):
+    n = len(graph.keys)
+    return move(graph, range(n), max(n / 20, 8 * resolution), 3)
+
+
+def louvain(graph, resolutions, salt):
+    """Yields the communities at each resolution."""
+    of = move(graph, range(len(graph.keys)), resolutions[0], 1, salt=salt)
+    for resolution in resolutions:
+        count = math.inf
+        while max(of) + 1 < 0.75 * count:
+            count = max(of) + 1
+            larger = move(coarsen(graph, of), range(count), resolution, 1, salt=salt)
+            of = [larger[own] for own in of]
+        yield of
+
+
+def vote(graph, resolutions):
+    """A function that gives the share of the votes that keep two vertices together."""
+    ballots = [of for salt in range(1, 17) for of in louvain(graph, resolutions, salt)]
+    return lambda a, b: (1 + sum(of[a] == of[b] for of in ballots)) / (1 + len(ballots))
+
+
+def graph_of(lists, k, weights=None):
+    return normalised_graph(affinities(lists, k, weights=weights), keys_of(lists))
 
 
 def leiden(lists, k, resolution, weights=None):
-    graph = normalised_graph(affinities(lists, k, weights=weights), keys_of(lists))
-    return connected_pieces(graph, improve(graph, range(len(lists)), resolution))
+    graph = graph_of(lists, k, weights)
+    seeds = small_communities(graph, resolution)
+    coarse = coarsen(graph, seeds)
+    together = vote(coarse, [resolution])
+    voted = [
+        {b: int(2 * together(a, b) * weight + 0.5) for b, weight in own.items()}
+        for a, own in enumerate(coarse.edges)
+    ]
+    of = improve(coarse._replace(edges=voted), range(len(voted)), resolution)
+    return connected_pieces(graph, improve(graph, [of[seed] for seed in seeds], resolution))
+
+
+def support(graph, labels, dimension):
+    result = []
+    for cluster in range(max(labels) + 1):
+        members = [v for v, label in enumerate(labels) if label == cluster]
+        leaving = sum(w for v in members for u, w in graph.edges[v].items() if labels[u] != cluster)
+        leak = leaving / sum(graph.volumes[v] for v in members)
+        smaller_side = min(len(members), len(labels) - len(members))
+        result.append(1 / (1 + 3 * leak * (smaller_side + 1) ** (1 / max(dimension, 2))))
+    return result
 
 
 def modularity(matrix, labels, resolution=1):

@@ -34,10 +34,9 @@ class AutoClusterMethod(Method, ApproximateOptions, CopyOptions):
         count, noise = whole_or_none("n_clusters", self.n_clusters), flag("noise", self.noise)
         size, weights = whole("min_cluster_size", self.min_cluster_size), as_weights(sample_weight)
         with prepared(X, self) as (source, options):
-            labels, noise_test, levels, probabilities = _core.auto_cluster(
+            labels, noise_test, found = _core.auto_cluster(
                 source, count, noise, size, weights, wants_levels, options
             )
-        found = {"levels": levels, "probabilities": probabilities}
         return Fit(labels, vote(weights, noise_test), found)
 
 

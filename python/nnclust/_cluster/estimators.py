@@ -82,8 +82,14 @@ class AutoCluster(AutoClusterMethod, _WeightedClusterer):
 
     Attributes
     ----------
+    support_
+        For each cluster, from 0 to 1: how well it would come back in a random 90% of the rows.
     levels_
-        What `auto_levels` gives.
+        Up to eight nested clusterings, coarse to fine, as labels of shape (levels, rows). One of
+        them is ``labels_``, with clusters for any noise too.
+    tree_
+        A structured array with a row for each cluster of each level: ``level``, ``cluster``,
+        ``parent`` (a cluster of the level before, or -1), ``size`` and ``support``.
     probabilities_
         Each row's `membership` of its cluster.
     """
@@ -95,7 +101,10 @@ class AutoCluster(AutoClusterMethod, _WeightedClusterer):
 
 
 class Leiden(LeidenMethod, _WeightedClusterer):
-    """`nnclust.leiden` as an estimator, with the same parameters."""
+    """`nnclust.leiden` as an estimator, with the same parameters.
+
+    ``support_`` says how well each community would come back in a random 90% of the rows.
+    """
 
 
 class Butina(ButinaMethod, _WeightedClusterer):

@@ -24,11 +24,12 @@ class LeidenMethod(Method, ApproximateOptions):
 
     def _fit(self, X: Any, sample_weight: ArrayLike | None = None) -> Fit:
         weights = as_weights(sample_weight)
-        return Fit(self._at_each(X, [self.resolution], weights)[0], vote(weights), {})
+        [(labels, support)] = self._at_each(X, [self.resolution], weights)
+        return Fit(labels, vote(weights), {"support": support})
 
     def _at_each(
         self, X: Any, resolutions: Iterable[Any], weights: NDArray[np.float64] | None
-    ) -> Labels:
+    ) -> list[tuple[Labels, NDArray[np.float64]]]:
         if isinstance(self.k, float):  # other libraries take the resolution in its place
             raise InputTypeError(
                 f"k={self.k} must be an integer; for a resolution, pass resolution={self.k}",
@@ -64,8 +65,8 @@ def leiden(
     """
     method, weights = LeidenMethod(k, **options), as_weights(sample_weight)
     if isinstance(resolution, Iterable) and not isinstance(resolution, str):
-        return method._at_each(X, resolution, weights)
-    return method._at_each(X, [resolution], weights).reshape(-1)
+        return np.stack([labels for labels, _ in method._at_each(X, resolution, weights)])
+    return method._at_each(X, [resolution], weights)[0][0]
 
 
 def leiden_graph(

@@ -1,8 +1,9 @@
 // Clustering with nothing to tune. docs/auto-cluster.md explains the method.
 #pragma once
 
-#include <nnclust/cluster/auto/cuts.hpp>
+#include <nnclust/cluster/auto/levels.hpp>
 #include <nnclust/cluster/membership.hpp>
+#include <nnclust/graph/support.hpp>
 #include <vector>
 
 namespace nnclust {
@@ -13,6 +14,21 @@ struct AutoClusterOptions : WeightedOptions {
   bool noise = false;  ///< Label -1 the rows that are too weakly tied to any cluster.
   /// Smaller clusters join a neighbour or, with `noise` and no count, become noise.
   Index min_cluster_size = 1;
+};
+
+/// A cluster of one level.
+struct LevelCluster {
+  Index level = 0;
+  Index cluster = 0;
+  Index parent = kNone;  ///< The cluster that holds it in the level before.
+  Index size = 0;        ///< In rows, by their weights, with any that are noise.
+  double support = 0;
+};
+
+/// The labels are those of one of the levels, apart from any noise.
+struct ClusterLevels : SupportedClusters {
+  std::vector<Labels> levels;      ///< Up to eight, coarse to fine. Each splits the one before it.
+  std::vector<LevelCluster> tree;  ///< By level, then cluster.
 };
 
 namespace detail {
@@ -38,23 +54,34 @@ class AutoClustering {
       : graph_(std::move(graph)), n_clusters_(n_clusters), options_(options), run_(run) {
     check_count(n_clusters.value_or(1), graph_.size);
     tree_ = TreeBuilder(graph_, run_).build(n_clusters.value_or(1));
+    run_.begin_stage("refining");
+    cut_ = cut_tree();
+    run_.end_stage();
   }
 
   /// With `noise`, it fills in `test`, unless that is null.
   Labels labels(NoiseTest* test = nullptr) {
-    const Index least = options_.min_cluster_size;
-    run_.begin_stage("refining");
-    Labels result = labels_of(n_clusters_                    ? to_count(*n_clusters_)
-                              : least == 1 || options_.noise ? unaided()
-                                                             : cutter().unaided(least));
-    run_.end_stage();
+    Labels result = relabel(by_row(graph_, cut_.clusters.of, run_));
     return options_.noise ? without_noise(result, test) : result;
   }
 
-  std::vector<Labels> levels() {
-    std::vector<Labels> result;
-    for (const Grouping& level : cutter().levels(unaided())) result.push_back(labels_of(level));
-    return result;
+  /// Of what `labels` returned.
+  SupportedClusters with_support(Labels labels) {
+    cut_.clusters = numbered_as(labels, std::move(cut_.clusters), graph_);
+    std::vector<double> support = support_of(tree_.graph, cut_.clusters, tree_.dimension, run_);
+    support.resize(*std::max_element(labels.begin(), labels.end()) + 1);
+    return {std::move(labels), std::move(support)};
+  }
+
+  /// After `with_support`, whose numbers the cut's own level keeps.
+  void add_levels(ClusterLevels& result) {
+    Grouping above;
+    for (Grouping& level : LevelMaker(tree_, graph_, run_).around(cut_)) {
+      if (level.count != cut_.clusters.count) level = numbered_as({}, std::move(level), graph_);
+      add_nodes(level, above, static_cast<Index>(result.levels.size()), result.tree);
+      result.levels.push_back(by_row(graph_, level.of, run_));
+      above = std::move(level);
+    }
   }
 
   Memberships memberships(const Labels& labels) {
@@ -62,18 +89,27 @@ class AutoClustering {
   }
 
  private:
-  TreeCutter cutter() { return {tree_, graph_, run_}; }
-  Labels labels_of(const Grouping& clusters) { return relabel(by_row(graph_, clusters.of, run_)); }
-
-  const Grouping& unaided() {
-    if (!unaided_) unaided_ = cutter().unaided(1);
-    return *unaided_;
+  void add_nodes(const Grouping& level, const Grouping& above, Index number,
+                 std::vector<LevelCluster>& nodes) {
+    const std::size_t first = nodes.size();
+    for (const double support : support_of(tree_.graph, level, tree_.dimension, run_))
+      nodes.push_back({number, static_cast<Index>(nodes.size() - first), kNone, 0, support});
+    const std::vector<double>& weights = options_.sample_weight;
+    for (std::size_t row = 0; row < graph_.rows; ++row) {
+      const Index vertex = graph_.vertex(row);
+      if (vertex == kNone) continue;
+      LevelCluster& node = nodes[first + level.of[vertex]];
+      node.size += weights.empty() ? 1 : static_cast<Index>(weights[row]);
+      node.parent = number > 0 ? above.of[vertex] : kNone;
+    }
   }
 
-  Grouping to_count(Index n_clusters) {
-    std::optional<Grouping> found = cutter().to_count(n_clusters, options_.min_cluster_size);
+  TreeCut cut_tree() const {
+    const TreeCutter cutter(tree_, graph_, run_);
+    if (!n_clusters_) return cutter.unaided(options_.noise ? 1 : options_.min_cluster_size);
+    std::optional<TreeCut> found = cutter.to_count(*n_clusters_, options_.min_cluster_size);
     if (!found) {
-      reject("there are no ", n_clusters, " clusters of ", options_.min_cluster_size,
+      reject("there are no ", *n_clusters_, " clusters of ", options_.min_cluster_size,
              " or more rows; lower n_clusters or min_cluster_size");
     }
     return std::move(*found);
@@ -121,7 +157,7 @@ class AutoClustering {
   const AutoClusterOptions& options_;
   Run& run_;
   ClusterTree tree_;
-  std::optional<Grouping> unaided_;
+  TreeCut cut_;
 };
 
 template <class Input>
@@ -143,12 +179,22 @@ Labels auto_cluster(const Input& input, std::optional<Index> n_clusters = {},
   return detail::auto_clustering(input, n_clusters, options, run).labels();
 }
 
+/// `auto_cluster`, with the support of each cluster, and coarser and finer clusters around them.
+template <class Input>
+ClusterLevels auto_cluster_tree(const Input& input, std::optional<Index> n_clusters = {},
+                                const AutoClusterOptions& options = {}) {
+  detail::Run run(options);
+  detail::AutoClustering clustering = detail::auto_clustering(input, n_clusters, options, run);
+  ClusterLevels result{clustering.with_support(clustering.labels()), {}, {}};
+  clustering.add_levels(result);
+  return result;
+}
+
 /// Up to eight clusterings, coarse to fine. Each splits the clusters of the one before it, and
 /// `auto_cluster(input)` is one of them.
 template <class Input>
 std::vector<Labels> auto_levels(const Input& input, const SearchOptions& options = {}) {
-  detail::Run run(options);
-  return detail::auto_clustering(input, {}, options, run).levels();
+  return auto_cluster_tree(input, {}, options).levels;
 }
 
 }  // namespace nnclust

@@ -3,8 +3,10 @@
 
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/affinity.hpp>
+#include <nnclust/graph/density.hpp>
 #include <nnclust/graph/import.hpp>
 #include <nnclust/graph/leiden.hpp>
+#include <nnclust/graph/support.hpp>
 #include <nnclust/neighbors/weighted.hpp>
 
 namespace nnclust {
@@ -16,24 +18,29 @@ inline void check_resolution(double resolution) {
 }
 
 /// `graph` is a `weighted_graph`.
-inline std::vector<Labels> communities_of(NeighborGraph graph,
-                                          const std::vector<double>& resolutions, Run& run) {
-  const FineGraph affinities = Affinities(graph, nullptr, run).take_graph();
+inline std::vector<SupportedClusters> communities_of(NeighborGraph graph,
+                                                     const std::vector<double>& resolutions,
+                                                     Run& run) {
+  const double dimension = local_dimension(spreads_of(graph, run));
+  const FineGraph affinities = Affinities(graph, nullptr, run).graph();
   graph.set_lists(graph.size, 0, nullptr);  // only the rows' vertices are still needed
-  std::vector<Labels> result;
+  std::vector<SupportedClusters> result;
   result.reserve(resolutions.size());
-  for (const double resolution : resolutions)
-    result.push_back(relabel(by_row(graph, find_communities(affinities, resolution, run).of, run)));
+  for (const double resolution : resolutions) {
+    const Grouping found = numbered_as({}, vote_on_communities(affinities, resolution, run), graph);
+    result.push_back({by_row(graph, found.of, run), support_of(affinities, found, dimension, run)});
+  }
   return result;
 }
 
 }  // namespace detail
 
-/// `leiden` at each of the resolutions, from one search and one graph.
+/// `leiden` at each of the resolutions, from one search and one graph, with each community's
+/// support.
 template <class Input>
-std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
-                                   const std::vector<double>& resolutions,
-                                   const WeightedOptions& options = {}) {
+std::vector<SupportedClusters> leiden_with_support(const Input& input, std::optional<Index> k,
+                                                   const std::vector<double>& resolutions,
+                                                   const WeightedOptions& options = {}) {
   using namespace detail;
   for (const double resolution : resolutions) check_resolution(resolution);
   Run run(options);
@@ -48,6 +55,17 @@ std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
     return weighted_graph(source, search.sample_weight, run);
   };
   return communities_of(graph(), resolutions, run);
+}
+
+/// Likewise, the labels alone.
+template <class Input>
+std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
+                                   const std::vector<double>& resolutions,
+                                   const WeightedOptions& options = {}) {
+  std::vector<Labels> result;
+  for (SupportedClusters& found : leiden_with_support(input, k, resolutions, options))
+    result.push_back(std::move(found.labels));
+  return result;
 }
 
 /// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything

@@ -12,6 +12,9 @@
 
 namespace nnclust::detail {
 
+/// About the sum of the normalised weights at a vertex.
+inline constexpr double kRowVolume = 1 << 20;
+
 /// One over the root of each position in a list, then 0 for a row that is not in it.
 inline std::vector<double> position_weights(std::size_t k) {
   std::vector<double> weights(k + 1, 0);
@@ -24,7 +27,7 @@ struct Affinity {
   std::uint32_t weight : 16;   ///< The contact times the squared Jaccard overlap; 0 for no edge.
   std::uint32_t contact : 14;  ///< Less for later positions, across a gap, and for unlike radii.
   std::uint32_t is_mutual : 1;
-  std::uint32_t is_close : 1;  ///< Each has the other in the first 60% of its list.
+  std::uint32_t is_close : 1;  ///< Each has the other in the first kCloseShare of its list.
 };
 
 class Affinities {
@@ -34,7 +37,7 @@ class Affinities {
       : lists_(lists),
         run_(run),
         entries_(lists.size * lists.k),
-        degrees_(lists.size),
+        edge_counts_(lists.size),
         scales_(lists.size) {
     weigh_pairs(radii);
     sum_degrees();
@@ -56,16 +59,13 @@ class Affinities {
                                           static_cast<float>(affinity.weight));
   }
 
-  /// Once only.
-  FineGraph take_graph() {
+  FineGraph graph() const {
     FineGraph graph{
         {}, Buffer<std::int64_t>(lists_.size), vertex_keys(lists_, run_), sizes_of(lists_)};
     graph.starts.resize(lists_.size + 1);
     graph.starts[0] = 0;
     for (std::size_t vertex = 0; vertex < lists_.size; ++vertex)
-      graph.starts[vertex + 1] =
-          graph.starts[vertex] + degrees_[vertex].edges.load(std::memory_order_relaxed);
-    Buffer<Degree>().swap(degrees_);
+      graph.starts[vertex + 1] = graph.starts[vertex] + edge_counts_[vertex];
     graph.indices.resize(graph.starts.back());
     graph.weights.resize(graph.starts.back());
 
@@ -95,9 +95,6 @@ class Affinities {
  private:
   static constexpr double kWeightUnit = 1 << 14;
   static constexpr double kContactUnit = 1 << 12;
-  static constexpr double kDegreeUnit = 1 << 20;
-  /// A pair that keeps less of its contact, at some 40 radii, has no edge.
-  static constexpr double kWidestGap = 1e-4;
 
   struct Degree {
     std::atomic<std::int64_t> edges, weight;
@@ -105,7 +102,8 @@ class Affinities {
 
   void weigh_pairs(const double* radii) {
     const std::size_t k = lists_.k;
-    const std::size_t close = divide_up(3 * k, 5);
+    const std::size_t close =
+        static_cast<std::size_t>(std::ceil(kCloseShare * static_cast<double>(k)));
     const Weigher jaccard(lists_, Weight::jaccard, run_);
     const std::vector<double> by_position = position_weights(k);
     const CoreDistances cores(lists_, run_);
@@ -163,32 +161,34 @@ class Affinities {
 
   void sum_degrees() {
     constexpr auto kRelaxed = std::memory_order_relaxed;
+    Buffer<Degree> degrees(lists_.size);
     run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
       std::int64_t edges = 0, weight = 0;
       for_each_listed(static_cast<Index>(vertex), [&](Index /*other*/, Affinity affinity) {
         ++edges;
         weight += affinity.weight;
       });
-      degrees_[vertex].edges.store(edges, kRelaxed);
-      degrees_[vertex].weight.store(weight, kRelaxed);
+      degrees[vertex].edges.store(edges, kRelaxed);
+      degrees[vertex].weight.store(weight, kRelaxed);
     });
     run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
       for_each_listed(static_cast<Index>(vertex), [&](Index other, Affinity affinity) {
         if (affinity.is_mutual) return;
-        degrees_[other].edges.fetch_add(1, kRelaxed);
-        degrees_[other].weight.fetch_add(affinity.weight, kRelaxed);
+        degrees[other].edges.fetch_add(1, kRelaxed);
+        degrees[other].weight.fetch_add(affinity.weight, kRelaxed);
       });
     });
     run_.for_each(lists_.size, kLightGrain, [&](std::size_t vertex) {
-      const auto degree = static_cast<double>(degrees_[vertex].weight.load(kRelaxed));
-      scales_[vertex] = static_cast<float>(std::sqrt(kDegreeUnit / std::max(degree, 1.0)));
+      const auto degree = static_cast<double>(degrees[vertex].weight.load(kRelaxed));
+      edge_counts_[vertex] = static_cast<Index>(degrees[vertex].edges.load(kRelaxed));
+      scales_[vertex] = static_cast<float>(std::sqrt(kRowVolume / std::max(degree, 1.0)));
     });
   }
 
   const NeighborGraph& lists_;
   Run& run_;
   Buffer<Affinity> entries_;  ///< For each entry of each list.
-  Buffer<Degree> degrees_;
+  Buffer<Index> edge_counts_;
   Buffer<float> scales_;
 };
 

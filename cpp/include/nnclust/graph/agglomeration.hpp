@@ -13,15 +13,15 @@ namespace nnclust::detail {
 /// Sums over the edges between two clusters.
 struct Cut {
   double weight = 0;
-  double breadth = 0;  ///< The number of edges, in whatever way the score counts them.
-  double moment = 0;   ///< Each edge's breadth times a value that the score wants the mean of.
-  double shared = 0;   ///< Each edge's breadth times the squared Jaccard overlap of its lists.
+  double contact = 0;    ///< The number of edges, in whatever way the score counts them.
+  double log_radii = 0;  ///< Each edge's contact times the sum of the log radii at its ends.
+  double overlap = 0;    ///< Each edge's contact times the squared Jaccard overlap of its lists.
 
   Cut& operator+=(const Cut& other) {
     weight += other.weight;
-    breadth += other.breadth;
-    moment += other.moment;
-    shared += other.shared;
+    contact += other.contact;
+    log_radii += other.log_radii;
+    overlap += other.overlap;
     return *this;
   }
 };
@@ -29,7 +29,6 @@ struct Cut {
 /// After it, `a` stands for both.
 struct Merge {
   Index a, b;
-  double cut = 0;  ///< The weight between them.
 };
 
 /// The rating of a pair that must not merge as it stands.
@@ -59,7 +58,12 @@ class Agglomeration {
         links_[b].push_back({static_cast<Index>(a), cut});
       });
     }
-    for (std::size_t cluster = 0; cluster < graph.size(); ++cluster)
+    rate_again();
+  }
+
+  /// For when the score has changed its mind about pairs that it had refused.
+  void rate_again() {
+    for (std::size_t cluster = 0; cluster < links_.size(); ++cluster)
       propose(static_cast<Index>(cluster));
   }
 
@@ -82,7 +86,7 @@ class Agglomeration {
       links_[a].insert(links_[a].end(), links_[b].begin(), links_[b].end());
       std::vector<Neighbor>().swap(links_[b]);
       propose(a);
-      return Merge{a, b, best.cut.weight};
+      return Merge{a, b};
     }
     return std::nullopt;
   }

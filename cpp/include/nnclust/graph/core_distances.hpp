@@ -2,13 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/core/tuning.hpp>
 #include <nnclust/neighbors/graph.hpp>
 #include <vector>
 
 namespace nnclust::detail {
-
-/// The fewest rows that can show a density of their own, and so be cut off by a gap.
-inline constexpr std::size_t kSmallestGroup = 6;
 
 /// How far each vertex must look to find the smallest group.
 class CoreDistances {
@@ -30,9 +28,6 @@ class CoreDistances {
   }
 
  private:
-  /// A stack has no edges inside it to hold it together, so even this narrow a gap cuts it off.
-  static constexpr double kStackGap = 4;
-
   /// A stack outweighs the usual vertex around it by the smallest group. Marks the stacks and the
   /// vertices next to them, whose cores become those of their surroundings.
   void find_stacks(const NeighborGraph& lists, Run& run) {

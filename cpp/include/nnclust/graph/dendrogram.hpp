@@ -25,8 +25,7 @@ struct Dendrogram {
     Buffer<Index> lowest(clusters.count);
     for (std::size_t leaf = leaves; leaf-- > 0;)
       lowest[clusters.of[leaf]] = static_cast<Index>(leaf);
-    for (const Merge& merge : later)
-      merges.push_back({lowest[merge.a], lowest[merge.b], merge.cut});
+    for (const Merge& merge : later) merges.push_back({lowest[merge.a], lowest[merge.b]});
   }
 };
 

@@ -1,7 +1,7 @@
 // Traag, Waltman and van Eck (2019): move vertices, refine the communities, coarsen, and repeat.
 #pragma once
 
-#include <nnclust/graph/local_moves.hpp>
+#include <nnclust/graph/ensemble.hpp>
 
 namespace nnclust::detail {
 
@@ -12,7 +12,6 @@ Grouping improve(const WeightedGraph<W>& graph, Grouping communities, const Move
                  Run& run) {
   // Coarser levels finish the work, so a level need not converge on the way down.
   constexpr int kPassesDown = 2;
-  constexpr int kPassesUp = 20;
   communities = LocalMoves<W>(graph, std::move(communities), rules, run).settle(kPassesDown);
   const MoveRules inside{rules.resolution, 0, communities.of.data()};
   Grouping pieces = LocalMoves<W>(graph, singletons(graph.size()), inside, run).pair_off();
@@ -28,7 +27,7 @@ Grouping improve(const WeightedGraph<W>& graph, Grouping communities, const Move
     });
     communities = compose(std::move(pieces), of_pieces);
   }
-  return LocalMoves<W>(graph, std::move(communities), rules, run).settle(kPassesUp);
+  return LocalMoves<W>(graph, std::move(communities), rules, run).settle(kSettlingPasses);
 }
 
 /// Every community is connected.
@@ -38,6 +37,28 @@ inline Grouping find_communities(const FineGraph& graph, double resolution, Run&
   Grouping connected = connected_pieces(graph, found, run);
   run.end_stage();
   return connected;
+}
+
+/// As `find_communities`, but steadier, since it starts from the borders that most runs draw.
+inline Grouping vote_on_communities(const FineGraph& graph, double resolution, Run& run) {
+  Louvain seeds = small_communities(graph, resolution, run);
+  const Ensemble ensemble(seeds.graph, {resolution}, run);
+  run.begin_stage("finding communities");
+  // An edge that half of the runs cut keeps its weight, so the resolution keeps its meaning.
+  CoarseGraph& voted = seeds.graph;
+  run.for_each(
+      voted.size(), row_grain(kRuns * voted.indices.size() / voted.size()), [&](std::size_t seed) {
+        for (auto at = voted.starts[seed]; at < voted.starts[seed + 1]; ++at) {
+          const double together = ensemble.together(static_cast<Index>(seed), voted.indices[at]);
+          voted.weights[at] = std::llround(2 * together * static_cast<double>(voted.weights[at]));
+        }
+      });
+  const MoveRules rules{resolution};
+  Grouping found =
+      compose(std::move(seeds.groups), improve(voted, singletons(voted.size()), rules, run));
+  found = connected_pieces(graph, improve(graph, std::move(found), rules, run), run);
+  run.end_stage();
+  return found;
 }
 
 }  // namespace nnclust::detail

@@ -9,12 +9,16 @@
 
 namespace nnclust::detail {
 
+/// Enough for moves to die down.
+inline constexpr int kSettlingPasses = 20;
+
 struct MoveRules {
   double resolution = 1;
   /// If not 0, no community appears, and none shrinks to fewer rows.
   Index least_rows = 0;
   /// If not null, a group for each vertex; it joins only communities of its own group.
   const Index* within = nullptr;
+  std::uint64_t salt = 0;  ///< Another gives another order of visits.
 };
 
 /// Vertices go in batches drawn by their keys. A batch decides in parallel against the state before
@@ -50,7 +54,9 @@ class LocalMoves {
   /// Each pass visits the vertices that saw a neighbour move in the one before.
   Grouping settle(int passes) && {
     wake_where([&](Index vertex) { return has_spares() || is_on_border(vertex); });
-    for (int pass = 0; pass < passes && sweep<false>(pass); ++pass) {
+    for (int pass = 0; pass < passes; ++pass) {
+      is_last_pass_ = pass + 1 == passes;
+      if (!sweep<false>(pass)) break;
     }
     return number_by_appearance(std::move(of_));
   }
@@ -107,7 +113,7 @@ class LocalMoves {
   /// Returns whether any vertex moved.
   template <bool kPairs>
   bool sweep(int pass) {
-    salt_ = scramble(pass);
+    salt_ = scramble((rules_.salt << 32) + pass);
     Buffer<Index> awake;
     awake.reserve(graph_.size());
     for (Index vertex = 0; vertex < static_cast<Index>(graph_.size()); ++vertex) {
@@ -203,7 +209,7 @@ class LocalMoves {
       best = other_gain > best_gain ? *other : best;
       best_gain = std::max(best_gain, other_gain);
     }
-    if (kPairs || best == kNone) return best;
+    if (kPairs || is_last_pass_ || best == kNone) return best;
     graph_.for_each_edge(vertex, [&](Index other, std::int64_t /*weight*/) {
       is_awake_[of_[other] == best ? vertex : other].store(true, std::memory_order_relaxed);
     });
@@ -265,6 +271,7 @@ class LocalMoves {
   double per_volume_;
   std::uint64_t salt_ = 0;
   bool has_moved_ = false;
+  bool is_last_pass_ = false;
   Buffer<Index> of_;
   Buffer<Community> communities_;
   Buffer<std::uint64_t> keys_;  ///< Of the communities, for ties.

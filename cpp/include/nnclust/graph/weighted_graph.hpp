@@ -16,6 +16,7 @@ struct WeightedGraph : Graph<W> {
 };
 
 using FineGraph = WeightedGraph<std::uint32_t>;
+using CoarseGraph = WeightedGraph<std::int64_t>;
 
 template <class Sum, class W>
 WeightedGraph<Sum> coarsen(const WeightedGraph<W>& graph, const Grouping& groups, Run& run) {

@@ -2,17 +2,12 @@
 // mislead.
 #pragma once
 
+#include <nnclust/core/tuning.hpp>
 #include <nnclust/neighbors/near_copies.hpp>
 #include <nnclust/neighbors/rounded_columns.hpp>
 #include <nnclust/neighbors/source.hpp>
 
 namespace nnclust::detail {
-
-/// 3 ln n + 1, but no more than a third of the rows, or than 20: longer lists blur small clusters.
-inline Index affinity_k(std::size_t rows) {
-  const auto n = static_cast<double>(std::max<std::size_t>(rows, 2));
-  return static_cast<Index>(std::min({std::round(3 * std::log(n)) + 1, std::ceil(n / 3), 20.0}));
-}
 
 inline double total_distance(const Lists& lists, std::size_t vertex) {
   double sum = 0;
