@@ -38,6 +38,17 @@ def test_commands(run, tmp_path, arguments, expected):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(("command", "estimator"), [("auto", "AutoCluster"), ("leiden", "Leiden")])
+def test_the_support_is_printed_and_written(run, command, estimator):
+    model = getattr(nnclust, estimator)().fit(X)
+    rows, notes = run(CLEAN, command, "--with", "support")
+    largest = np.bincount(model.labels_).argmax()
+    assert f"largest cluster first: {model.support_[largest]:.2f} (#{largest})" in notes
+    np.testing.assert_allclose(
+        [float(row["support"]) for row in rows], model.support_[model.labels_]
+    )
+
+
 def test_map_points(run):
     towns = "lon,lat\n10.0,70\n10.6,70\n20,50\n"
     command = ["diameter", "--metric", "haversine", "--degrees", "--diameter"]

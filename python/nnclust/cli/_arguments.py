@@ -4,6 +4,7 @@ import argparse
 import codecs
 import inspect
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -72,10 +73,10 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
-def _details(text: str) -> list[str]:
-    names = list(DETAILS) if text.lower() == "all" else _names(text.lower())
-    if not set(names) <= set(DETAILS):
-        raise argparse.ArgumentTypeError(f"{text!r} is not all, or some of {', '.join(DETAILS)}")
+def _details(known: tuple[str, ...], text: str) -> list[str]:
+    names = list(known) if text.lower() == "all" else _names(text.lower())
+    if not set(names) <= set(known):
+        raise argparse.ArgumentTypeError(f"{text!r} is not all, or some of {', '.join(known)}")
     return names
 
 
@@ -115,7 +116,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
             )
         option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
         writes_labels = inspect.isclass(function)
-        _add_file_options(own, writes_labels)
+        has_support = function in (AutoClusterMethod, LeidenMethod)
+        details = (*DETAILS, "support") if has_support else DETAILS
+        _add_file_options(own, details if writes_labels else ())
         own.set_defaults(predict=None, details=None)
         if writes_labels:
             own.add_argument(
@@ -211,7 +214,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def _add_file_options(parser: argparse.ArgumentParser, writes_labels: bool) -> None:
+def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...]) -> None:
     reading = parser.add_argument_group("input").add_argument
     reading("file", type=Path, help="CSV, TSV, SMILES, SDF or FPS (gzipped too), Parquet or .npy")
     reading(
@@ -258,14 +261,14 @@ def _add_file_options(parser: argparse.ArgumentParser, writes_labels: bool) -> N
     )
     writing = parser.add_argument_group("output").add_argument
     writing("-o", "--output", type=Path, metavar="FILE", help="standard output by default")
-    if writes_labels:
+    if details:
         writing(
             "--with",
             dest="details",
-            type=_details,
+            type=partial(_details, details),
             action="extend",
             metavar="A,B",
-            help=f"more columns: all, or some of {', '.join(DETAILS)}",
+            help=f"more columns: all, or some of {', '.join(details)}",
         )
     writing("--keep-columns", action="store_true", help="copy the columns that are not features")
     writing("--plot", type=Path, metavar="FILE", help="save a picture, such as clusters.png")

@@ -61,6 +61,8 @@ class _Command:
         with self._rows_of(self.data) as X:
             fit, predictor = method._fit_to_predict(X) if self.queries else (method._fit(X), None)
         self._note_thresholds(fit)
+        if len(fit.found.get("support", ())):
+            self.data.notes.append(_support_note(fit.labels, fit.found["support"]))
         labels = fit.labels
         if self.queries and predictor:
             print(
@@ -141,6 +143,16 @@ class _Command:
             X = shown.X if keeps_units else self.scale(shown.X)
             self.picture.draw_rows(X, labels, shown.columns, self.metric, layout)
         print(*shown.notes, summary, sep="\n", file=sys.stderr)
+
+
+def _support_note(labels: Labels, support: NDArray[np.float64], most: int = 10) -> str:
+    largest_first = np.argsort(-np.bincount(labels + 1)[1:], kind="stable")
+    note = "support, from 0 to 1, largest cluster first: " + ", ".join(
+        f"{support[cluster]:.2f} (#{cluster})" for cluster in largest_first[:most]
+    )
+    if len(rest := support[largest_first[most:]]):
+        note += f"; the other {len(rest):,}: {rest.min():.2f} to {rest.max():.2f} (--with support)"
+    return note
 
 
 def _summary(labels: Labels) -> str:

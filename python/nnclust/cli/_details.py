@@ -30,6 +30,7 @@ class Details:
         """The named columns for `shown`: the data if Q is None, else the file whose rows are Q."""
         of_rows = {
             "size": lambda: numerals(np.bincount(self._fit.labels + 1, minlength=2)[1:])[labels],
+            "support": lambda: _decimals(np.append(self._fit.found["support"], 0))[labels],
             "representative": lambda: self._names()[labels],
             "distance": lambda: _decimals(self._distances(Q, labels)),
             "membership": lambda: _decimals(
