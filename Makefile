@@ -52,6 +52,7 @@ bench: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 
 scores: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	$(BIN)/python bench/scores.py $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
+	$(BIN)/python bench/stability.py $(if $(WIDE),--wide $(WIDE))
 
 $(VENV)/pip:
 	$(PYTHON) -m venv $(VENV)

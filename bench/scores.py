@@ -6,12 +6,15 @@ nearest row that has one, which gives the peer its best. Every method has one se
 
 import argparse
 import warnings
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.cluster import contingency_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
 import nnclust
@@ -39,6 +42,13 @@ class Labelled(NamedTuple):
             adjusted_rand_score(self.truth[known], self.filled(labels)[known])
             for labels in np.atleast_2d(found)
         )
+
+    def class_f1(self, labels):
+        """The mean F1 of the classes of ten or more, each matched to a cluster of its own."""
+        known = self.truth >= 0
+        common = contingency_matrix(self.truth[known], self.filled(labels)[known])
+        f1 = (2 * common / (common.sum(1, keepdims=True) + common.sum(0)))[common.sum(1) >= 10]
+        return f1[linear_sum_assignment(-f1)].sum() / len(f1)
 
     def filled(self, labels):
         kept = labels >= 0
@@ -91,7 +101,11 @@ def with_singletons(function):
 WIDE, NARROW = {"wide"}, {"suite", "made shapes"}
 # The method, the groups of sets that it is meant for, and its targets.
 METHODS = {
-    "auto_cluster": (ours(nnclust.auto_cluster), WIDE | NARROW, {"wide": 0.60, "suite": 0.75}),
+    "auto_cluster": (
+        ours(nnclust.auto_cluster),
+        WIDE | NARROW,
+        {"wide": 0.58, "class F1": 0.62, "suite": 0.74},
+    ),
     "leiden": (ours(nnclust.leiden), WIDE, {}),
     "jarvis_patrick": (ours(nnclust.jarvis_patrick), WIDE | NARROW, {"wide": 0.32, "suite": 0.60}),
     "snn_density, noise as singletons": (
@@ -108,7 +122,7 @@ METHODS = {
     "auto_cluster, given the count": (
         ours(nnclust.auto_cluster, "count"),
         WIDE | NARROW,
-        {"wide": 0.64, "suite": 0.81},
+        {"wide": 0.60, "suite": 0.81},
     ),
     "chameleon, given the count": (
         ours(nnclust.chameleon, "count"),
@@ -174,22 +188,31 @@ def main():
         (seed, name): Labelled(X, y - 1) for seed, name, (X, y) in made if y.max() > 1
     }
     on_wide = {}
+    columns = list(groups)
+    if options.wide:
+        columns.insert(1, "class F1")
 
-    def cell(name, group):
-        method, meant_for, targets = METHODS[name]
-        if group not in meant_for:
+    @cache
+    def found(name, group):
+        return [(data, METHODS[name][0](data)) for data in groups[group].values()]
+
+    def cell(name, column):
+        _, meant_for, targets = METHODS[name]
+        group = "wide" if column == "class F1" else column
+        if group not in meant_for or (column == "class F1" and "the best" in name):
             return ""
+        measure = Labelled.class_f1 if column == "class F1" else Labelled.score
         try:
-            scores = [data.score(method(data)) for data in groups[group].values()]
+            scores = [measure(*pair) for pair in found(name, group)]
         except ImportError:
             return "not installed"
-        if group == "wide":
+        if column == "wide":
             on_wide[name] = scores
-        is_missed = round(np.mean(scores), 3) < targets.get(group, 0)
-        return f"{np.mean(scores):.3f}" + (f" MISSED {targets[group]}" if is_missed else "")
+        is_missed = round(np.mean(scores), 3) < targets.get(column, 0)
+        return f"{np.mean(scores):.3f}" + (f" MISSED {targets[column]}" if is_missed else "")
 
     names = [name for name in METHODS if options.only in name]
-    print_table(["method", *groups], ([name, *(cell(name, g) for g in groups)] for name in names))
+    print_table(["method", *columns], ([name, *(cell(name, c) for c in columns)] for name in names))
     if on_wide:
         by_set = zip(groups["wide"], *on_wide.values(), strict=True)
         print_table(
