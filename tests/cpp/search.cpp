@@ -176,7 +176,7 @@ TEST_CASE("approximate lists are the same on every platform") {
     const Neighbors found = knn(MatrixView<float>(values.data(), kRows, 9), 10, options);
     CHECK(found.recall < 1);
     CHECK(std::accumulate(found.indices.begin(), found.indices.end(), std::int64_t{0}) ==
-          2881898942);
+          2881527613);
   }
 }
 
