@@ -215,3 +215,9 @@ def test_the_estimator_keeps_the_levels_and_the_membership():
 
 def test_two_stacks_are_two_clusters():
     assert auto_cluster(np.tile([[1.0], [2.0]], (500, 1))).tolist() == [0, 1] * 500
+
+
+def test_a_count_far_below_the_number_of_islands_has_levels(rng):
+    X = np.repeat(rng.normal(size=(200, 3)) * 1000, 30, axis=0) + rng.normal(size=(6000, 3))
+    counts = nnclust.AutoCluster(2).fit(X).levels_.max(axis=1) + 1
+    assert counts[:2].tolist() == [2, 200]

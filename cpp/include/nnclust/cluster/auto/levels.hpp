@@ -7,6 +7,9 @@
 
 namespace nnclust::detail {
 
+inline constexpr std::size_t kMostLevels = 8;
+inline constexpr std::size_t kMostCoarserLevels = 3;
+
 class LevelMaker {
  public:
   LevelMaker(const ClusterTree& tree, const NeighborGraph& lists, Run& run)
@@ -15,13 +18,13 @@ class LevelMaker {
   /// Nested, coarse to fine, with the cut among them. Their numbers grow by
   /// half from one to the next.
   std::vector<Grouping> around(const TreeCut& cut) const {
-    constexpr std::size_t kMostLevels = 8;
-    constexpr std::size_t kMostCoarser = 3;
-    std::vector<Grouping> levels = coarser_than(cut, kMostCoarser);
+    std::vector<Grouping> levels = coarser_than(cut, kMostCoarserLevels);
     levels.push_back(cut.clusters);
     std::size_t count = cut.clusters.count;
     while (levels.size() < kMostLevels && count < tree_.seeds.count) {
-      count = std::min(tree_.seeds.count, divide_up(3 * count, 2));
+      // A count can have merged parts that no edge joins, which the tree never does.
+      const std::size_t components = tree_.seeds.count - tree_.dendrogram.merges.size();
+      count = std::clamp(divide_up(3 * count, 2), components, tree_.seeds.count);
       Grouping finer = split(levels.back(), tree_.seeds.count - count);
       if (finer.count > levels.back().count) levels.push_back(std::move(finer));
     }
