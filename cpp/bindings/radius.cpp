@@ -1,6 +1,7 @@
 // What works by a distance, and not by a number of neighbours.
 #include <nnclust/cluster/butina.hpp>
 #include <nnclust/cluster/dbscan.hpp>
+#include <nnclust/cluster/folds.hpp>
 #include <nnclust/cluster/maxmin.hpp>
 #include <nnclust/neighbors/radius_neighbors.hpp>
 
@@ -49,6 +50,15 @@ void bind_radius(py::module_& module) {
                });
                return py::make_tuple(to_int64(found.labels), to_int64(found.cores));
              });
+  module.def("deal_groups", [](const Array<Index>& groups, const Array<Index>& strata,
+                               const std::vector<Index>& quotas, const SearchOptions& options) {
+    const Labels group_of = to_labels(groups);
+    const Labels stratum_of = to_labels(strata);
+    return labels_from([&] {
+      detail::Run run(options);
+      return detail::FoldDealer(group_of, stratum_of, quotas, run).deal();
+    });
+  });
   module.def("maxmin", [](const Source& data, Index n_picks, const std::vector<Index>& first,
                           const SearchOptions& options) {
     return labels_from([&] { return maxmin(data, n_picks, first, options); });

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._chem.molecules import Molecules, read_molecules
-from ._chem.split import split
+from ._chem.split import folds, split
 from ._cluster.auto import auto_cluster, auto_levels, membership
 from ._cluster.butina import butina
 from ._cluster.chameleon import chameleon
@@ -59,6 +59,7 @@ __all__ = [
     "chameleon",
     "dbscan",
     "fixed_diameter",
+    "folds",
     "get_cmake_dir",
     "get_include",
     "jarvis_patrick",
