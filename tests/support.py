@@ -104,3 +104,26 @@ def gaussian_classes(count, size, dim, spread, seed=0):
     return rng.normal(0, spread, (count, dim))[truth] + rng.standard_normal(
         (len(truth), dim)
     ), truth
+
+
+def customers(n, seed=0):
+    """The columns of a table with four segments, and each row's segment."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(0, 4, n)
+
+    def with_gaps(values):
+        return [None if rng.random() < 0.02 else value for value in values.tolist()]
+
+    plans = np.array(["basic", "family", "basic", "gold"])[truth]
+    days = np.array([0, 900, 1000, 100])[truth] + rng.integers(0, 300, n)
+    return {
+        "Customer No": (rng.permutation(10 * n)[:n] + 10_000).tolist(),
+        "age": (np.array([25, 40, 68, 55])[truth] + rng.normal(0, 4, n)).round(1).tolist(),
+        "income": with_gaps(
+            (np.array([2e4, 6e4, 3e4, 12e4])[truth] * rng.lognormal(0, 0.12, n)).round()
+        ),
+        "plan": with_gaps(np.where(rng.random(n) < 0.05, "trial", plans)),
+        "member": (rng.random(n) < np.array([0.02, 0.98, 0.02, 0.98])[truth]).tolist(),
+        "joined": (np.datetime64("2020-01-01") + days).tolist(),
+        "note": [f"called about order {order}" for order in rng.permutation(n)],
+    }, truth

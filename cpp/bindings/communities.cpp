@@ -1,6 +1,6 @@
 // The clusterings that find communities in a weighted graph.
-#include <nnclust/cluster/auto_cluster.hpp>
 #include <nnclust/cluster/leiden.hpp>
+#include <nnclust/cluster/segments.hpp>
 
 #include "bindings.hpp"
 
@@ -36,20 +36,29 @@ void bind_communities(py::module_& module) {
     return found;
   });
 
-  module.def("auto_levels", [](const Source& source, const SearchOptions& options) {
-    return stacked(without_gil([&] { return auto_levels(source, options); }));
-  });
   module.def("auto_cluster", [](const Source& source, Count n_clusters, bool noise,
                                 Index min_cluster_size, const OptionalArray<double>& weights,
-                                bool wants_levels, const SearchOptions& common) {
+                                const OptionalArray<float>& segments_of, bool wants_levels,
+                                const SearchOptions& common) {
     auto options = weighted<AutoClusterOptions>(common, weights);
     options.noise = noise;
     options.min_cluster_size = min_cluster_size;
+    const auto table = segments_of ? matrix_view("segments_of", *segments_of) : MatrixView<float>();
+    Source rows;
     ClusterLevels found;
     std::vector<double> memberships;
     detail::NoiseTest test;
     without_gil([&] {
       detail::Run run(options);
+      if (segments_of) {
+        const auto graph_of = [&](MatrixView<float> some, const WeightedOptions& search) {
+          rows.input = some;
+          return detail::weighted_graph_of(rows, {}, search, run);
+        };
+        const detail::Segmentation segmentation(table, n_clusters, options, graph_of, run);
+        if (segmentation.is_found()) found = segmentation.result(wants_levels, &test);
+        if (segmentation.is_found()) return;
+      }
       detail::AutoClustering clustering = auto_clustering(source, n_clusters, options, run);
       found = {clustering.with_support(clustering.labels(&test)), {}, {}};
       if (!wants_levels) return;
@@ -66,8 +75,8 @@ void bind_communities(py::module_& module) {
     if (wants_levels) {
       attributes["levels"] = stacked(found.levels);
       attributes["tree"] = to_array(std::move(found.tree));
-      attributes["probabilities"] = to_array(std::move(memberships));
     }
+    if (!memberships.empty()) attributes["probabilities"] = to_array(std::move(memberships));
     return py::make_tuple(to_int64(found.labels), stored, attributes);
   });
   module.def("membership",

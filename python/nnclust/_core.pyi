@@ -189,6 +189,9 @@ def dbscan(
     options: Options,
     /,
 ) -> tuple[_Labels, _Labels]: ...
+def deal_groups(
+    groups: _Indices, strata: _Indices, quotas: list[int], options: Options, /
+) -> _Labels: ...
 def maxmin(data: Source, n_picks: int, first: list[int], options: Options, /) -> _Labels: ...
 def chameleon(
     source: Source,
@@ -207,11 +210,11 @@ def auto_cluster(
     noise: bool,
     min_size: int,
     weights: _Weights,
+    segments_of: _Array | None,
     wants_levels: bool,
     options: Options,
     /,
 ) -> tuple[_Labels, _NoiseTest | None, dict[str, _Array]]: ...
-def auto_levels(source: Source, options: Options, /) -> _Labels: ...
 def membership(source: Source, labels: _Indices, options: Options, /) -> _Floats: ...
 def leiden(
     source: Source, k: _Count, resolutions: list[float], weights: _Weights, options: Options, /

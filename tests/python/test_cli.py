@@ -135,7 +135,7 @@ def test_a_second_file_is_checked_and_kept(run, tmp_path):
         assert message in run(CLEAN, *JP, "--predict", new)[1]
     assert "would be lost" in run(CLEAN, *JP, "--predict", new, "-o", new)[1]
     new.write_text("1.5,2,3\n4,5.5,6\n")
-    assert "shape (3,)" in run(BODY, *JP, "--predict", new)[1]
+    assert "3 columns, but the data has 2" in run(BODY, *JP, "--predict", new)[1]
 
 
 def test_the_commands_that_work_by_a_distance(run, tmp_path):

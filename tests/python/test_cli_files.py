@@ -8,7 +8,7 @@ import pytest
 from sample_table import BODY, CLEAN, EXPECTED, JP, X, beside, labels_of
 
 import nnclust
-from nnclust.cli._fps import parse_fps
+from nnclust.cli._reading.fps import parse_fps
 
 
 def european(text):
@@ -33,6 +33,8 @@ SAME_DATA = {
     "BOM, no header": "\ufeff" + BODY,
     "title": "My points\n\n" + CLEAN,
     "title with a comma": "Points, 2020\n" + beside("n,x,y", range(60)),
+    "title above tabs": "My points\n" + CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
     "padded title": "My points,\n,\n" + CLEAN,
     "title with commas": "Points, as measured, in 2020\n" + european(CLEAN),
     "blank lines": CLEAN.replace("\n", "\n\n  \n"),
@@ -41,14 +43,10 @@ SAME_DATA = {
     "aligned, decimal commas": european(BODY).replace(";", "   "),
     "aligned by tabs": "x\ty\n" + BODY.replace(",", "\t\t"),
     "aligned, with quoted text": beside("name,x,y", ['"New York"'] * 60).replace(",", "  "),
-    "spaces, and a remark": BODY.replace(",", " ").replace("\n", " as seen\n", 3),
-    "spaces, and an empty text": beside("name,x,y", ["a", ""] * 30).replace(",", " "),
     "comments": '# made in 2020, by "us\n% 60 2\n@ legend on\n\n' + CLEAN,
     "comments, no header": "# 60 2\n#1.5,2.5\n" + BODY,
-    "ARFF": "@relation p\n@attribute class {0,1}\n@attribute x real\n@ATTRIBUTE 'y' real\n@data"
-    + beside("", [0, 1] * 30),
     "names that start like comments": "% water,% salt\n" + BODY,
-    "rows that start like comments": beside("", ["#1", "@b", *["c"] * 58]),
+    "rows that start like comments": beside("", ["#1", "@b", *(f"c{i}" for i in range(58))]),
     "mixed line endings": CLEAN.replace("\n", "\r\n", 40).replace("\r\n", "\r", 20),
     "a line break in the header": '"x\n(m)","y\n(m)"\n' + BODY,
     "a stray quote": beside("name,x,y", ['5" pipe'] * 60),
@@ -66,7 +64,7 @@ SAME_DATA = {
     "R row names": beside('"","x","y"', [f'"{i}"' for i in range(1, 61)]),
     "R, short header": beside('"x","y"', [f'"{i}"' for i in range(1, 61)]),
     "named counter": beside("n,x,y", range(1, 61)),
-    "text column": beside("name,x,y", ['"a,\nb"', "#1", *["it's"] * 58]),
+    "text column": beside("name,x,y", ['"a,\nb"', "#1", *(f"it's {i}" for i in range(58))]),
 }
 
 
@@ -95,14 +93,13 @@ def test_other_formats_and_names(run, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN + "\n1.5,oops\n", "line 63, column 'y': 'oops'"),
-        (CLEAN + "1.5,\n", "line 62, column 'y': the cell is empty"),
-        (CLEAN + "1.5\n", "line 62, column 'y': the cell is empty"),
-        ("x,y\nNA,NA\n" + BODY, "line 2, column 'x': 'NA'"),
-        (CLEAN + "inf,2\n", "line 62, column 'x': 'inf'"),
-        (CLEAN + BODY * 50 + "1,#N/A\n", "line 3062, column 'y'"),
-        (european(CLEAN) + "1.234;2\n", "line 62, column 'x': '1.234'"),
-        (beside("price,x,y", ["$5"] * 60), "line 2, column 'price'"),
+        (CLEAN + "\n1.5,oops\n", "line 63, column 'y' is 'oops'"),
+        (CLEAN + "inf,2\n", "line 62, column 'x' is 'inf'"),
+        (european(CLEAN) + "1.25;2\n", "line 62, column 'x' is '1.25'"),
+        ("x;y\n" + "1.234;5\n" * 9, "--decimal"),
+        ("a|b;c\n" + "1|2;3\n" * 9, "--separator"),
+        (BODY.replace(",", " ").replace("\n", " as seen\n", 3), "line 1 has 4 cells"),
+        ("a,b\n" + "b,b\na,a\n" * 9, "--header or --no-header"),
         ("x\ty\n" + "1,234\t5\n" * 9, "--decimal"),
         ("0,1\n" + BODY, "--header or --no-header"),
         ("nan,nan\n" + BODY, "--header or --no-header"),
@@ -115,16 +112,12 @@ def test_other_formats_and_names(run, tmp_path):
         ("x,y\n,\n" + BODY, "line 2 has no values"),
         (CLEAN + ",\n" + BODY, "line 62 has no values"),
         ('x\n1.5\n""\n2.5\n', "line 3 has no values"),
-        ("x;y\n" + "1 234,5;2 345,6\n" * 9, "line 2, column 'x': '1 234,5'"),
-        ("x;y\n" + "1.234,5;2.345,6\n" * 9, "line 2, column 'x': '1.234,5'"),
-        ("1.234,5;2,5\n" + european(BODY), "line 1, column '1': '1.234,5'"),
         (CLEAN + BODY * 50 + "1,5,2\n", "line 3062 has 3 cells"),
         (CLEAN + "1,5,2\n", "line 62 has 3 cells"),
         ("x y z\n" + "1.5  2  3\n" * 9 + "1.5     3\n", "line 11"),
         ("n x y\n" + "a  2.5  3\n" * 9 + "a 11  2  3\n", "line 11 has 4 cells"),
-        ("sepal length  sepal width\n" + BODY.replace(",", "  "), "header has 4 names"),
+        ("sepal length  sepal width\n" + BODY.replace(",", "  "), "has 4 columns"),
         ("x,y,note\n" + BODY.replace("\n", ',"a\n', 1), "line 2 has a quote that is not closed"),
-        ("x,y,z\n" + BODY * 20 + "1,2,3\n", "line 2, column 'z': the cell is empty"),
         ("id,label\n" + "7,1\n" * 9, "--columns"),
         ("", "empty"),
         ("x,y\n1,2.5\n3,4\n", "k=6 does not fit 2 rows"),
@@ -135,6 +128,28 @@ def test_errors_name_the_cause(run, content, message):
     rows, err = run(content)
     assert not rows
     assert message in err
+
+
+@pytest.mark.parametrize("row", ["1.5,", "1.5", "1.5,n/a", "1.5,None", "1.5,#N/A"])
+def test_a_gap_is_a_missing_value_unless_distances_are_in_the_files_units(run, row):
+    expected = nnclust.jarvis_patrick(
+        pl.DataFrame([*X.tolist(), [1.5, None]], ["x", "y"], orient="row"), 6, 4
+    )
+    assert labels_of(run(f"{CLEAN}{row}\n")) == expected.tolist()
+    assert "line 62, column 'y' is missing" in run(f"{CLEAN}{row}\n", "dbscan", "--eps", 1)[1]
+
+
+@pytest.mark.parametrize(
+    ("form", "marks"), [('"${:,.2f}",{}', ",."), ("{:,.2f} €;{}", ".,"), ("{:,.2f};{}", " ,")]
+)
+def test_amounts_are_numbers(run, form, marks):
+    amounts = (X * 1000).round(2)
+    lines = [form.format(*row).translate(str.maketrans(",.", marks)) for row in amounts.tolist()]
+    assert labels_of(run("\n".join(lines))) == nnclust.jarvis_patrick(amounts, 6, 4).tolist()
+
+
+def test_a_separator_can_be_named(run):
+    assert labels_of(run(CLEAN.replace(",", ":"), *JP, "--separator", ":")) == EXPECTED
 
 
 def test_columns_and_ids(run):
@@ -156,8 +171,8 @@ def test_aligned_columns_keep_their_names(run):
 
 def test_labels_are_left_out_unless_asked_for(run):
     table = beside("class,x,y", [0, 900] * 30)
-    assert "a label (see --columns): class" in run(table)[1]
-    assert "columns used: class, x" in run(table, *JP, "--columns", "class,x")[1]
+    assert "left out, label: class" in run(table)[1]
+    assert "scaled number: class, x" in run(table, *JP, "--columns", "class,x")[1]
     assert "columns used: target, x" in run(beside("target,x,y", [0.5] * 60))[1]
 
 
@@ -174,13 +189,14 @@ def test_booleans(run, tmp_path, rng):
     expected = nnclust.jarvis_patrick(bits, 6, 4).tolist()
     frame = pl.DataFrame(bits, list("abcde"))
     frame.write_parquet(tmp_path / "a.parquet")
-    assert labels_of(run(None, name="a.parquet")) == expected
-    assert labels_of(run(frame.write_csv(), *JP, "--columns", "a,b,c,d,e")) == expected
+    assert labels_of(run(None, *JP, "--metric", "l2", name="a.parquet")) == expected
+    assert labels_of(run(frame.write_csv(), *JP, "--metric", "l2")) == expected
+    assert labels_of(run(frame.write_csv())) == nnclust.jarvis_patrick(frame, 6, 4).tolist()
 
 
 def test_a_missing_parquet_cell_is_named(run, tmp_path):
     pl.DataFrame({"x": [1.5, None, 3], "y": [1, 2, 7]}).write_parquet(tmp_path / "a.parquet")
-    assert "row 2, column 'x': the cell is empty" in run(None, name="a.parquet")[1]
+    assert "row 2, column 'x' is missing" in run(None, "dbscan", "--eps", 1, name="a.parquet")[1]
 
 
 def test_damaged_gzip_is_refused(run):
@@ -197,7 +213,9 @@ def test_fps(run, rng):
     result = run(gzip.compress(text.encode()), name="a.fps.gz")
     assert (
         labels_of(result)
-        == nnclust.jarvis_patrick(nnclust.PackedBits(rows), 6, 4, metric="tanimoto").tolist()
+        == nnclust.jarvis_patrick(
+            np.unpackbits(rows, 1, bitorder="little"), 6, 4, metric="tanimoto"
+        ).tolist()
     )
     assert result[0][7]["id"] == "mol 7"
     accented = text.replace("mol", "é").encode("utf-16")

@@ -77,7 +77,7 @@ def test_bad_cells_are_named(spirals):
     frame = pd.DataFrame(spirals).astype("Float64")
     frame.iloc[7, 1] = pd.NA
     with pytest.raises(ValueError, match="row 7, column 1"):
-        nnclust.JarvisPatrick().fit(frame)
+        nnclust.JarvisPatrick(metric="euclidean").fit(frame)
     with pytest.raises(TypeError, match="real numbers"):
         nnclust.JarvisPatrick().fit(spirals.astype(str))
 

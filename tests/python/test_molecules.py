@@ -7,8 +7,9 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from rdkit import Chem, RDConfig
+from rdkit import Chem, DataStructs, RDConfig
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 from scipy import sparse
 
@@ -37,7 +38,9 @@ def sd_file(between=""):
         Chem.MolToMolBlock(Chem.MolFromSmiles(smiles) or Chem.MolFromSmiles("C"))
         for smiles in SMILES
     ]
-    blocks[3] = blocks[3].replace(" C ", " ? ")
+    blocks[3] = (
+        blocks[3].replace("  1  2  1", "  1  9  1").replace("  1  0  0  0  0", "  1  1  0  0  0", 1)
+    )
     return "".join(
         f"{name}{block}> <Code>\nc{i}\n\n$$$$\n{between}"
         for i, (name, block) in enumerate(zip(NAMES, blocks, strict=True))
@@ -120,7 +123,7 @@ def test_what_does_not_parse_keeps_its_place(saved, run, name):
     assert f"in no cluster: line {line}:" in notes
 
 
-def test_numbers_beside_smiles_stay_the_features_of_other_commands(saved, run):
+def test_numbers_beside_smiles_stay_the_features_of_other_distances(saved, run):
     assert "add --smiles" in run("diameter", saved("activities.csv"), "-d", 0.7)[1]
     assert "Morgan" in run("diameter", saved("activities.csv"), "-d", 0.7, "--smiles")[1]
     assert "Morgan" in run("diameter", saved("text.csv"), "-d", 0.7)[1]
@@ -184,3 +187,95 @@ def test_queries_of_another_radius_are_refused():
     for call in (nnclust.Butina().fit(library).predict, nnclust.Index(library).knn):
         with pytest.raises(ValueError, match="radius 2 and of radius 3"):
             call(queries[:2])
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("Canonical SMILES\nCCO\nCCN\n", ["", ""]),
+        ("Canonical SMILES Name\nCCO a\nCCN b\n", ["a", "b"]),
+        ("# Isomeric SMILES\nCCO a\nCCN b\n", ["a", "b"]),
+        ("#id smiles\na CCO\nb CCN\n", ["a", "b"]),
+        ('CCO,a,6.9\nCCN,"b, c",7.1\n', ["a", "b, c"]),
+        ("CCO 1,2-a\nCCN smiles\n", ["1,2-a", "smiles"]),
+        ("SMILES Name\nCCO |$a;b c;$| a\nCCN b\n", ["a", "b"]),
+        ("Ligand SMILES\tName\nCCO\ta\nCCN\tb\n", ["a", "b"]),
+    ],
+)
+def test_smiles_files_as_people_write_them(tmp_path, content, names):
+    (tmp_path / "a.smi").write_text(content)
+    molecules = nnclust.read_molecules(tmp_path / "a.smi")
+    assert molecules.names.tolist() == names
+    np.testing.assert_array_equal(molecules.rows, nnclust.read_molecules(["CCO", "CCN"]).rows)
+
+
+def test_sd_files_as_programs_write_them(tmp_path, run):
+    block = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO")).replace("M  END", "\nM  END")
+    text = f"a{block}> <Maker>\nMüller\n \n> <IC50 (>10uM)>  (1)\n7.5\n\n$$$$\n"
+    (tmp_path / "a.sdf").write_bytes(2 * text.encode("latin-1"))
+    command = "butina", tmp_path / "a.sdf", "-d", 0.3
+    assert run(*command, "--id", "IC50 (>10uM)")[0] == [{"IC50 (>10uM)": "7.5", "cluster": "0"}] * 2
+    assert "--encoding" in run(*command, "--keep-columns")[1]
+    assert run(*command, "--keep-columns", "--encoding", "latin-1")[0][0]["Maker"] == "Müller"
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_table_with_smiles_is_its_molecules(tmp_path, run, separator):
+    frame = pd.DataFrame({"compound": NAMES, "Ligand SMILES": SMILES, "pIC50": np.arange(40) / 7})
+    frame.to_csv(tmp_path / "a.csv", sep=separator, index=False)
+    expected = nnclust.auto_cluster(VECTORS).tolist()
+    assert [int(row["cluster"]) for row in run("auto", tmp_path / "a.csv")[0]] == [
+        *expected[:3],
+        -1,
+        *expected[3:],
+    ]
+    assert nnclust.auto_cluster(frame.drop(3)).tolist() == expected
+    with pytest.raises(ValueError, match="row 3 is no molecule"):
+        nnclust.auto_cluster(frame)
+    rows, _ = run("folds", tmp_path / "a.csv", "-d", 0.5, "-n", 3, "--stratify", "pic50")
+    folds = nnclust.folds(VECTORS, 0.5, 3, frame["pIC50"][GOOD])
+    assert [row["fold"] for row in rows] == np.insert(folds.astype(str), 3, "").tolist()
+
+
+def test_fps_and_rdkit_give_the_same_bits(tmp_path, run):
+    lines = (f"{DataStructs.BitVectToFPSText(vector)}\t{i}\n" for i, vector in enumerate(VECTORS))
+    (tmp_path / "a.fps").write_text("".join(lines))
+    rows, _ = run("maxmin", tmp_path / "a.fps", "-n", 30)
+    assert [int(row["row"]) for row in rows] == nnclust.maxmin(VECTORS, 30).tolist()
+
+
+def test_a_salt_is_compared_as_its_parent():
+    parents = ["NCc1ccccc1Cl"] * 3 + ["OC(=O)c1ccccc1Br"]
+    salts = [
+        "OC(=O)C(F)(F)F.NCc1ccccc1Cl",
+        "[NH3+]Cc1ccccc1Cl.[Cl-]",
+        "NCc1ccccc1Cl.Cc1ccc(cc1)S(=O)(=O)O",
+        "[Na+].[O-]C(=O)c1ccccc1Br.O",
+    ]
+    expected = nnclust.read_molecules(parents).rows
+    for source in (salts, list(map(Chem.MolFromSmiles, salts))):
+        np.testing.assert_array_equal(nnclust.read_molecules(source).rows, expected)
+        assert (nnclust.read_molecules(source, keep_salts=True).rows != expected).any(axis=1).all()
+
+
+def test_rdkits_molecules_are_data():
+    molecules = [Chem.MolFromSmiles(smiles) for smiles in SMILES]
+    with pytest.raises(ValueError, match="row 3 is no molecule"):
+        nnclust.butina(molecules, 0.7)
+    model = nnclust.Butina(0.7).fit(pd.Series(molecules)[GOOD])
+    assert model.labels_.tolist() == nnclust.butina(VECTORS, 0.7).tolist()
+    assert model.predict(molecules[:3]).tolist() == LABELS[:3]
+
+
+def test_chirality_is_an_option():
+    mirrored = ["C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O"]
+    flat, chiral = (
+        nnclust.read_molecules(mirrored),
+        nnclust.read_molecules(mirrored, chirality=True),
+    )
+    assert (nnclust.butina(flat, 0).tolist(), nnclust.butina(chiral, 0).tolist()) == (
+        [0, 0],
+        [0, 1],
+    )
+    with pytest.raises(ValueError, match="with and without chirality"):
+        nnclust.Index(chiral[:1]).knn(flat, 1)

@@ -201,8 +201,6 @@ class TestFingerprintsNeedNoMetric:
             nnclust.butina([None, *vectors], 0.3)
         with pytest.raises(ValueError, match="row 200 has 8 bits"):
             nnclust.butina([*vectors, DataStructs.ExplicitBitVect(8)], 0.3)
-        with pytest.raises(TypeError, match="pass fingerprints"):
-            nnclust.butina([Chem.MolFromSmiles("CCO")], 0.3)
 
 
 def pickle_copy(model):

@@ -36,7 +36,7 @@ def test_missing_cells_are_named(X):
     rows[17][2] = None
     for source in (masked, frame, rows):
         with pytest.raises(ValueError, match="row 17, column 2"):
-            jarvis_patrick(source, 5)
+            jarvis_patrick(source, 5, metric="euclidean")
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_bad_types(X, options):
         ([[1, 2], [3]], ValueError, "same length"),
         (np.ones((4, 2), complex), TypeError, "complex"),
         ([["1", "2"], ["3", "4"]], TypeError, "real numbers"),
-        (pd.DataFrame({"x": [1, 2], "name": ["7", "b"]}), TypeError, "row 0, column 1"),
+        (np.array([[1, "7"], [2, "b"]], object), TypeError, "row 0, column 1"),
         ([[2**60], [2**60 + 1]], ValueError, "row 1, column 0.*exactly"),
     ],
 )
@@ -135,7 +135,10 @@ def test_lists_too_large_for_memory_are_refused():
 
 
 FRAMES = [pd.DataFrame, pl.DataFrame, pa.table]
-ENTRIES = [lambda X: jarvis_patrick(X, 1), lambda X: nnclust.JarvisPatrick(1).fit(X)]
+ENTRIES = [
+    lambda X: jarvis_patrick(X, 1, metric="l2"),
+    lambda X: nnclust.JarvisPatrick(1, metric="l2").fit(X),
+]
 
 
 @pytest.mark.parametrize("frame", FRAMES)

@@ -19,6 +19,7 @@ from .._options import (
 )
 from .._parameters import flag, whole, whole_or_none
 from .._search.call import Labels, prepared
+from .._search.reading import read_input
 from .method import Fit, Method, vote
 
 
@@ -33,9 +34,11 @@ class AutoClusterMethod(Method, ApproximateOptions, CopyOptions):
     ) -> Fit:
         count, noise = whole_or_none("n_clusters", self.n_clusters), flag("noise", self.noise)
         size, weights = whole("min_cluster_size", self.min_cluster_size), as_weights(sample_weight)
-        with prepared(X, self) as (source, options):
+        data = read_input(X, self.metric, self._has_distance, self.n_jobs)
+        table = data.rows if data.is_segmented and not self._has_distance else None
+        with prepared(data, self) as (source, options):
             labels, noise_test, found = _core.auto_cluster(
-                source, count, noise, size, weights, wants_levels, options
+                source, count, noise, size, weights, table, wants_levels, options
             )
         return Fit(labels, vote(weights, noise_test), found)
 
@@ -52,6 +55,7 @@ def auto_cluster(
 ) -> Labels:
     """Find the clusters with nothing to tune, or exactly `n_clusters` of them.
 
+    A table with categories, or a small one, gets a few round segments under the mixed metric.
     From `Neighbors` it uses up to 20 neighbours of each row. See `knn` for `X` and the options
     from `metric` on.
 
@@ -79,8 +83,9 @@ def auto_levels(X: Any, **options: Unpack[ListKeywords]) -> Labels:
     Each level splits the clusters of the one before it, and ``auto_cluster(X)`` is one of them.
     See `knn` for the parameters.
     """
-    with prepared(X, ApproximateOptions(**options)) as (source, common):
-        return _core.auto_levels(source, common)
+    method = AutoClusterMethod(**vars(ApproximateOptions(**options)))
+    levels: Labels = method._fit(X, wants_levels=True).found["levels"]
+    return levels
 
 
 @shows_options(ListOptions)

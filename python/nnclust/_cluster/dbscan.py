@@ -19,6 +19,8 @@ class DBSCANMethod(Method):
     eps: float = 0.5
     min_pts: int = 5
 
+    _works_by_distance = True
+
     def _fit(self, X: Any, sample_weight: ArrayLike | None = None, wants_cores: bool = True) -> Fit:
         eps, min_pts = real("eps", self.eps), whole("min_pts", self.min_pts)
         weights = as_weights(sample_weight)

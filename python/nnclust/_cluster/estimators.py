@@ -1,13 +1,14 @@
 """The methods as scikit-learn estimators."""
 
-import copy
+from functools import cached_property
 from typing import Any, Self
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .._search.base_estimator import ClusterMixin, MetricEstimator, NotFittedError, check_is_fitted
-from .._search.call import Labels, with_metric
-from .auto import AutoClusterMethod
+from .._search.call import Labels, metric_name
+from .auto import AutoClusterMethod, membership
 from .butina import ButinaMethod
 from .chameleon import ChameleonMethod
 from .dbscan import DBSCANMethod
@@ -22,7 +23,11 @@ class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
     labels_: Labels
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Cluster the rows of X into ``labels_``. `y` is ignored."""
+        """Cluster the rows of X into ``labels_``. `y` is ignored.
+
+        ``metric_`` is the metric that was used. For a table, ``columns_`` says how each column was
+        used, or why it was left out.
+        """
         return self._fit_and_keep(X)
 
     def predict(self, X: Any) -> Labels:
@@ -34,14 +39,16 @@ class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
         check_is_fitted(self, "labels_")
         if not hasattr(self, "_predictor"):
             raise NotFittedError("this estimator was stored without its data; fit it again")
-        X, _ = with_metric(X, self.metric)
-        return self._predictor.predict(self._validate(X, is_fit=False), self.n_jobs, self.progress)
+        X = self._read_queries(X, self._predictor.targets)
+        return self._predictor.predict(X, self.n_jobs, self.progress)
 
     def _fit_and_keep(self, X: Any, *arguments: Any) -> Self:
-        method = copy.copy(self)
-        X, method.metric = with_metric(X, self.metric)
-        fit, self._predictor = method._fit_to_predict(self._validate(X), *arguments)
+        data = self._read_data(X, self._has_distance)
+        fit, self._predictor = self._fit_to_predict(data, *arguments)
         self.labels_ = fit.labels
+        self.metric_ = data.metric if callable(data.metric) else metric_name(data.metric)
+        if data.encoding and data.encoding.is_mixed:
+            self.metric_ = "mixed"
         for name, value in fit.found.items():
             setattr(self, f"{name}_", value)
         return self
@@ -97,7 +104,14 @@ class AutoCluster(AutoClusterMethod, _WeightedClusterer):
     def _fit(
         self, X: Any, sample_weight: ArrayLike | None = None, wants_levels: bool = True
     ) -> Fit:
+        vars(self).pop("probabilities_", None)
         return super()._fit(X, sample_weight, wants_levels)
+
+    @cached_property
+    def probabilities_(self) -> NDArray[np.float64]:
+        """Segments need no search of all the rows, so theirs waits until it is asked for."""
+        rows = self._predictor.targets.rows
+        return membership(rows, self.labels_, recall=self.recall, n_jobs=self.n_jobs)
 
 
 class Leiden(LeidenMethod, _WeightedClusterer):

@@ -15,6 +15,8 @@ class FixedDiameterMethod(Method):
     diameter: float = 2.0
     random_state: Seed = None
 
+    _works_by_distance = True
+
     def _fit(self, X: Any) -> Fit:
         diameter, seed = real("diameter", self.diameter), seed_or_none(self.random_state)
         with prepared(X, self, diameter) as (source, options):

@@ -7,6 +7,7 @@ from .._options import DistanceOptions
 from .._search.call import Labels, list_options
 from .._search.knn import knn
 from .._search.neighbors import Neighbors
+from .._search.reading import Input
 from .._search.targets import RowCount, comes_as_distances
 from .predictor import Predictor
 
@@ -32,19 +33,24 @@ class Method(DistanceOptions, ABC):
     """A clustering's parameters. It needs no scikit-learn, which `estimators` adds."""
 
     _predicts_from_lists = False  # whether its rule needs the data's own neighbour lists
+    _works_by_distance = False
+
+    @property
+    def _has_distance(self) -> bool:
+        return self._works_by_distance or getattr(self, "max_distance", None) is not None
 
     @abstractmethod
     def _fit(self, X: Any) -> Fit: ...
 
-    def _fit_to_predict(self, X: Any, *arguments: Any) -> tuple[Fit, Predictor]:
+    def _fit_to_predict(self, X: Input, *arguments: Any) -> tuple[Fit, Predictor]:
         """Of distances, a predictor keeps only the lists that it needs, or the number of rows."""
-        are_distances = comes_as_distances(X, self.metric)
-        if are_distances and self._predicts_from_lists and not isinstance(X, Neighbors):
+        are_distances = comes_as_distances(X.rows, X.metric)
+        if are_distances and self._predicts_from_lists and not isinstance(X.rows, Neighbors):
             search = {
                 name: getattr(self, name) for name in ("k", "metric", "p", "n_jobs", "progress")
             }
-            X = knn(X, **search, **list_options(self))
+            X = X._replace(rows=knn(X.rows, **search, **list_options(self)))
         fit = self._fit(X, *arguments)
         if are_distances and not self._predicts_from_lists:
-            X = RowCount(len(fit.labels))
+            X = X._replace(rows=RowCount(len(fit.labels)))
         return fit, Predictor(X, fit.labels, self, fit.rule.predictor, fit.rule.arguments)

@@ -28,6 +28,10 @@ class Predictor(Picklable):
         self._labels = labels.astype(np.int32)
         self._predictor, self._arguments = predictor, arguments
 
+    @property
+    def targets(self) -> Targets:
+        return self._targets
+
     @cached_property
     def _rule(self) -> _core.Predictor:
         make, options = getattr(_core, self._predictor), self._targets.options(**self._search)

@@ -1,7 +1,6 @@
 """Recognises each kind of input."""
 
 import math
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -19,11 +18,8 @@ from .arrays import (
     require_2d,
     sparse_source,
 )
+from .names import column_names, require_latitude_first
 from .packed_bits import PackedBits, has_unknown_bit_order
-
-GEOGRAPHIC = ("haversine", "earth")
-_LATITUDE = re.compile(r"latitud|lat(s|deg|dd)?(?![a-z])")
-_LONGITUDE = re.compile(r"longitud|(lon|long|lng)(s|deg|dd)?(?![a-z])")
 
 
 def data_source(X: Any, metric: str) -> _core.Source:
@@ -68,23 +64,6 @@ def require_metric_for_bits(distance: float, are_bits: Callable[[], bool]) -> No
             option="metric",
             remedy="for fingerprints pass metric='tanimoto', or else metric='euclidean'",
         )
-
-
-def column_names(X: Any) -> list[str]:
-    """Those of a frame or an Arrow table, if all are text; otherwise none."""
-    names = getattr(X, "column_names", getattr(X, "columns", []))
-    return list(names) if all(isinstance(name, str) for name in names) else []
-
-
-def is_longitude_first(names: Any) -> bool:
-    # A word ends at a capital too, as in decimalLongitude.
-    words = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower() for name in names]
-    return len(words) == 2 and bool(_LONGITUDE.search(words[0]) and _LATITUDE.search(words[1]))
-
-
-def require_latitude_first(names: Any, metric: str | None) -> None:
-    if metric in GEOGRAPHIC and is_longitude_first(names):
-        raise ValueError(f"{metric} takes latitude, then longitude, but got {list(names)}")
 
 
 def _holds_integers_up_to(array: NDArray[Any], most: int) -> bool:

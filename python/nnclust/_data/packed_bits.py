@@ -41,6 +41,7 @@ class OrderedBits(PackedBits):
 
     ndim = 2
     radius: int | None = None  # of Morgan fingerprints, if it is known
+    chirality = False
 
     def __init__(self, rows: ArrayLike, bits: int) -> None:
         super().__init__(rows)
@@ -50,12 +51,18 @@ class OrderedBits(PackedBits):
         return np.asarray(np.unpackbits(self.rows, axis=1, count=self.shape[1]), dtype)
 
 
-def require_same_radius(a: object, b: object) -> None:
-    radii = [one.radius for one in (a, b) if isinstance(one, OrderedBits)]
-    if None not in radii and len(set(radii)) > 1:
+def require_same_kind(a: object, b: object) -> None:
+    """Of Morgan fingerprints, as far as it is known how they were made."""
+    if not (isinstance(a, OrderedBits) and isinstance(b, OrderedBits)):
+        return
+    if None not in (a.radius, b.radius) and a.radius != b.radius:
         raise ValueError(
-            f"fingerprints of radius {radii[0]} and of radius {radii[1]} cannot be compared; "
+            f"fingerprints of radius {a.radius} and of radius {b.radius} cannot be compared; "
             "read both with the same radius"
+        )
+    if None not in (a.radius, b.radius) and a.chirality != b.chirality:
+        raise ValueError(
+            "fingerprints with and without chirality cannot be compared; read both alike"
         )
 
 

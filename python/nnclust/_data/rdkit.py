@@ -21,8 +21,6 @@ def rdkit_kind(X: Any) -> type | None:
 def read_vectors(X: Any, kind: Any) -> tuple[Any, str]:
     """As packed bits or a sparse matrix, with the metric that suits them."""
     vectors = list(X)
-    if not kind.__name__.endswith("Vect"):
-        raise TypeError(f"pass fingerprints, such as a Morgan generator gives, not {kind.__name__}")
     if set(map(type, vectors)) != {kind}:
         row = next(row for row, vector in enumerate(vectors) if type(vector) is not kind)
         raise InputTypeError(

@@ -46,7 +46,11 @@ def assign(
     given = DistanceOptions(**options)
     if isinstance(X, Index):
         _require_same_options(X._targets, given.metric, given.p, duplicates)
-    targets = X._targets if isinstance(X, Index) else Targets(X, given.metric, given.p, duplicates)
+        targets = X._targets
+    else:
+        targets = Targets(
+            X, given.metric, given.p, duplicates, has_distance=max_distance is not None
+        )
     own = numbers, targets.queries(Q), whole_or_none("k", k)
     with targets.call(given.n_jobs, given.progress, max_distance) as common:
         if isinstance(X, Index):

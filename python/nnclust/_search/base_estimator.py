@@ -3,13 +3,17 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from .._data.arrays import as_floats, as_numbers, is_sparse
-from .._data.inputs import column_names, require_latitude_first
+from .._data.names import column_names, require_latitude_first
 from .._data.packed_bits import PackedBits
 from .._extras import require
 from .._options import Metric
 from .call import metric_name
 from .neighbors import Neighbors
+from .reading import Input, is_mixed, read_input
+from .targets import Targets
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn", "an estimator")
@@ -39,6 +43,7 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
     _takes_lists: ClassVar[bool] = True
     metric: Metric
     p: float | None
+    n_jobs: int | None
 
     def _metric_name(self) -> str | None:
         """None for a function, and for an unknown metric, which `fit` reports later."""
@@ -46,10 +51,26 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
             return None if callable(self.metric) else metric_name(self.metric)
         return None
 
-    def _validate(self, X: Any, is_fit: bool = True) -> Any:
-        if is_fit:  # some inputs return early, and would keep those of an earlier fit
-            self.__dict__.pop("n_features_in_", None)
-            self.__dict__.pop("feature_names_in_", None)
+    def _read_data(self, X: Any, has_distance: bool) -> Input:
+        # Some inputs set none of these, and would keep those of an earlier fit.
+        for name in ("n_features_in_", "feature_names_in_", "columns_"):
+            self.__dict__.pop(name, None)
+        data = read_input(X, self.metric, has_distance, self.n_jobs)
+        if data.encoding:
+            self.columns_ = dict(data.encoding.uses)
+        if not data.encoding or data.encoding.is_plain:
+            return data._replace(rows=self._validate(data.rows, is_fit=True))
+        self.n_features_in_ = len(data.encoding.uses)
+        if names := column_names(X):
+            self.feature_names_in_ = np.array(names, object)
+        return data
+
+    def _read_queries(self, Q: Any, fitted: Targets) -> Any:
+        if fitted.encoding:
+            return Q
+        return self._validate(read_input(Q, fitted.metric).rows, is_fit=False)
+
+    def _validate(self, X: Any, is_fit: bool) -> Any:
         if isinstance(X, Neighbors | PackedBits):
             return X
         if callable(self.metric):  # an iterator can be read only once
@@ -74,7 +95,8 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        metric = self._metric_name()
+        metric = "mixed" if is_mixed(self.metric) else self._metric_name()
+        tags.input_tags.allow_nan = metric == "mixed"
         if metric == "minkowski" and self.p in (None, 2):
             metric = "euclidean"
         tags.input_tags.pairwise = metric == "precomputed"

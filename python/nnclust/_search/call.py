@@ -12,14 +12,13 @@ from .. import _core
 from .._data.arrays import is_sparse, sparse_source
 from .._data.inputs import data_source, holds_bits, require_metric_for_bits
 from .._data.items import Items
-from .._data.packed_bits import PackedBits
-from .._data.rdkit import rdkit_kind, read_vectors
 from .._errors import InputError
 from .._options import CopyOptions, DistanceOptions, ListOptions, Metric, Recall
 from .._parameters import real, share_or_auto, text
 from .._progress import Report, reporter
 from .._threads import thread_count
 from .neighbors import Neighbors
+from .reading import is_mixed, read_input
 
 type Labels = NDArray[np.int64]
 type Rows = NDArray[np.int64]  # indices into the data
@@ -30,9 +29,10 @@ def prepared(
     X: Any, options: DistanceOptions, distance: float | None = None, method: str = "auto"
 ) -> Iterator[tuple[_core.Source, _core.Options]]:
     """The input and the options, in the core's types. `distance` is a method's own limit."""
-    X, metric = with_metric(X, options.metric)
-    name, for_lists = metric_name(metric), list_options(options)
+    for_lists = list_options(options)
     distance = for_lists.get("max_distance", distance)
+    X, metric, *_ = read_input(X, options.metric, distance is not None, options.n_jobs)
+    name = metric_name(metric)
     if callable(metric):
         source = Items(X, metric).source
     elif isinstance(X, Neighbors):
@@ -64,19 +64,9 @@ def list_options(options: DistanceOptions) -> dict[str, Any]:
     }
 
 
-def with_metric(X: Any, metric: Metric) -> tuple[Any, Metric]:
-    """Reads RDKit's vectors, and gives fingerprints their own metric unless one is named."""
-    if callable(metric):
-        return X, metric
-    suited = "tanimoto" if isinstance(X, PackedBits) else None
-    if kind := rdkit_kind(X):
-        X, suited = read_vectors(X, kind)
-    return X, suited if metric is None else metric
-
-
 def metric_name(metric: Metric) -> str:
     """The core's name for the metric, with aliases resolved. For a function it is a stand-in."""
-    if metric is None or callable(metric):
+    if metric is None or callable(metric) or is_mixed(metric):
         return "euclidean"
     return _core.metric_name(text("metric", metric))
 

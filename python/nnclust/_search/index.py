@@ -8,6 +8,7 @@ from .._options import Metric, Progress
 from .._parameters import whole_or_none
 from .graph import Graph
 from .neighbors import CsrArray, Neighbors, to_csr
+from .reading import Input
 from .targets import Picklable, RowCount, Targets, comes_as_distances
 
 
@@ -15,6 +16,7 @@ class Index(Picklable):
     """Finds the nearest rows of X, exactly, for rows that come later.
 
     It keeps its own copy of X, can be pickled, and is safe to share among threads.
+    A table's columns keep their units unless `metric` is "mixed".
     See `nnclust.knn` for the parameters; `n_jobs` is for the build and for each search.
     """
 
@@ -29,16 +31,16 @@ class Index(Picklable):
         n_jobs: int | None = -1,
     ) -> None:
         self._n_jobs = n_jobs
-        self._targets = Targets(X, metric, p, duplicates, method, copies=True)
+        self._targets = Targets(X, metric, p, duplicates, method, copies=True, has_distance=True)
         if self._targets.is_numbered:
             rows = RowCount(len(_core.Index(self._targets.source, self._options)))
             self._targets = Targets(rows, metric, p)
         self._size = len(self._built)
 
     @classmethod
-    def _unbuilt(cls, X: Any, metric: Metric, p: float | None, n_jobs: int | None) -> Index:
+    def _unbuilt(cls, X: Input, metric: Metric, p: float | None, n_jobs: int | None) -> Index:
         """Checks and copies the rows, but leaves the build to the first search."""
-        if comes_as_distances(X, metric) or callable(metric):
+        if comes_as_distances(X.rows, metric) or callable(metric):
             return cls(X, metric, p=p, n_jobs=n_jobs)
         index = cls.__new__(cls)
         index._n_jobs, index._targets = n_jobs, Targets(X, metric, p, copies=True)

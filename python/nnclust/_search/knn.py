@@ -35,18 +35,19 @@ def knn(
     Parameters
     ----------
     X
-        A 2-D array or data frame, a SciPy sparse matrix, `PackedBits`, RDKit's fingerprints,
-        a matrix of distances, or any sequence if `metric` is a function. From `Neighbors`, the
-        first k columns are taken.
+        A 2-D array or a table, a SciPy sparse matrix, `PackedBits`, RDKit's molecules or
+        fingerprints, a matrix of distances, or any sequence if `metric` is a function.
+        From `Neighbors`, the first k columns are taken.
         Condensed distances are in SciPy's order, the upper triangle by rows: (0, 1), (0, 2),
         (0, 3), ... RDKit's lists are in another, so pass its fingerprints instead.
     k
         By default 2 ln n + 2, rounded; for `Neighbors` or sparse distances, all that they hold.
     metric
         "euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "correlation", "hamming",
-        "haversine", "earth", "tanimoto", "minmax", "precomputed", or a symmetric function of two
-        items. By default "euclidean", but "tanimoto" for `PackedBits` and RDKit's bit vectors, and
-        "minmax" for its count vectors.
+        "haversine", "earth", "tanimoto", "minmax", "mixed", "precomputed", or a symmetric function
+        of two items. By default "euclidean", but "tanimoto" for `PackedBits`, molecules and RDKit's
+        bit vectors, and "minmax" for its count vectors. Where no distance is given, it is "mixed"
+        for a table with categories, dates, gaps or columns in different units.
     max_distance
         Leave out neighbours farther than this.
     queries
@@ -70,7 +71,7 @@ def knn(
     k = whole_or_none("k", k)
     if queries is not None:
         share_or_auto("recall", recall)
-        targets = Targets(X, metric, p, duplicates, method)
+        targets = Targets(X, metric, p, duplicates, method, has_distance=max_distance is not None)
         sources = targets.source, targets.queries(queries)
         with targets.call(n_jobs, progress, max_distance) as options:
             return Neighbors._of(Graph(*_core.knn_of_queries(*sources, k, options)))

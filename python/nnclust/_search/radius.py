@@ -29,7 +29,7 @@ def radius_neighbors(
     if queries is None:
         with prepared(X, given, radius, method) as (source, common):
             return to_csr(*_core.radius_neighbors(source, radius, None, common))
-    targets = Targets(X, given.metric, given.p, method=method)
+    targets = Targets(X, given.metric, given.p, method=method, has_distance=True)
     own = targets.source, targets.limit(radius), targets.queries(queries)
     with targets.call(given.n_jobs, given.progress) as common:
         return to_csr(*_core.radius_neighbors(*own, common))

@@ -4,26 +4,25 @@ import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import _core
 from .._data.arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
-from .._data.inputs import (
-    column_names,
-    data_source,
-    holds_bits,
-    require_latitude_first,
-    require_metric_for_bits,
-)
+from .._data.inputs import data_source, holds_bits, require_metric_for_bits
 from .._data.items import Items, as_items
-from .._data.packed_bits import OrderedBits, PackedBits, has_unknown_bit_order, require_same_radius
+from .._data.names import column_names, require_latitude_first
+from .._data.packed_bits import OrderedBits, PackedBits, has_unknown_bit_order, require_same_kind
 from .._options import Metric, Progress
 from .._parameters import real
 from .._progress import reporter
-from .call import core_options, metric_name, with_metric
+from .call import core_options, metric_name
 from .neighbors import Neighbors
+from .reading import read_input
+
+if TYPE_CHECKING:
+    from .._table.encoding import Encoding
 
 
 class RowCount(int):
@@ -62,6 +61,7 @@ class Targets(Picklable):
     """
 
     _is_metric_assumed = False
+    encoding: Encoding | None = None  # unless the data was taken as it is
 
     def __init__(
         self,
@@ -71,8 +71,11 @@ class Targets(Picklable):
         duplicates: str = "keep",
         method: str = "auto",
         copies: bool = False,
+        has_distance: bool = False,
     ) -> None:
-        X, metric = with_metric(X, metric)
+        X, metric, encoding, _ = read_input(X, metric, has_distance)
+        if encoding and not encoding.is_plain:
+            self.encoding = encoding
         self.metric, self.name = "euclidean" if metric is None else metric, metric_name(metric)
         self._is_metric_assumed = metric is None
         self.p, self.duplicates, self.method = p, duplicates, method
@@ -127,13 +130,17 @@ class Targets(Picklable):
         return self.rows.shape[1:] if is_plain and not (self.is_numbered or self._items) else None
 
     def queries(self, Q: Any) -> _core.Source:
+        if self.encoding and not isinstance(Q, Neighbors):
+            from .._table.frames import read_queries
+
+            Q = read_queries(Q, self.encoding)
         if type(Q) is np.ndarray and Q.shape[1:] == self._plain_shape:
             return dense_source(Q)
         if isinstance(Q, Neighbors):
             return Q._source()
         if self._items:
             return self._items.queries(Q)
-        Q, _ = with_metric(Q, self.metric)
+        Q = read_input(Q, self.metric).rows
         if not self.is_numbered:
             self._require_same_form(Q)
         if not has_unknown_bit_order(Q):
@@ -146,7 +153,7 @@ class Targets(Picklable):
                 "the data and the queries must both be PackedBits, or neither, "
                 "since the order of packed bits is not known"
             )
-        require_same_radius(self.rows, Q)
+        require_same_kind(self.rows, Q)
         names = column_names(Q)
         require_latitude_first(names, self.name)
         if names and self.columns and names != self.columns:

@@ -17,7 +17,7 @@ from .base_estimator import (
     TransformerMixin,
     check_is_fitted,
 )
-from .call import metric_name, with_metric
+from .call import metric_name
 from .index import Index
 from .knn import knn
 from .neighbors import Neighbors
@@ -74,7 +74,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
             lists = self._own_lists(self._index._targets.rows, k)
         else:
             self._require_rows(k)
-            X = self._validate(with_metric(X, self.metric)[0], is_fit=False)
+            X = self._read_queries(X, self._index._targets)
             lists = _filled(self._index.knn(X, k), has_own_rows=False)
         return lists if return_distance else lists[1]
 
@@ -86,8 +86,8 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
 
     def _fit(self, X: Any) -> Any:
         self._width()  # checks n_neighbors and mode
-        X, metric = with_metric(X, self.metric)
-        X = self._validate(X)
+        data = self._read_data(X, has_distance=True)  # scikit-learn's never rescales
+        X, metric = data.rows, data.metric
         others = dict(self.metric_params or {})
         p = others.pop("p", self.p)
         if others:
@@ -99,7 +99,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
             "p": p if metric_name(metric) == "minkowski" else None,
             "n_jobs": self.n_jobs,
         }
-        self._index = Index._unbuilt(X, **self._search)
+        self._index = Index._unbuilt(data._replace(metric=metric), **self._search)
         self.effective_metric_ = metric
         self.n_samples_fit_ = self._n_features_out = len(self._index)
         return X

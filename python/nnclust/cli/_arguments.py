@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import __version__, maxmin, split, sweep
+from .. import __version__, folds, maxmin, split, sweep
 from .._cluster.auto import AutoClusterMethod
 from .._cluster.butina import ButinaMethod
 from .._cluster.chameleon import ChameleonMethod
@@ -51,6 +51,13 @@ def _encoding(name: str) -> str:
         return codecs.lookup(name).name
     except LookupError:
         raise argparse.ArgumentTypeError(f"{name!r} is not an encoding") from None
+
+
+def _separator(text: str) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{text!r} is not one plain character, tab or space")
+    return mark
 
 
 def _recall(text: str) -> float | str:
@@ -97,7 +104,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         def option(*flags: str, group: Any = method, **settings: Any) -> None:
             keywords.append(group.add_argument(*flags, default=None, **settings).dest)
 
-        option("--metric", group=distance, help="euclidean by default; tanimoto for fingerprints")
+        option(
+            "--metric",
+            group=distance,
+            help="by default euclidean, tanimoto or mixed, as suits the data",
+        )
         option("-p", "--p", group=distance, type=float, help="the exponent for minkowski")
         if "recall" in takes:
             option("--max-distance", group=distance, type=float, help="ignore farther neighbours")
@@ -119,7 +130,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         has_support = function in (AutoClusterMethod, LeidenMethod)
         details = (*DETAILS, "support") if has_support else DETAILS
         _add_file_options(own, details if writes_labels else ())
-        own.set_defaults(predict=None, details=None)
+        own.set_defaults(predict=None, details=None, stratify=None)
+        if "stratify" in takes:
+            method.add_argument(
+                "--stratify", metavar="COLUMN", help="classes or numbers to balance"
+            )
         if writes_labels:
             own.add_argument(
                 "--predict",
@@ -200,6 +215,11 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     option("--test-size", type=float, help="the share to test on; 0.2 by default")
     option("--random-state", "--seed", type=int, help="another seed gives another split")
 
+    option = command("folds", folds, "folds for cross-validation with no close pair across")
+    option("-d", "--max-distance", type=float, required=True, help="no pair this close crosses")
+    option("-n", "--n-folds", type=int, help="how many; 5 by default")
+    option("--random-state", "--seed", type=int, help="another seed gives other folds")
+
     option = command("sweep", sweep, "what jp would give for many k and kt")
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")
     option("--kt", type=_integers, nargs="+", action="extend", help="such as 5-15; all by default")
@@ -216,19 +236,37 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...]) -> None:
     reading = parser.add_argument_group("input").add_argument
-    reading("file", type=Path, help="CSV, TSV, SMILES, SDF or FPS (gzipped too), Parquet or .npy")
+    reading(
+        "file",
+        type=Path,
+        help="CSV or other text, Excel, Parquet or a folder of it, Feather, JSON Lines, ARFF, "
+        "npy, npz, h5ad, word2vec text, SMILES, SDF or FPS",
+    )
     reading(
         "--columns",
         type=_names,
         action="extend",
         metavar="A,B",
-        help="the features; by default the numeric columns, except identifiers and labels",
+        help="the features; by default all but identifiers, labels and free text",
     )
     reading("--id", metavar="COLUMN", help="copy this column to the output")
     reading(
         "--header",
         action=argparse.BooleanOptionalAction,
         help="say whether the first row names the columns",
+    )
+    reading(
+        "--sheet",
+        "--key",
+        dest="key",
+        metavar="NAME",
+        help="the sheet of a workbook, or the array of an npz or h5ad file",
+    )
+    reading(
+        "--separator",
+        type=_separator,
+        metavar="MARK",
+        help="between cells: one character, tab or space",
     )
     reading("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     reading(
@@ -253,6 +291,8 @@ def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...])
     )
     reading("--radius", type=int, default=2, help="of the Morgan fingerprints; 2 by default")
     reading("--bits", type=int, default=2048, help="of the Morgan fingerprints; 2048 by default")
+    reading("--chirality", action="store_true", help="tell stereoisomers apart")
+    reading("--keep-salts", action="store_true", help="compare whole salts, and not their parents")
     reading(
         "--standardize",
         "--standardise",
@@ -260,7 +300,13 @@ def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...])
         help="give each feature mean 0 and variance 1",
     )
     writing = parser.add_argument_group("output").add_argument
-    writing("-o", "--output", type=Path, metavar="FILE", help="standard output by default")
+    writing(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="CSV, or by its ending .tsv, .parquet, .xlsx or .h5ad; standard output by default",
+    )
     if details:
         writing(
             "--with",
@@ -270,7 +316,7 @@ def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...])
             metavar="A,B",
             help=f"more columns: all, or some of {', '.join(details)}",
         )
-    writing("--keep-columns", action="store_true", help="copy the columns that are not features")
+    writing("--keep-columns", action="store_true", help="copy the input's other columns")
     writing("--plot", type=Path, metavar="FILE", help="save a picture, such as clusters.png")
     writing(
         "--progress",

@@ -10,22 +10,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core
 from .._cluster.method import Fit
 from .._errors import InputError
-from .._search.call import Labels
-from ._dataset import Dataset
+from .._search.call import Labels, metric_name
+from .._search.reading import is_mixed, read_input
+from ._dataset import Column, Dataset, in_file_terms
 from ._details import Details
-from ._input import read_file, read_queries
-from ._output import check_destination, numerals, rows_csv, table_csv, write_text
+from ._output import check_destination
 from ._picture import Picture
+from ._reading.files import read_file, read_queries
 from ._scaling import choose_scaling
+from ._writers import Writer
 
 
 def run(options: argparse.Namespace) -> None:
     _refuse_early(options)
     command = _Command(options)
-    action = {"sweep": command.sweep, "maxmin": command.pick, "split": command.split}
+    action = {
+        "sweep": command.sweep,
+        "maxmin": command.pick,
+        "split": command.split,
+        "folds": command.folds,
+    }
     action.get(options.command, command.cluster)()
 
 
@@ -35,8 +41,8 @@ def _refuse_early(options: argparse.Namespace) -> None:
         check_destination(path, options.predict or options.file)
     if options.plot and options.output and options.plot.resolve() == options.output.resolve():
         raise ValueError("--plot and --output name the same file")
-    if options.output and options.output.suffix.lower() in (".parquet", ".npy", ".xlsx"):
-        raise ValueError(f"the output is CSV, so {options.output} would be misnamed")
+    if options.standardize and is_mixed(options.parameters.get("metric")):
+        raise ValueError("--metric mixed scales the columns itself; leave out --standardize")
     if options.predict and "membership" in (options.details or []):
         raise ValueError(
             "new rows have no membership; with --predict, use --with size,representative,distance"
@@ -47,9 +53,15 @@ class _Command:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.given = options, options.parameters
         self.picture = Picture(options.plot) if options.plot else None
-        self.metric = _core.metric_name(self.given.get("metric", "euclidean"))
+        self.writer = Writer(options.output, options.predict or options.file)
+        self.metric = metric_name(self.given.get("metric"))
         self.data = read_file(options, self.metric)
         self.queries = read_queries(options, self.metric, self.data) if options.predict else None
+        self.writer.check(self.queries or self.data, options.command not in ("maxmin", "sweep"))
+        if is_mixed(self.given.get("metric")) and not self.data.is_mixed:
+            raise ValueError(f"--metric mixed applies to tables, and {options.file} is none")
+        if self.data.is_mixed:
+            self.given["metric"] = "euclidean"  # of the rows as they are now encoded
         self.scale = choose_scaling(options, self.metric, self.data.X)
         shows_bar = options.progress
         if shows_bar is None:
@@ -59,7 +71,10 @@ class _Command:
     def cluster(self) -> None:
         method, shown, Q = self.options.function(**self.given), self.data, None
         with self._rows_of(self.data) as X:
-            fit, predictor = method._fit_to_predict(X) if self.queries else (method._fit(X), None)
+            data = read_input(X, method.metric)._replace(is_segmented=self.data.is_segmented)
+            fit, predictor = (
+                method._fit_to_predict(data) if self.queries else (method._fit(data), None)
+            )
         self._note_thresholds(fit)
         if len(fit.found.get("support", ())):
             self.data.notes.append(_support_note(fit.labels, fit.found["support"]))
@@ -71,43 +86,50 @@ class _Command:
             shown = self.queries
             with self._rows_of(shown, f"{self.options.predict}: ") as Q:
                 labels = predictor.predict(Q, method.n_jobs, method.progress)
-        columns = [("cluster", numerals(shown.for_each_row(labels, -1)).tolist())]
+        columns: list[Column] = [("cluster", shown.for_each_row(labels, -1))]
         columns += Details(self.data, X, fit, method).columns(
             self.options.details or [], shown, Q, labels
         )
-        self._finish(shown, rows_csv(shown, columns), labels, _summary(labels))
+        self.writer.write_rows(shown, columns)
+        self._finish(shown, labels, _summary(labels))
 
     def pick(self) -> None:
-        count = len(self.data.X)
+        count = getattr(self.data.X, "rows", self.data.X).shape[0]
         if "first" in self.given and self.data.is_placed is not None:
             places = self.data.for_each_row(np.arange(count), -1)
             if not all(row < len(places) and places[row] >= 0 for row in self.given["first"]):
                 raise ValueError("--first names a row that is not there, or that did not parse")
             self.given["first"] = places[self.given["first"]]
         picks = self._call()
-        rows = self.data.file_rows(picks).tolist()
-        text = rows_csv(self.data, [("row", list(map(str, rows)))], rows)
+        rows = self.data.file_rows(picks)
+        self.writer.write_rows(self.data, [("row", rows)], rows)
         labels = np.full(count, None)
         labels[picks] = "picks"
-        self._finish(self.data, text, labels, f"{len(picks):,} picks of {count:,} rows", "points")
+        self._finish(self.data, labels, f"{len(picks):,} picks of {count:,} rows", "points")
 
     def split(self) -> None:
         train, test = self._call()
         parts = np.full(len(train) + len(test), "train", object)
         parts[test] = "test"
-        text = rows_csv(self.data, [("set", self.data.for_each_row(parts, "").tolist())])
-        self._finish(
-            self.data, text, parts, f"train: {len(train):,}; test: {len(test):,}", "points"
-        )
+        self.writer.write_rows(self.data, [("set", self.data.for_each_row(parts))])
+        self._finish(self.data, parts, f"train: {len(train):,}; test: {len(test):,}", "points")
+
+    def folds(self) -> None:
+        folds = self._call()
+        self.writer.write_rows(self.data, [("fold", self.data.for_each_row(folds))])
+        sizes = "; ".join(f"{size:,}" for size in np.bincount(folds))
+        self._finish(self.data, folds, f"rows in each fold: {sizes}", "points")
 
     def sweep(self) -> None:
         table = self._call()
-        write_text(self.options.output, table_csv(table))
+        self.writer.write([(name, table[name]) for name in table.dtype.names], self.data)
         if self.picture:
             self.picture.draw_sweep(table)
         print(*self.data.notes, f"{len(table)} settings", sep="\n", file=sys.stderr)
 
     def _call(self) -> Any:
+        if self.options.stratify is not None:
+            self.given["stratify"] = self.data.strata(self.options.stratify)
         with self._rows_of(self.data) as X:
             return self.options.function(X, **self.given)
 
@@ -118,7 +140,10 @@ class _Command:
             yield self.scale(data.X)
         except InputError as error:
             raise ValueError(
-                prefix + data.in_file_terms(error, self.metric, self.options.degrees)
+                prefix
+                + in_file_terms(
+                    error, data.place_of, data.columns, self.metric, self.options.degrees
+                )
             ) from None
         except ValueError as error:
             raise ValueError(f"{prefix}{error}") from None
@@ -135,9 +160,8 @@ class _Command:
             )
 
     def _finish(
-        self, shown: Dataset, text: str, labels: NDArray[Any], summary: str, layout: str = "auto"
+        self, shown: Dataset, labels: NDArray[Any], summary: str, layout: str = "auto"
     ) -> None:
-        write_text(self.options.output, text)
         if self.picture:
             keeps_units = self.options.standardize and shown.X.shape[1] <= 2
             X = shown.X if keeps_units else self.scale(shown.X)

@@ -12,8 +12,8 @@ from .._cluster.method import Fit, Method
 from .._cluster.tables import summarize
 from .._search.call import Labels
 from .._search.targets import Targets
-from ._dataset import Dataset
-from ._output import Column, numerals, text_cells
+from ._dataset import Column, Dataset
+from ._writers import texts_of
 
 
 class Details:
@@ -29,19 +29,16 @@ class Details:
     def columns(self, names: list[str], shown: Dataset, Q: Any, labels: Labels) -> list[Column]:
         """The named columns for `shown`: the data if Q is None, else the file whose rows are Q."""
         of_rows = {
-            "size": lambda: numerals(np.bincount(self._fit.labels + 1, minlength=2)[1:])[labels],
-            "support": lambda: _decimals(np.append(self._fit.found["support"], 0))[labels],
+            "size": lambda: np.bincount(self._fit.labels + 1, minlength=2)[1:][labels],
+            "support": lambda: np.append(self._fit.found["support"], 0)[labels],
             "representative": lambda: self._names()[labels],
-            "distance": lambda: _decimals(self._distances(Q, labels)),
-            "membership": lambda: _decimals(
-                membership(self._X, labels, recall=self._recall, **self._options)
-            ),
+            "distance": lambda: self._distances(Q, labels),
+            "membership": lambda: membership(self._X, labels, recall=self._recall, **self._options),
         }
-        columns: list[Column] = []
+        columns = []
         for name in dict.fromkeys(names):
-            of_noise = "0" if name == "membership" else ""
-            cells = np.where(labels < 0, of_noise, of_rows[name]())
-            columns.append((name, shown.for_each_row(cells, "").tolist()))
+            cells = np.ma.masked_where((labels < 0) & (name != "membership"), of_rows[name]())  # type: ignore[no-untyped-call]
+            columns.append((name, shown.for_each_row(cells)))
         return columns
 
     @cached_property
@@ -52,11 +49,10 @@ class Details:
             found = summarize(self._X, self._fit.labels, **self._options)["medoid"]
         return np.append(found, 0)
 
-    def _names(self) -> NDArray[np.object_]:
-        rows = self._data.file_rows(self._representatives).tolist()
-        has_ids = self._data.id_name is not None
-        return np.array(
-            text_cells([self._data.ids[row] if has_ids else str(row) for row in rows]), object
+    def _names(self) -> NDArray[Any]:
+        rows = self._data.file_rows(self._representatives)
+        return (
+            rows if self._data.id_name is None else np.array(texts_of(self._data.ids), object)[rows]
         )
 
     def _distances(self, Q: Any, labels: Labels) -> NDArray[np.float64]:
@@ -66,7 +62,3 @@ class Details:
         return _core.paired_distances(
             targets.source, queries, others, targets.options(self._options["n_jobs"])
         )
-
-
-def _decimals(values: NDArray[np.float64]) -> NDArray[np.object_]:
-    return np.array([f"{value:.10g}" for value in values.tolist()], object)

@@ -1,14 +1,15 @@
 """What --plot draws."""
 
 import importlib
+import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._data.inputs import GEOGRAPHIC
-from ._output import replacing
+from .._data.names import GEOGRAPHIC
+from .._store.replacing import replacing
 
 
 class Picture:
@@ -22,6 +23,13 @@ class Picture:
         formats = self._figure.canvas.get_supported_filetypes()
         if path.suffix[1:].lower() not in formats:
             raise ValueError(f"--plot {path} must end in one of: {', '.join(formats)}")
+        if path.suffix.lower() == ".pgf":
+            trial = Figure()
+            trial.suptitle("TeX")
+            try:
+                trial.savefig(io.BytesIO(), format="pgf")
+            except RuntimeError as error:
+                raise ValueError(f"--plot {path} needs TeX: {error}") from None
 
     def draw_sweep(self, table: NDArray[np.void]) -> None:
         self._plot.sweep(table, ax=self._figure.add_subplot())
@@ -39,5 +47,5 @@ class Picture:
         self._save()
 
     def _save(self) -> None:
-        with replacing(self._path) as file:
-            self._figure.savefig(file, format=self._path.suffix[1:].lower())
+        with replacing(self._path) as draft:
+            self._figure.savefig(draft, format=self._path.suffix[1:].lower())

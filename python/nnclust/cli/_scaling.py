@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._data.inputs import GEOGRAPHIC
+from .._data.names import GEOGRAPHIC
 
 _UNSCALABLE = (*GEOGRAPHIC, "tanimoto", "minmax", "precomputed")
 

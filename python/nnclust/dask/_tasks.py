@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 from .. import _core
 from .._data.inputs import data_source
 from .._data.packed_bits import PackedBits
+from .._errors import InputError
 from .._parameters import whole
 from .._progress import Report
 from .._search.call import core_options, metric_name
 from .._search.graph import Indices as Indices
+from .._search.reading import is_mixed
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Settings:
         n_jobs: int | None,
         method: str = "auto",
     ) -> Settings:
+        if is_mixed(metric):
+            raise InputError(
+                "nnclust.dask has no metric 'mixed'; scale the columns first", option="metric"
+            )
         name = "precomputed" if callable(metric) else metric_name(metric)
         if name == "precomputed":
             raise ValueError(

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._data.arrays import as_floats, as_numbers, is_sparse, require_2d, require_finite
-from .._data.inputs import GEOGRAPHIC, is_longitude_first
+from .._data.names import GEOGRAPHIC, is_longitude_first
 from .._data.packed_bits import PackedBits
 from .._options import Metric
-from .._search.call import metric_name, with_metric
+from .._search.call import metric_name
+from .._search.reading import read_input
 
 _SAMPLE = 5000
 
@@ -32,7 +33,7 @@ def plane(X: Any, metric: Metric = None, embedding: Any = None) -> Plane:
         if rows != len(found.points):
             raise ValueError(f"the embedding has {len(found.points)} rows but X has {rows}")
         return found
-    X, metric = with_metric(X, metric)
+    X, metric, encoding, _ = read_input(X, metric)
     if isinstance(X, PackedBits):
         return _components(len(X), lambda rows: np.unpackbits(X.rows[rows], axis=1))
     if is_sparse(X):
@@ -48,7 +49,12 @@ def plane(X: Any, metric: Metric = None, embedding: Any = None) -> Plane:
     require_finite(array)
     if array.shape[1] > 2:
         return _components(len(array), lambda rows: array[rows])
-    names = [str(name) for name in getattr(X, "columns", ["", ""][: array.shape[1]])]
+    names = [one.name for one in encoding.features] if encoding else []
+    if len(names) != array.shape[1]:
+        names = [str(name) for name in getattr(X, "columns", ["", ""][: array.shape[1]])]
+    elif encoding and encoding.is_mixed:
+        names = [f"{name}, scaled" for name in names]
+        return Plane(np.c_[array, np.arange(len(array))][:, :2], [*names, "row"][:2])
     if array.shape[1] == 1:
         return Plane(np.c_[array, np.arange(len(array))], [*names, "row"])
     if is_longitude_first(names):

@@ -46,6 +46,44 @@ struct NoiseTest {
   bool are_squared = false;
 };
 
+/// Sizes are judged with the fringe, which is part of what makes a cluster. A count is kept: a
+/// cluster that would shrink below the least size keeps all its rows.
+inline Labels without_noise(const NeighborGraph& graph, const Labels& clusters, bool has_count,
+                            const AutoClusterOptions& options, NoiseTest* test, Run& run) {
+  const Memberships found = memberships_in(graph, clusters, options.sample_weight, run);
+  std::vector<double> sizes(found.densities.median_radii.size()), firm_sizes(sizes.size());
+  for (std::size_t row = 0; row < clusters.size(); ++row) {
+    if (clusters[row] == kNone) continue;
+    const double weight = options.sample_weight.empty() ? 1 : options.sample_weight[row];
+    sizes[clusters[row]] += weight;
+    if (found.of_rows[row] >= kLeastMembership) firm_sizes[clusters[row]] += weight;
+  }
+  Labels labels(clusters.size(), kNone), label_of(sizes.size(), kNone);
+  std::vector<double> median_radii;
+  for (std::size_t row = 0; row < clusters.size(); ++row) {
+    const Index cluster = clusters[row];
+    if (cluster == kNone) continue;
+    const bool is_firm = found.of_rows[row] >= kLeastMembership;
+    if (has_count ? !is_firm && firm_sizes[cluster] >= options.min_cluster_size
+                  : !is_firm || sizes[cluster] < options.min_cluster_size)
+      continue;
+    if (label_of[cluster] == kNone) {
+      label_of[cluster] = static_cast<Index>(median_radii.size());
+      median_radii.push_back(found.densities.median_radii[cluster]);
+    }
+    labels[row] = label_of[cluster];
+  }
+  if (test == nullptr) return labels;
+  *test = {clusters,
+           by_row(graph, sizes_of(graph), run),
+           {found.densities.dimension, median_radii},
+           static_cast<Index>(graph.k),
+           graph.are_squared};
+  for (Index& cluster : test->clusters) cluster = cluster == kNone ? kNone : label_of[cluster];
+  for (Index& weight : test->stack_weights) weight = std::max(weight, 0);
+  return labels;
+}
+
 /// One tree of a `weighted_graph`, for any of the answers.
 class AutoClustering {
  public:
@@ -62,7 +100,9 @@ class AutoClustering {
   /// With `noise`, it fills in `test`, unless that is null.
   Labels labels(NoiseTest* test = nullptr) {
     Labels result = relabel(by_row(graph_, cut_.clusters.of, run_));
-    return options_.noise ? without_noise(result, test) : result;
+    return options_.noise
+               ? without_noise(graph_, result, n_clusters_.has_value(), options_, test, run_)
+               : result;
   }
 
   /// Of what `labels` returned.
@@ -113,43 +153,6 @@ class AutoClustering {
              " or more rows; lower n_clusters or min_cluster_size");
     }
     return std::move(*found);
-  }
-
-  /// Sizes are judged with the fringe, which is part of what makes a cluster. A count is kept: a
-  /// cluster that would shrink below the least size keeps all its rows.
-  Labels without_noise(const Labels& clusters, NoiseTest* test) {
-    const Memberships found = memberships(clusters);
-    std::vector<double> sizes(found.densities.median_radii.size()), firm_sizes(sizes.size());
-    for (std::size_t row = 0; row < clusters.size(); ++row) {
-      if (clusters[row] == kNone) continue;
-      const double weight = options_.sample_weight.empty() ? 1 : options_.sample_weight[row];
-      sizes[clusters[row]] += weight;
-      if (found.of_rows[row] >= kLeastMembership) firm_sizes[clusters[row]] += weight;
-    }
-    Labels labels(clusters.size(), kNone), label_of(sizes.size(), kNone);
-    std::vector<double> median_radii;
-    for (std::size_t row = 0; row < clusters.size(); ++row) {
-      const Index cluster = clusters[row];
-      if (cluster == kNone) continue;
-      const bool is_firm = found.of_rows[row] >= kLeastMembership;
-      if (n_clusters_ ? !is_firm && firm_sizes[cluster] >= options_.min_cluster_size
-                      : !is_firm || sizes[cluster] < options_.min_cluster_size)
-        continue;
-      if (label_of[cluster] == kNone) {
-        label_of[cluster] = static_cast<Index>(median_radii.size());
-        median_radii.push_back(found.densities.median_radii[cluster]);
-      }
-      labels[row] = label_of[cluster];
-    }
-    if (test == nullptr) return labels;
-    *test = {clusters,
-             by_row(graph_, sizes_of(graph_), run_),
-             {found.densities.dimension, median_radii},
-             static_cast<Index>(graph_.k),
-             graph_.are_squared};
-    for (Index& cluster : test->clusters) cluster = cluster == kNone ? kNone : label_of[cluster];
-    for (Index& weight : test->stack_weights) weight = std::max(weight, 0);
-    return labels;
   }
 
   NeighborGraph graph_;

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._chem.files import Record, read_records
-from .._chem.molecules import fingerprint
-from ._dataset import Dataset
+from ..._chem.files import Record, read_records, require_decoded
+from ..._chem.molecules import fingerprint
+from .._dataset import Dataset, Table
 
 if TYPE_CHECKING:
-    from ._table import Table
+    from ..._table.columns import Column
 
 _MOST_REPORTED = 100
 
@@ -29,26 +29,25 @@ def read_molecule_file(options: argparse.Namespace) -> Dataset:
     data.is_placed = np.isin([record.line for record in seen], data.X.lines)
     data.notes += _unparsed_notes(f"line {line}: {text!r}" for line, text in data.X.unparsed)
     names = dict.fromkeys(name for record in seen for name in record.fields)
-    if options.id is not None:
-        field = next((name for name in names if name.casefold() == options.id.casefold()), None)
-        if field is None:
-            raise ValueError(f"there is no field {options.id!r}; the fields are {list(names)[:20]}")
-        del names[field]
-        data.name_rows(field, [record.fields.get(field, "") for record in seen])
-    elif any(record.name for record in seen):
+    columns = [(name, [record.fields.get(name, "") for record in seen]) for name in names]
+    if any(record.text for record in seen):
+        columns.insert(0, ("smiles", [record.text for record in seen]))
+    data.name_and_keep(columns, options)
+    if options.id is None and any(record.name for record in seen):
         data.name_rows("id", [record.name for record in seen])
-    if options.keep_columns:
-        if any(record.text for record in seen):
-            data.others.append(("smiles", [record.text for record in seen]))
-        data.others += [(name, [record.fields.get(name, "") for record in seen]) for name in names]
+        data.others = [column for column in data.others if column[1] != data.ids]
+    for cells in (data.ids, *(cells for _, cells in data.others)):
+        require_decoded(cells, options.encoding)
     return data
 
 
-def read_smiles_column(table: Table, column: int, options: argparse.Namespace) -> Dataset:
-    texts = (" ".join(text.split()) for text in table.texts(column))
+def read_smiles_column(table: Table, column: Column, options: argparse.Namespace) -> Dataset:
+    from ..._table.arrow import texts_of
+
+    texts = (" ".join(text.split()) for text in texts_of(column.cells))
     data = _fingerprinted((Record(row, text, "", {}) for row, text in enumerate(texts)), options)
     data.is_placed = np.isin(np.arange(len(table.cells)), data.X.lines)
-    data.notes[0] += f", from the column {table.names[column]!r}"
+    data.notes[0] += f", from the column {column.name!r}"
     data.notes += _unparsed_notes(
         f"{table.place_of(row)}: {text!r}" for row, text in data.X.unparsed
     )
@@ -57,11 +56,17 @@ def read_smiles_column(table: Table, column: int, options: argparse.Namespace) -
 
 def _fingerprinted(records: Iterable[Record], options: argparse.Namespace) -> Dataset:
     molecules = fingerprint(
-        records, options.radius, options.bits, options.parameters.get("n_jobs", -1)
+        records,
+        options.radius,
+        options.bits,
+        options.chirality,
+        options.keep_salts,
+        options.parameters.get("n_jobs", -1),
     )
-    return Dataset(
-        molecules, [f"Morgan fingerprints of radius {options.radius} and {options.bits} bits"]
+    kind = (
+        f"radius {options.radius} and {options.bits} bits" + ", with chirality" * options.chirality
     )
+    return Dataset(molecules, [f"Morgan fingerprints of {kind}"])
 
 
 def _unparsed_notes(places: Iterable[str]) -> list[str]:

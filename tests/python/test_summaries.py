@@ -153,4 +153,4 @@ def test_labels_with_nulls_are_read_as_they_are(labels, names):
 def test_a_null_in_an_arrow_dictionary_is_no_value():
     table = pa.table({"x": [1.0, 2, 3], "y": pa.array([5.0, None, 6]).dictionary_encode()})
     with pytest.raises(ValueError, match="row 1, column 1 is missing"):
-        nnclust.knn(table, 1)
+        nnclust.knn(table, 1, "euclidean")

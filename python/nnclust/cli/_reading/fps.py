@@ -1,19 +1,22 @@
 """chemfp's FPS format: header lines that start with "#", then a hex fingerprint, a tab and an
 identifier on each line."""
 
+import argparse
 import binascii
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
-from .._data.packed_bits import PackedBits
-from .._data.text import open_text
-from ._dataset import Dataset
+from ..._data.packed_bits import OrderedBits
+from ..._data.text import open_text
+from .._dataset import Dataset
+
+# FPS puts bit 0 in a byte's lowest place, and NumPy in its highest.
+_REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-def read_fps(path: Path, encoding: str) -> Dataset:
-    with open_text(path, encoding) as lines:
+def read_fps(options: argparse.Namespace) -> Dataset:
+    with open_text(options.file, options.encoding) as lines:
         return parse_fps(lines)
 
 
@@ -48,8 +51,10 @@ def parse_fps(lines: Iterable[str]) -> Dataset:
         ids.append(rest.partition("\t")[0].rstrip())
     if not ids:
         raise ValueError("there are no fingerprints")
-    X = PackedBits(np.frombuffer(packed, np.uint8).reshape(-1, width))
-    return Dataset(X, [f"fingerprints of {bits or 8 * width} bits"], id_name="id", ids=ids)
+    X = OrderedBits(
+        np.frombuffer(packed.translate(_REVERSED), np.uint8).reshape(-1, width), bits or 8 * width
+    )
+    return Dataset(X, [f"fingerprints of {X.shape[1]} bits"], id_name="id", ids=ids)
 
 
 def _declared_bits(text: str, so_far: int, has_rows: bool, number: int) -> int:
