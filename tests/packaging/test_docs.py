@@ -48,6 +48,7 @@ def test_python_snippets(page, tmp_path):
     if "import scanpy" in code:
         skip_without_h5py()
     (tmp_path / "page.py").write_text(code)
+    shutil.copytree(ROOT / "tests" / "data", tmp_path / "tests" / "data")
     run(tmp_path, sys.executable, "page.py")
 
 
