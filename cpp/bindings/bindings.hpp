@@ -127,6 +127,7 @@ void bind_cluster(py::module_& module);
 void bind_radius(py::module_& module);
 void bind_chameleon(py::module_& module);
 void bind_communities(py::module_& module);
+void bind_explain(py::module_& module);
 void bind_blocks(py::module_& module);
 
 }  // namespace nnclust::python

@@ -71,6 +71,7 @@ PYBIND11_MODULE(_core, module) {
   bind_radius(module);
   bind_chameleon(module);
   bind_communities(module);
+  bind_explain(module);
   bind_blocks(module);
 }
 

@@ -76,9 +76,9 @@ inline void require_indices(const char* name, const Array<Index>& array, std::si
 }
 
 /// The number of rows in a compressed sparse matrix.
-template <class Integer>
+template <class Integer, class Value>
 std::size_t sparse_rows(const Array<std::int64_t>& starts, const Array<Integer>& indices,
-                        const Array<double>& values) {
+                        const Array<Value>& values) {
   const VectorView<std::int64_t> offsets = vector_view("indptr", starts);
   const std::size_t stored =
       std::min(vector_view("indices", indices).size, vector_view("data", values).size);

@@ -215,6 +215,24 @@ def auto_cluster(
     options: Options,
     /,
 ) -> tuple[_Labels, _NoiseTest | None, dict[str, _Array]]: ...
+def layout(source: Source, options: Options, /) -> NDArray[np.float32]: ...
+def survey(
+    source: Source, labels: _Indices, wants_map: bool, wants_levels: bool, options: Options, /
+) -> tuple[NDArray[np.float32], _Floats, _Floats, list[_Labels]]: ...
+def dense_markers(
+    cells: _Array, labels: _Indices, clusters: int, most: int, options: Options, /
+) -> NDArray[np.void]: ...
+def sparse_markers(
+    starts: _Array,
+    indices: _Indices,
+    values: _Array,
+    columns: int,
+    labels: _Indices,
+    clusters: int,
+    most: int,
+    options: Options,
+    /,
+) -> NDArray[np.void]: ...
 def membership(source: Source, labels: _Indices, options: Options, /) -> _Floats: ...
 def leiden(
     source: Source, k: _Count, resolutions: list[float], weights: _Weights, options: Options, /

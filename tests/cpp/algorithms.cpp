@@ -60,6 +60,12 @@ TEST_CASE("threads change nothing") {
                        [](auto X, const auto& options) { return auto_cluster(X, 5, options); });
   check_on_any_threads(SearchOptions(),
                        [](auto X, const auto& options) { return auto_levels(X, options); });
+  check_on_any_threads(SearchOptions(), [](auto X, const auto& options) {
+    std::vector<float> coordinates;
+    for (const Point point : layout(X, options))
+      coordinates.insert(coordinates.end(), {point.x, point.y});
+    return coordinates;
+  });
   check_on_any_threads(SnnGraphOptions(), [](auto X, const auto& options) {
     return std::pair(leiden(X, 6, 1, options), leiden_graph(snn_graph(X, 6, options), 1, options));
   });

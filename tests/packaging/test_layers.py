@@ -1,10 +1,10 @@
-"""Includes run one way: distributed, cluster, graph, neighbors, index, spaces, core."""
+"""Includes run one way: distributed, cluster, layout, graph, neighbors, index, spaces, core."""
 
 import re
 from pathlib import Path
 
 LIBRARY = Path(__file__).parents[2] / "cpp" / "include" / "nnclust"
-LAYERS = ["core", "spaces", "index", "neighbors", "graph", "cluster", "distributed"]
+LAYERS = ["core", "spaces", "index", "neighbors", "graph", "layout", "cluster", "distributed"]
 
 
 def includes():
@@ -37,7 +37,9 @@ def knows_a_search_method(source):
 
 
 def test_algorithms_know_no_search_method():
-    sources = [path for layer in ("graph", "cluster") for path in (LIBRARY / layer).rglob("*.*")]
+    sources = [
+        path for layer in ("graph", "layout", "cluster") for path in (LIBRARY / layer).rglob("*.*")
+    ]
     assert len(sources) > 20
     assert [path.name for path in sources if knows_a_search_method(path.read_text())] == []
 

@@ -19,6 +19,7 @@
 #include <nnclust/cluster/sweep.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/snn_graph.hpp>
+#include <nnclust/layout/layout.hpp>
 #include <nnclust/neighbors/knn.hpp>
 #include <nnclust/neighbors/radius_neighbors.hpp>
 #include <nnclust/neighbors/search_index.hpp>
