@@ -12,7 +12,7 @@ CPP := $(shell find cpp tests examples bench -name '*.[hc]pp' -o -name '*.inl')
 
 .PHONY: demo test check docs style lint format test-cpp bench scores
 
-demo: $(VENV)/nnclust $(VENV)/group-demo
+demo: $(VENV)/nnclust $(VENV)/extras
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/bertopic
@@ -50,6 +50,7 @@ bench: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	$(BIN)/pytest bench --benchmark-columns=min,median --benchmark-sort=min
 	RSCRIPTS="$(CURDIR)/build/r/bin/Rscript Rscript" $(BIN)/python bench/compare.py $(ONLY)
 	$(BIN)/python bench/tables.py --time
+	$(BIN)/python bench/seeing.py
 
 scores: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	$(BIN)/python bench/scores.py $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))

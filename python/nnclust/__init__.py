@@ -18,7 +18,10 @@ from ._cluster.snn_density import snn_density
 from ._cluster.tables import summarize, sweep
 from ._data.packed_bits import PackedBits
 from ._errors import InputError
+from ._explain.describe import describe
+from ._explain.layout import layout
 from ._headers import get_cmake_dir, get_include
+from ._report.report import report
 from ._search.assign import assign
 from ._search.index import Index
 from ._search.knn import knn
@@ -58,18 +61,21 @@ __all__ = [
     "butina",
     "chameleon",
     "dbscan",
+    "describe",
     "fixed_diameter",
     "folds",
     "get_cmake_dir",
     "get_include",
     "jarvis_patrick",
     "knn",
+    "layout",
     "leiden",
     "leiden_graph",
     "maxmin",
     "membership",
     "radius_neighbors",
     "read_molecules",
+    "report",
     "snn_density",
     "snn_graph",
     "snn_hierarchy",

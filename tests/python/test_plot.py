@@ -29,11 +29,11 @@ def test_noise_alone_is_grey(ax, spirals):
 @pytest.mark.parametrize(
     "form", [np.array, sparse.csr_array, lambda X: nnclust.PackedBits(np.packbits(X, 1))]
 )
-def test_the_projection_separates_groups(ax, rng, form):
+def test_wide_rows_are_laid_out(ax, rng, form):
     side = np.arange(200) % 2
     X = rng.random((200, 64)) < np.where(np.arange(64) % 2 == side[:, None], 0.8, 0.1)
-    first = plot.clusters(form(X), side, ax).collections[0].get_offsets()[:, 0]
-    assert abs(np.corrcoef(first, side)[0, 1]) > 0.95
+    drawn = plot.clusters(form(X), side, ax).collections[0].get_offsets()
+    np.testing.assert_array_equal(drawn, nnclust.layout(form(X)))
 
 
 def test_many_points_become_one_image(ax):
@@ -110,9 +110,11 @@ def test_north_is_up(ax, form, metric):
     assert ax.get_aspect() == pytest.approx(2)
 
 
-def test_clusters_that_no_projection_parts_are_discs(ax, rng):
+def test_discs_have_the_sizes_of_the_clusters(ax, rng):
     labels = np.minimum(rng.geometric(0.02, 4000), 150)
-    plot.clusters(nnclust.PackedBits(rng.integers(0, 256, (4000, 32), np.uint8)), labels, ax)
+    plot.clusters(
+        nnclust.PackedBits(rng.integers(0, 256, (4000, 32), np.uint8)), labels, ax, layout="discs"
+    )
     boxes = [path.get_extents() for path in ax.collections[0].get_paths()]
     centres = np.array([box.get_points().mean(axis=0) for box in boxes])
     radii, sizes = (

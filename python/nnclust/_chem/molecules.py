@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._data.packed_bits import OrderedBits, require_same_kind
+from .._data.packed_bits import OrderedBits, PackedBits, require_same_kind
 from .._data.rdkit import read_vectors
 from .._data.text import suffix_of
 from .._errors import InputError
@@ -33,11 +33,15 @@ class Molecules(OrderedBits):
     ----------
     names, lines
         For each molecule, its name, which may be empty, and its line in the file.
+    smiles
+        Of each molecule, as it was compared; None in a pickle from release 0.1.
     radius, chirality
         Of the Morgan fingerprints.
     unparsed
         The line and the first text of each record that RDKit could not read.
     """
+
+    smiles: NDArray[Any] | None = None
 
     def __init__(
         self,
@@ -47,10 +51,11 @@ class Molecules(OrderedBits):
         unparsed: list[tuple[int, str]],
         radius: int | None = None,
         chirality: bool = False,
+        smiles: NDArray[Any] | None = None,
     ) -> None:
         super().__init__(bits.rows, bits.shape[1])
         self.names, self.lines, self.unparsed, self.radius = names, lines, unparsed, radius
-        self.chirality = chirality
+        self.chirality, self.smiles = chirality, smiles
 
     def __getitem__(self, selection: Any) -> Molecules:
         """The molecules that a slice, a mask or an array of indices selects."""
@@ -62,6 +67,7 @@ class Molecules(OrderedBits):
             [],
             self.radius,
             self.chirality,
+            None if self.smiles is None else self.smiles[rows],
         )
 
     def __add__(self, other: Molecules) -> Molecules:
@@ -84,6 +90,9 @@ class Molecules(OrderedBits):
             self.unparsed + other.unparsed,
             radius,
             self.chirality,
+            None
+            if self.smiles is None or other.smiles is None
+            else np.append(self.smiles, other.smiles),
         )
 
     def __repr__(self) -> str:
@@ -149,6 +158,20 @@ def _records_of(items: Iterable[Any]) -> Iterator[Record]:
             yield Record(at, text, text, {})
 
 
+def smiles_of(molecules: Any) -> list[str]:
+    """Of `Molecules`, or of a sequence of RDKit's molecules."""
+    if isinstance(molecules, Molecules) and molecules.smiles is not None:
+        return list(molecules.smiles)
+    if isinstance(molecules, PackedBits) or not any(
+        hasattr(one, "GetNumAtoms") for one in molecules
+    ):
+        raise TypeError(
+            "fingerprints alone do not show their molecules; read them with read_molecules"
+        )
+    to_smiles = require("rdkit.Chem", "rdkit", "reading molecules").MolToSmiles
+    return [to_smiles(one) if one else "" for one in molecules]
+
+
 def fingerprint_all(items: Iterable[Any]) -> Molecules:
     """For SMILES or molecules that are passed as the data, where each row must get a label."""
     molecules = fingerprint(_records_of(items))
@@ -178,7 +201,8 @@ def fingerprint(
     generators = require("rdkit.Chem.rdFingerprintGenerator", "rdkit", "reading molecules")
     morgan = generators.GetMorganGenerator(radius=radius, fpSize=bits, includeChirality=chirality)
     threads = thread_count(n_jobs)
-    parts, names, lines, unparsed = [], [], [], []
+    to_smiles = require("rdkit.Chem", "rdkit", "reading molecules").MolToSmiles
+    parts, names, smiles, lines, unparsed = [], [], [], [], []
     for batch in itertools.batched(records, _BATCH, strict=False):
         parsed = []
         for record, molecule in zip(batch, _parse(batch, keep_salts), strict=True):
@@ -187,6 +211,8 @@ def fingerprint(
             else:
                 parsed.append(molecule)
                 names.append(record.name)
+                is_own = record.text and "." not in record.text and "\n" not in record.text
+                smiles.append(record.text if is_own else to_smiles(molecule))
                 lines.append(record.line)
         if parsed:
             vectors = morgan.GetFingerprints(parsed, numThreads=threads)
@@ -201,6 +227,7 @@ def fingerprint(
         unparsed,
         radius,
         chirality,
+        np.array(smiles, object),
     )
 
 

@@ -104,7 +104,7 @@ class AutoCluster(AutoClusterMethod, _WeightedClusterer):
     def _fit(
         self, X: Any, sample_weight: ArrayLike | None = None, wants_levels: bool = True
     ) -> Fit:
-        vars(self).pop("probabilities_", None)
+        self.__dict__.pop("probabilities_", None)
         return super()._fit(X, sample_weight, wants_levels)
 
     @cached_property

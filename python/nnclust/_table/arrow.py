@@ -29,6 +29,20 @@ def as_arrow(X: Any) -> pa.Table:
     return pa.table(list(map(_from_pandas, array.T)), names=list(map(str, range(array.shape[1]))))
 
 
+def as_single_column(X: Any) -> pa.Table | None:
+    """A table of this one column, under its name if it has one; None if it has two dimensions."""
+    if hasattr(X, "__arrow_c_stream__") and not hasattr(X, "iloc"):
+        cells = pa.chunked_array(X)
+    elif isinstance(X, pa.Array):
+        cells = X
+    elif getattr(X, "ndim", 1) == 1 and not (isinstance(X, list | tuple) and np.ndim(X[0])):
+        cells = _from_pandas(X)
+    else:
+        return None
+    name = getattr(X, "name", "")
+    return as_declared(pa.table([cells], [name if isinstance(name, str) else ""]))
+
+
 def _from_pandas(column: Any) -> Any:
     if hasattr(column, "cat"):  # its categories may be intervals, or any objects
         codes = column.cat.codes.to_numpy()

@@ -68,7 +68,13 @@ def choose(
             is_mixed = (
                 len(numbers) < len(chosen)
                 or any(np.isnan(column.numbers).any() for column in numbers)
-                or (not keeps_shape and (differ_in_units(numbers) or any(map(is_flag, numbers))))
+                or (
+                    not keeps_shape
+                    and (
+                        differ_in_units(numbers)
+                        or any(is_flag(column.numbers) for column in numbers)
+                    )
+                )
             )
         features = list(pool.map(_encoded if is_mixed else _as_it_is, chosen))
 
@@ -99,7 +105,9 @@ def _keep_their_shape(numbers: Sequence[Column], are_alone: bool) -> bool:
         return True
     is_array = are_alone and is_array_like([column.name for column in numbers])
     return (
-        is_array and not differ_in_units(numbers) and 2 * sum(map(is_flag, numbers)) < len(numbers)
+        is_array
+        and not differ_in_units(numbers)
+        and 2 * sum(is_flag(column.numbers) for column in numbers) < len(numbers)
     )
 
 
@@ -135,7 +143,7 @@ def _share_one_scale(numbers: Sequence[Feature]) -> None:
 def _needs_segments(features: list[Feature], columns: Sequence[Column], keeps_shape: bool) -> bool:
     """The graph falls apart by categories and flags, unless there are many other columns."""
     steps = sum(
-        one.kind == "category" or (one.kind == "number" and is_flag(columns[one.position]))
+        one.kind == "category" or (one.kind == "number" and is_flag(columns[one.position].numbers))
         for one in features
     )
     is_small = len(columns[0].cells) < _SMALL_TABLE and len(features) > _SHAPE_COLUMNS

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from .._data.names import WIDE_TABLE, is_table
 from .._errors import InputTypeError
-from .arrow import as_arrow, index_names
+from .arrow import as_arrow, as_single_column, index_names
 from .choice import choose, only, smiles_column, vector_column
 from .columns import columns_of
 from .encoding import Encoding, Feature
@@ -19,7 +18,7 @@ def read_frame(
 ) -> tuple[Any, Encoding | None]:
     """A named metric or a distance is about the columns as they are, so they are then all used."""
     takes_all = metric != "mixed" and (metric is not None or has_distance)
-    if metric != "mixed" and _holds_only_numbers(X):
+    if metric != "mixed" and holds_only_numbers(X):
         names = list(map(str, getattr(X, "column_names", X.columns)))
         if takes_all:
             return X, None
@@ -49,7 +48,7 @@ def read_frame(
     else:
         indices = {c.position: "index" for c in columns if c.name in index_names(table)}
         encoding = choose(columns, metric == "mixed" or None, set_aside=indices, threads=threads)
-    if encoding.is_plain and _holds_only_numbers(X):
+    if encoding.is_plain and holds_only_numbers(X):
         return X, encoding
     return encoding.rows([columns[one.position] for one in encoding.features], threads), encoding
 
@@ -69,12 +68,10 @@ def read_queries(Q: Any, encoding: Encoding) -> Any:
 
 def read_list_column(column: Any) -> Any:
     """A pandas, Polars or Arrow column that holds a list of numbers for each row."""
-    is_stream = hasattr(column, "__arrow_c_stream__") and not hasattr(column, "iloc")
-    cells = pa.chunked_array(column if is_stream else [pa.array(column, from_pandas=True)])
-    return columns_of(pa.table({"": cells}))[0].vectors()
+    return columns_of(as_single_column(column))[0].vectors()
 
 
-def _holds_only_numbers(X: Any) -> bool:
+def holds_only_numbers(X: Any) -> bool:
     kinds = set(X.schema.types if hasattr(X, "itercolumns") else X.dtypes)
     numeric = "float", "double", "halffloat", "int", "uint", "bool"
     return all(

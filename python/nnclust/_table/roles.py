@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._data.names import is_array_like, is_named_as_coordinate, words_of
 from .columns import Column
@@ -109,8 +110,6 @@ def differ_in_units(numbers: Sequence[Column]) -> bool:
     return bool(spreads[-1] >= _LEAST_RATIO * spreads[(len(spreads) - 1) // share])
 
 
-def is_flag(column: Column) -> bool:
-    values = column.numbers
-    return all(np.isin(some, (0, 1)).all() for some in (values[:64], values)) and bool(
-        np.ptp(values)
-    )
+def is_flag(values: NDArray[np.float64]) -> bool:
+    are_bits = all(np.isin(some, (0, 1)).all() for some in (values[:64], values))  # quick first
+    return are_bits and 0 < int(values.sum()) < len(values)

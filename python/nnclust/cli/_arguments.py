@@ -130,7 +130,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         has_support = function in (AutoClusterMethod, LeidenMethod)
         details = (*DETAILS, "support") if has_support else DETAILS
         _add_file_options(own, details if writes_labels else ())
-        own.set_defaults(predict=None, details=None, stratify=None)
+        own.set_defaults(predict=None, details=None, stratify=None, report=None)
         if "stratify" in takes:
             method.add_argument(
                 "--stratify", metavar="COLUMN", help="classes or numbers to balance"
@@ -308,6 +308,12 @@ def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...])
         help="CSV, or by its ending .tsv, .parquet, .xlsx or .h5ad; standard output by default",
     )
     if details:
+        writing(
+            "--report",
+            type=Path,
+            metavar="FILE",
+            help="save a page that shows and names the clusters, such as clusters.html",
+        )
         writing(
             "--with",
             dest="details",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .._cluster.method import Fit
 from .._errors import InputError
+from .._report.report import check_page
 from .._search.call import Labels, metric_name
 from .._search.reading import is_mixed, read_input
 from ._dataset import Column, Dataset, in_file_terms
@@ -19,6 +20,7 @@ from ._details import Details
 from ._output import check_destination
 from ._picture import Picture
 from ._reading.files import read_file, read_queries
+from ._report import write_report
 from ._scaling import choose_scaling
 from ._writers import Writer
 
@@ -36,11 +38,13 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _refuse_early(options: argparse.Namespace) -> None:
-    for path in filter(None, (options.output, options.plot)):
+    for path in filter(None, (options.output, options.plot, options.report)):
         check_destination(path, options.file)
         check_destination(path, options.predict or options.file)
     if options.plot and options.output and options.plot.resolve() == options.output.resolve():
         raise ValueError("--plot and --output name the same file")
+    if options.report:
+        check_page(options.report)
     if options.standardize and is_mixed(options.parameters.get("metric")):
         raise ValueError("--metric mixed scales the columns itself; leave out --standardize")
     if options.predict and "membership" in (options.details or []):
@@ -91,6 +95,8 @@ class _Command:
             self.options.details or [], shown, Q, labels
         )
         self.writer.write_rows(shown, columns)
+        if self.options.report:
+            write_report(self.options, self.data, data, fit, method)
         self._finish(shown, labels, _summary(labels))
 
     def pick(self) -> None:
@@ -105,20 +111,20 @@ class _Command:
         self.writer.write_rows(self.data, [("row", rows)], rows)
         labels = np.full(count, None)
         labels[picks] = "picks"
-        self._finish(self.data, labels, f"{len(picks):,} picks of {count:,} rows", "points")
+        self._finish(self.data, labels, f"{len(picks):,} picks of {count:,} rows")
 
     def split(self) -> None:
         train, test = self._call()
         parts = np.full(len(train) + len(test), "train", object)
         parts[test] = "test"
         self.writer.write_rows(self.data, [("set", self.data.for_each_row(parts))])
-        self._finish(self.data, parts, f"train: {len(train):,}; test: {len(test):,}", "points")
+        self._finish(self.data, parts, f"train: {len(train):,}; test: {len(test):,}")
 
     def folds(self) -> None:
         folds = self._call()
         self.writer.write_rows(self.data, [("fold", self.data.for_each_row(folds))])
         sizes = "; ".join(f"{size:,}" for size in np.bincount(folds))
-        self._finish(self.data, folds, f"rows in each fold: {sizes}", "points")
+        self._finish(self.data, folds, f"rows in each fold: {sizes}")
 
     def sweep(self) -> None:
         table = self._call()
@@ -159,13 +165,13 @@ class _Command:
                 f"chosen from the data, at k={fit.found['k']}: {' '.join(chosen)}"
             )
 
-    def _finish(
-        self, shown: Dataset, labels: NDArray[Any], summary: str, layout: str = "auto"
-    ) -> None:
+    def _finish(self, shown: Dataset, labels: NDArray[Any], summary: str) -> None:
         if self.picture:
             keeps_units = self.options.standardize and shown.X.shape[1] <= 2
             X = shown.X if keeps_units else self.scale(shown.X)
-            self.picture.draw_rows(X, labels, shown.columns, self.metric, layout)
+            self.picture.draw_rows(
+                X, labels, shown.columns, self.given.get("metric"), self.given.get("p")
+            )
         print(*shown.notes, summary, sep="\n", file=sys.stderr)
 
 

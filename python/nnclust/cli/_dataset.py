@@ -47,6 +47,7 @@ class Dataset:
     others: list[Column] = field(default_factory=list)  # to keep
     known: list[Column] = field(default_factory=list)  # all that the file says about its rows
     decimal: str | None = None
+    genes: Callable[[], Any] | None = None  # reads the AnnData, if it is one
     is_placed: NDArray[np.bool_] | None = None  # which of the file's rows X holds, if not all
 
     @property

@@ -9,6 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._data.names import GEOGRAPHIC
+from .._explain.layout import layout
+from .._explain.plane import own_plane
+from .._search.call import metric_name
+from .._search.reading import read_input
 from .._store.replacing import replacing
 
 
@@ -36,11 +40,15 @@ class Picture:
         self._save()
 
     def draw_rows(
-        self, X: Any, labels: NDArray[Any], names: list[str], metric: str, layout: str
+        self, X: Any, labels: NDArray[Any], names: list[str], metric: str | None, p: float | None
     ) -> None:
-        is_map, ax = metric in GEOGRAPHIC, self._figure.add_subplot()
-        self._plot.clusters(X, labels, ax, metric=metric if is_map else None, layout=layout)
-        if len(names) == 2:
+        is_map, ax = metric_name(metric) in GEOGRAPHIC, self._figure.add_subplot()
+        is_wide = own_plane(read_input(X, metric)) is None
+        embedding = layout(X, metric=metric, p=p) if is_wide else None
+        self._plot.clusters(
+            labels if is_wide else X, labels, ax, metric=metric, embedding=embedding
+        )
+        if len(names) == 2 and not is_wide:
             x_name, y_name = names[::-1] if is_map else names
             ax.set_xlabel(x_name, parse_math=False)
             ax.set_ylabel(y_name, parse_math=False)

@@ -1,4 +1,4 @@
-"""Clusters as discs, for rows that no flat projection can tell apart."""
+"""Clusters as discs, where their sizes matter more than their rows."""
 
 from typing import Any
 
@@ -8,26 +8,21 @@ from matplotlib.collections import PatchCollection
 from matplotlib.patches import Circle
 from numpy.typing import NDArray
 
-from ._projection import Reader
 from ._style import Groups, colours, name_clusters
 
 _MOST_DISCS = 100
-_ROWS_FOR_A_MEAN = 200
 
 
-def draw_discs(ax: Axes, read: Reader, groups: Groups) -> str:
+def draw_discs(ax: Axes, points: NDArray[Any], groups: Groups) -> str:
     """A disc's area is its cluster's size, and like clusters lie near each other.
 
     Returns a line on what is shown.
     """
     members = groups.members(_MOST_DISCS)
     sizes = groups.sizes[: len(members)]
-    means = [
-        np.asarray(read(rows[:: 1 + len(rows) // _ROWS_FOR_A_MEAN]).mean(axis=0)).ravel()
-        for rows in members
-    ]
+    means = [points[rows].mean(axis=0) for rows in members]
     radii = np.sqrt(sizes / sizes.sum())
-    centres = _packed(_flattened(np.array(means, float)), radii)
+    centres = _packed(_spread_out(np.array(means, float)), radii)
     discs = [Circle(centre, radius) for centre, radius in zip(centres, radii, strict=True)]
     ax.add_collection(
         PatchCollection(discs, facecolors=colours(np.arange(len(discs))), alpha=0.75, linewidths=0)
@@ -48,11 +43,9 @@ def draw_discs(ax: Axes, read: Reader, groups: Groups) -> str:
     )
 
 
-def _flattened(means: NDArray[Any]) -> NDArray[np.float64]:
-    """Their first two principal components, spread evenly over the unit disc."""
-    means = (means - means.mean(axis=0)) / (abs(means).max() or 1)
-    vectors = np.linalg.eigh(means @ means.T)[1]
-    x, y = np.pad(vectors, ((0, 0), (1, 0)))[:, -2:].T
+def _spread_out(means: NDArray[Any]) -> NDArray[np.float64]:
+    """Evenly over the unit disc."""
+    x, y = (means - means.mean(axis=0)).T
     places = np.arange(len(means)) / len(means)
     length = np.sqrt(places[np.argsort(np.argsort(np.hypot(x, y)))])
     angle = 2 * np.pi * places[np.argsort(np.argsort(np.arctan2(y, x)))]

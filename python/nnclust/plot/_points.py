@@ -6,10 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
+from .._data.arrays import is_sparse
 from .._errors import InputError
+from .._explain.layout import layout as lay_out
+from .._explain.plane import Plane, embedded, own_plane
 from .._options import Metric
+from .._search.reading import read_input
 from ._discs import draw_discs
-from ._projection import Plane, plane
 from ._style import PALETTE, Groups, add_legend, as_matrix, axes, colours, name_clusters
 
 _MOST_MARKERS = 30_000
@@ -37,15 +40,14 @@ def clusters(
     metric
         Under "earth" and "haversine", or with columns named so, the rows are drawn as a map.
     layout
-        For more than two columns. "points" is their first principal components. "discs" draws the
-        100 largest clusters by size, with like ones near each other. "auto" takes discs where the
-        points would not separate the clusters.
+        "auto" and "points" draw the rows, by `nnclust.layout` if they have more than two columns.
+        "discs" draws the 100 largest clusters by size, with like ones near each other.
     """
     if layout not in ("auto", "points", "discs"):
         raise InputError(
             f"layout={layout!r} is unknown; use one of: auto, points, discs", option="layout"
         )
-    flat = plane(X, metric, embedding)
+    flat = _plane(X, metric, embedding)
     groups = Groups(labels, len(flat.points))
     ax = axes(ax)
     noise = np.count_nonzero(groups.ranks < 0)
@@ -54,12 +56,8 @@ def clusters(
         title += f", {noise:,} noise"
     members = groups.members(_MOST_NAMES)
     middles = np.array([_middle(flat.points[rows]) for rows in members])
-    if (
-        flat.read
-        and members
-        and (layout == "discs" or (layout == "auto" and _are_mixed(flat.points, members, middles)))
-    ):
-        title += "\n" + draw_discs(ax, flat.read, groups)
+    if layout == "discs" and members:
+        title += "\n" + draw_discs(ax, flat.points, groups)
     else:
         _draw_points(ax, flat, groups.ranks)
         names = [groups.name(rank) for rank in range(len(members))]
@@ -74,20 +72,11 @@ def _middle(points: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(points[abs(points - np.median(points, axis=0)).sum(axis=1).argmin()])
 
 
-def _are_mixed(
-    points: NDArray[Any], members: list[NDArray[np.intp]], middles: NDArray[Any]
-) -> bool:
-    """Whether the largest clusters are lost among the rest, or lie nearer to others' middles."""
-    if len(members) > len(PALETTE) and sum(map(len, members)) < len(points) / 10:
-        return True
-    at_home = [
-        np.mean(
-            abs(points[rows[:: 1 + len(rows) // 100], None] - middles).sum(axis=2).argmin(axis=1)
-            == rank
-        )
-        for rank, rows in enumerate(members)
-    ]
-    return bool(np.average(at_home, weights=list(map(len, members))) < 0.4)
+def _plane(X: Any, metric: Metric, embedding: Any) -> Plane:
+    if embedding is not None:
+        return embedded(embedding, X.shape[0] if is_sparse(X) else len(X))
+    data = read_input(X, metric)
+    return own_plane(data) or Plane(lay_out(data), ["", ""], has_units=False)
 
 
 def graph(
@@ -103,7 +92,7 @@ def graph(
 
     See `clusters` for the options.
     """
-    flat, matrix = plane(X, metric, embedding), as_matrix(graph)
+    flat, matrix = _plane(X, metric, embedding), as_matrix(graph)
     points = flat.points
     if matrix.shape[0] != len(points):
         raise ValueError(f"the graph has {matrix.shape[0]} rows but X has {len(points)}")
@@ -134,6 +123,8 @@ def _draw_points(ax: Axes, flat: Plane, ranks: NDArray[np.intp]) -> Axes:
     ax.set_ylabel(flat.names[1], parse_math=False)
     ax.set_aspect(flat.aspect or "auto")
     ax.autoscale_view()
+    if not flat.has_units:
+        ax.set(xticks=[], yticks=[])
     return ax
 
 

@@ -3,6 +3,7 @@
 import argparse
 import zipfile
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,8 @@ def read_h5ad(options: argparse.Namespace) -> Dataset:
     obs = as_arrow(cells.obs.reset_index(names=cells.obs.index.name or "id", allow_duplicates=True))
     beside = list(zip(obs.column_names, obs.columns, strict=True))
     data = _dataset(X, name, options, beside)
+    if "X" in parts:
+        data.genes = partial(anndata.read_h5ad, options.file)
     if options.id is None:
         data.name_rows(*beside[0])
     return data

@@ -1,0 +1,1 @@
+"""What the clusters look like, and what sets each apart."""
