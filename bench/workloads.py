@@ -60,6 +60,12 @@ def fashion_images():
     return grey.reshape(-1, 28 * 28) / np.float32(255)
 
 
+def fashion_labels():
+    name = "/usr/share/datasets/fashion-mnist/{}-labels-idx1-ubyte.gz"
+    files = [debian_file("dataset-fashion-mnist", name.format(part)) for part in ("train", "t10k")]
+    return np.concatenate([np.frombuffer(gzip.decompress(f), np.uint8, offset=8) for f in files])
+
+
 def build_images(components=None):
     """Some of the images, or the principal components of all."""
     from sklearn.decomposition import PCA
