@@ -109,6 +109,8 @@ def test_other_formats_and_names(run, tmp_path):
         ("a,b\nc,d\n", "none of the columns"),
         (CLEAN + "{},{}\n".format(*X.sum(axis=0)), "line 62 is the sum"),
         ("x,y\n", "no rows"),
+        (beside("sample,400,410,420", ["a,1.5"] * 60), "--header or --no-header"),
+        (beside("n,x,y", range(60)) + "Source: ONS\n", "line 62 ('Source: ONS') looks like a note"),
         ("x,y\n,\n" + BODY, "line 2 has no values"),
         (CLEAN + ",\n" + BODY, "line 62 has no values"),
         ('x\n1.5\n""\n2.5\n', "line 3 has no values"),
@@ -146,6 +148,10 @@ def test_amounts_are_numbers(run, form, marks):
     amounts = (X * 1000).round(2)
     lines = [form.format(*row).translate(str.maketrans(",.", marks)) for row in amounts.tolist()]
     assert labels_of(run("\n".join(lines))) == nnclust.jarvis_patrick(amounts, 6, 4).tolist()
+
+
+def test_a_first_row_with_gaps_is_a_row(run):
+    assert len(run("p,,,1\n" + beside("", [f"p{i},{i % 3}" for i in range(60)])[1:])[0]) == 61
 
 
 def test_a_separator_can_be_named(run):

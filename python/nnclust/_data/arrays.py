@@ -52,6 +52,8 @@ def as_numbers(X: Any) -> NDArray[Any]:
         raise TypeError(
             f"pass the rows to cluster, such as adata.obsm['X_pca'], not the {type(X).__name__}"
         )
+    if hasattr(X, "collect_schema") and not hasattr(X, "get_columns"):
+        raise TypeError("this frame is lazy; call .collect() first")
     for position, (name, column) in enumerate(_mixed_columns(X)):
         if hasattr(column, "to_pylist") and column.null_count:  # NumPy may read it as a value
             raise InputError(

@@ -30,8 +30,13 @@ def data_source(X: Any, metric: str) -> _core.Source:
         return sparse_source(X)
     if hasattr(X, "_usable_k"):  # by an attribute, so that Dask is not imported
         raise TypeError("these lists are on Dask's workers; call .compute() to bring them here")
-    require_latitude_first(column_names(X), metric)
     array = as_numbers(X)
+    require_latitude_first(column_names(X), metric)
+    if array.ndim == 1 and len(array) and isinstance(array[0], str):
+        raise TypeError(
+            "the cells must be real numbers, not text; pass SMILES through read_molecules, "
+            "or for other items a function as the metric"
+        )
     if metric == "precomputed" and array.ndim == 1:
         return _core.Source.condensed(as_floats(array))
     if array.dtype.kind not in "SU":

@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .._chem.molecules import smiles_of
 from .._data.arrays import as_array, is_missing, require_2d
+from .._data.rdkit import rdkit_kind
 from .._errors import InputError
 
 type Cells = Any  # a chunked array
@@ -20,13 +22,22 @@ _MONTHS_IN_PERIOD = {"Y": 12, "A": 12, "Q": 3, "M": 1}
 def as_arrow(X: Any) -> pa.Table:
     """From a pandas, Polars or Arrow table, or from an array, whose columns are numbered from 0."""
     if hasattr(X, "iloc"):
-        columns = [_from_pandas(column) for _, column in X.items()]
-        return as_declared(pa.table(columns, names=list(map(str, X.columns))))
+        named = [(str(name), column) for name, column in X.items()]
+        named = [_as_smiles(*pair) if pair[1].dtype == object else pair for pair in named]
+        columns = [_from_pandas(column) for _, column in named]
+        return as_declared(pa.table(columns, names=[name for name, _ in named]))
     if hasattr(X, "__arrow_c_stream__"):
         return as_declared(pa.table(X))
     array = np.array(X, object) if isinstance(X, list | tuple) else as_array(X)
     require_2d(array.shape)
     return pa.table(list(map(_from_pandas, array.T)), names=list(map(str, range(array.shape[1]))))
+
+
+def _as_smiles(name: str, column: Any) -> tuple[str, Any]:
+    """A column of RDKit's molecules, as its PandasTools makes; any other stays as it is."""
+    if not hasattr(rdkit_kind(column), "GetNumAtoms"):
+        return name, column
+    return f"{name} as SMILES", smiles_of(column)
 
 
 def as_single_column(X: Any) -> pa.Table | None:

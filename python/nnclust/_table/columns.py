@@ -85,18 +85,14 @@ class Column:
     @cached_property
     def _level_numbers(self) -> NDArray[np.float64]:
         texts = self.levels.texts
-        mark = self.mark
-        if mark is None:
-            marked = texts.filter(pc.match_substring_regex(texts, r"^[^a-df-z]*\d[.,][^a-df-z]*$"))
-            mark = text.evident_mark(marked.sort()[:: 1 + len(marked) // 1000].to_pylist())
+        marked = texts.filter(pc.match_substring_regex(texts, r"\d[.,]"))
+        mark = text.evident_mark(marked.sort()[:: 1 + len(marked) // 200].to_pylist()) or self.mark
         self._is_mark_known = mark is not None
         return text.parse_numbers(texts, mark or ".")
 
     def _is_mostly_numbers(self) -> bool:
         counts = self.levels.counts * self.levels.are_not(text.BLANKS)
-        is_numeral = pc.match_substring_regex(
-            self.levels.texts, r"^(\W{0,3}\d[^a-df-z]*|true|false)$"
-        )
+        is_numeral = pc.match_substring_regex(self.levels.texts, text.NUMERAL)
         if 2 * counts[to_numpy(is_numeral)].sum() < counts.sum():
             return False
         strays = counts[np.isnan(self._level_numbers)].sum()

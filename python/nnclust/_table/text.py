@@ -15,7 +15,8 @@ from .arrow import to_numpy
 GAPS = ("", "?", "na", "n/a", "#n/a", "nan", "<na>", "null", "nat")
 # Among numbers and dates these are gaps too, but each could be a category.
 BLANKS = (*GAPS, "none", "-", ".", "\u2013", "\u2014")
-_CURRENCY = "[$€£¥₹]"
+_CURRENCY = "(?:[a-z]{0,2}[$]|[€£¥₹]|usd|eur|gbp|chf|jpy|cny|inr|cad|aud)"
+NUMERAL = rf"^({_CURRENCY}?\W{{0,3}}\d[^a-df-z]*{_CURRENCY}?|true|false)$"  # a quick first test
 _SPACES = " \u00a0\u202f"
 _DRESS = f"^[{_SPACES}]+|[{_SPACES}]*(?:{_CURRENCY}|[%°])[{_SPACES}]*|[{_SPACES}]+$"
 _GROUPING = {".": f"[,'\u2019{_SPACES}]", ",": f"[.'\u2019{_SPACES}]"}
@@ -47,7 +48,7 @@ def marks_that_fit(cell: str) -> str:
     for pattern, replacement in _UNDRESS:
         bare = re.sub(pattern, replacement, bare)
     marks = "".join(mark for mark in ".," if re.match(_WITH_MARK[mark], bare, re.ASCII))
-    return "." if marks == ".," and re.search("[$£¥₹]", cell) else marks
+    return "." if marks == ".," and re.search(r"(?<![Rr])\$|[£¥₹]", cell) else marks
 
 
 def evident_mark(cells: Iterable[str]) -> str | None:

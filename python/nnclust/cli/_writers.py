@@ -104,7 +104,8 @@ class Writer:
                 cells.obs = cells.obs.rename(columns={name: earlier})
                 cells.obs[name] = obs[name].array
         else:
-            obs.index = texts_of(data.ids) if data.id_name else obs.index.astype(str)
+            ids = texts_of(data.ids)
+            obs.index = ids if len(set(ids)) == len(obs) else obs.index.astype(str)
             for name, own in columns:
                 if obs[name].dtype.kind not in "biuf" and not hasattr(obs[name], "cat"):
                     obs[name] = texts_of(own)

@@ -44,6 +44,11 @@ def read_delimited(file: TextIO, options: argparse.Namespace, separator: str | N
         )
     if not is_filled.all():
         cells, lines = cells.filter(is_filled), list(itertools.compress(lines, is_filled))
+    last = [column[-1].as_py() or "" for column in cells.columns[:20]] if len(cells) > 1 else []
+    if len(last) > 2 and " " in last[0].strip() and not "".join(last[1:]).strip():
+        raise ValueError(
+            f"line {lines[-1]} ({last[0][:40]!r}) looks like a note below the table; remove it"
+        )
     mark = options.decimal or _decimal_mark(layout)
     return Table(
         cells.rename_columns(layout.names), lambda row: f"line {lines[row]}", mark, len(gaps)

@@ -52,6 +52,13 @@ def read_columns(table: Table, options: argparse.Namespace, fitted: Encoding | N
     data.columns = [names[column.position] for column in chosen] if are_numbers else []
     if not (fitted or options.columns) and data.is_placed is None and smiles_column(columns):
         data.notes.append("to cluster the molecules instead, add --smiles")
+    if (
+        not fitted
+        and all(column.kind == "text" for column in columns)
+        and options.header is None
+        and table.place_of(0).startswith("line")
+    ):
+        data.notes.append("the first line was taken as the header; if it is a row, add --no-header")
     if table.empty_rows:
         data.notes.append(f"left out, with no line in the output: {table.empty_rows:,} empty rows")
     keeps_all = encoding.is_mixed or encoding.features[0].kind == "molecules"

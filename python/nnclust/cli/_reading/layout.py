@@ -153,6 +153,7 @@ def _count_titles(rows: list[Row]) -> int:
         is_above_names = has_numbers and sizes[at + 1] >= usual and not any(map(_is_number, below))
         is_unlike = len(row) != len(below) or sizes[at] < sizes[at + 1]
         is_short = 2 * sizes[at] <= usual if row[0] else 2 * sizes[at] < usual
+        is_short = is_short and (sizes[at] == 1 or len(row) < usual)  # and not a row with gaps
         is_title = is_short or (is_above_names and is_unlike) or row[0].startswith("sep=")
         if _is_number(row[0]) or not is_title:
             return at
@@ -181,6 +182,8 @@ def _is_header(first: Row, body: list[Row]) -> bool | None:
         for top, cells in pairs
         if top and 2 * sum(map(_is_number, cells[:20])) > sum(map(_is_filled, cells[:20]))
     ]
+    if not body:
+        return not any(map(_is_number, first))
     if not tops:  # in a table of categories, a row's values come again
         return None if pairs and all(top in cells for top, cells in pairs) else True
     if not any(map(_is_number, tops)):  # "Na" beside other names is sodium
@@ -191,6 +194,23 @@ def _is_header(first: Row, body: list[Row]) -> bool | None:
     counts_up = all(map(str.isdecimal, tops)) and all(
         int(a) + 1 == int(b) for a, b in itertools.pairwise(tops)
     )
-    if counts_up and not first[0]:
+    is_axis = _is_axis(
+        [(top, cells) for top, cells in pairs if top in tops and any(map(_is_number, cells))]
+    )
+    if (counts_up or is_axis) and not first[0]:
         return True
-    return None if counts_up and (tops[0] == "0" or len(tops) > 1) else False
+    return None if is_axis or (counts_up and (tops[0] == "0" or len(tops) > 1)) else False
+
+
+def _is_axis(pairs: list[tuple[str, tuple[str, ...]]]) -> bool:
+    """Wavelengths or doses as names: they run one way, and mostly lie beyond the values below."""
+    try:
+        tops = [float(top.replace(",", ".")) for top, _ in pairs]
+        columns = [
+            [float(c.replace(",", ".")) for c in cells if _is_number(c)] for _, cells in pairs
+        ]
+    except ValueError:
+        return False
+    beyond = sum(not min(own) <= top <= max(own) for top, own in zip(tops, columns, strict=True))
+    runs_one_way = sorted(set(tops)) in (tops, tops[::-1])
+    return len(tops) > 2 and len(columns[0]) > 9 and runs_one_way and 2 * beyond > len(tops)
