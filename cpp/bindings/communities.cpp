@@ -14,6 +14,14 @@ py::array stacked(const std::vector<Labels>& levels) {
   return to_array(std::move(all), levels[0].size());
 }
 
+/// None if it was not made.
+py::object to_stored(detail::NoiseTest test) {
+  if (test.clusters.empty()) return py::none();
+  return py::make_tuple(to_array(std::move(test.clusters)), to_array(std::move(test.stack_weights)),
+                        test.densities.dimension, test.densities.median_radii, test.k,
+                        test.are_squared);
+}
+
 }  // namespace
 
 void bind_communities(py::module_& module) {
@@ -63,13 +71,12 @@ void bind_communities(py::module_& module) {
       found = {clustering.with_support(clustering.labels(&test)), {}, {}};
       if (!wants_levels) return;
       clustering.add_levels(found);
-      memberships = clustering.memberships(found.labels).of_rows;
+      detail::Memberships own =
+          memberships_in(clustering.graph(), found.labels, options.sample_weight, run);
+      memberships = std::move(own.of_rows);
+      if (!noise)
+        test = noise_test_of(clustering.graph(), found.labels, std::move(own.densities), run);
     });
-    const py::object stored =
-        !noise ? py::object(py::none())
-               : py::make_tuple(to_array(std::move(test.clusters)),
-                                to_array(std::move(test.stack_weights)), test.densities.dimension,
-                                test.densities.median_radii, test.k, test.are_squared);
     py::dict attributes;
     attributes["support"] = to_array(std::move(found.support));
     if (wants_levels) {
@@ -77,7 +84,24 @@ void bind_communities(py::module_& module) {
       attributes["tree"] = to_array(std::move(found.tree));
     }
     if (!memberships.empty()) attributes["probabilities"] = to_array(std::move(memberships));
-    return py::make_tuple(to_int64(found.labels), stored, attributes);
+    return py::make_tuple(to_int64(found.labels), to_stored(std::move(test)), attributes);
+  });
+  module.def("noise_test", [](const Source& source, const Array<Index>& names,
+                              const OptionalArray<double>& weights, const SearchOptions& common) {
+    const WeightedOptions options = weighted(common, weights);
+    const Labels labels = to_labels(names);
+    require_indices("labels", names, labels.size(), kNone);
+    return to_stored(without_gil([&] {
+      detail::Run run(options);
+      const NeighborGraph graph = detail::weighted_graph_of(source, {}, options, run);
+      detail::check_label_count(labels, graph.rows);
+      Labels weighed = labels;  // a row of weight 0 can have a label, but has no vertex
+      for (std::size_t row = 0; row < graph.rows; ++row)
+        weighed[row] = graph.vertex(row) == kNone ? kNone : labels[row];
+      return noise_test_of(
+          graph, weighed,
+          detail::memberships_in(graph, weighed, options.sample_weight, run).densities, run);
+    }));
   });
   module.def("membership",
              [](const Source& source, const Array<Index>& names, const SearchOptions& options) {

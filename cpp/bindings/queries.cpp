@@ -59,10 +59,12 @@ std::unique_ptr<detail::VotePredictor> vote_predictor(const Source& data, const 
 }
 
 template <class Data>
-py::array assign_labels(const Data& data, const Array<Index>& names, const Source& queries, Count k,
+py::tuple assign_labels(const Data& data, const Array<Index>& names, const Source& queries, Count k,
                         const SearchOptions& options) {
   const Labels labels = to_labels(names);
-  return labels_from([&] { return assign(data, labels, queries, k, options); });
+  Assignment found =
+      without_gil([&] { return assign_with_confidence(data, labels, queries, k, options); });
+  return py::make_tuple(to_int64(found.labels), to_array(std::move(found.confidence)));
 }
 
 }  // namespace
@@ -115,7 +117,11 @@ void bind_queries(py::module_& module) {
            }),
            keeps_data);
   bind_predictor<detail::VotePredictor>(module, "VotePredictor")
-      .def(py::init(&vote_predictor), keeps_data);
+      .def(py::init(&vote_predictor), keeps_data)
+      .def("memberships", [](const detail::VotePredictor& predictor, const Source& queries,
+                             const SearchOptions& options) {
+        return to_array(without_gil([&] { return predictor.memberships(queries, options); }));
+      });
   bind_anchor_predictor<ButinaPredictor, ButinaClusters>(module, "ButinaPredictor");
   bind_anchor_predictor<DbscanPredictor, DbscanClusters>(module, "DbscanPredictor");
   bind_predictor<FixedDiameterPredictor>(module, "FixedDiameterPredictor")

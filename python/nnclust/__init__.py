@@ -29,6 +29,7 @@ from ._search.neighbors import Neighbors
 from ._search.radius import radius_neighbors
 from ._search.snn_graph import snn_graph
 from ._store import old_pickles as _old_pickles
+from ._store.models import load, save
 
 if TYPE_CHECKING:
     from . import dask as dask
@@ -71,11 +72,13 @@ __all__ = [
     "layout",
     "leiden",
     "leiden_graph",
+    "load",
     "maxmin",
     "membership",
     "radius_neighbors",
     "read_molecules",
     "report",
+    "save",
     "snn_density",
     "snn_graph",
     "snn_hierarchy",

@@ -134,6 +134,12 @@ def test_new_rows_get_the_fitted_encoding(estimator):
         model.predict(few.drop("age"))
 
 
+def test_numbered_columns_are_found_by_number():
+    frame = pd.DataFrame(customers(200)[0])[FEATURES].set_axis(range(5), axis=1)
+    model = nnclust.AutoCluster().fit(frame)
+    np.testing.assert_array_equal(model.predict(frame[[1, 0, 2, 3, 4]]), model.labels_)
+
+
 def test_the_other_functions_take_tables():
     columns, truth = customers(200)
     frame, rows = pd.DataFrame(columns), encoded(columns)
@@ -188,6 +194,7 @@ def test_shapes_survive_other_units_and_gaps(spirals):
         (["$58,138", "$7", "n/a", "($1,200.50)"], [58138, 7, None, -1200.5]),
         (["\u22121.27", " 3 ", "None", "1e2"], [-1.27, 3, None, 100]),
         (["1.234,5 €", "7,25 €", "", "1 000 €"], [1234.5, 7.25, None, 1000]),
+        (["USD 5.5", "USD 1,200", "", "USD 7"], [5.5, 1200, None, 7]),
         (["45%", "0.5", "?", "120%"], [0.45, 0.5, None, 1.2]),
         (["True", "FALSE", None, "true"], [1, 0, None, 1]),
         (["2024-02-28", "2024-03-01 12:00", None, "2024-02-27"], [1, 3.5, None, 0]),

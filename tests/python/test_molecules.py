@@ -264,7 +264,9 @@ def test_rdkits_molecules_are_data():
         nnclust.butina(molecules, 0.7)
     model = nnclust.Butina(0.7).fit(pd.Series(molecules)[GOOD])
     assert model.labels_.tolist() == nnclust.butina(VECTORS, 0.7).tolist()
-    assert model.predict(molecules[:3]).tolist() == LABELS[:3]
+    assert model.predict(list(map(Chem.AddHs, molecules[:3]))).tolist() == LABELS[:3]
+    frame = pd.DataFrame({"ROMol": molecules, "weight": np.arange(40) / 3}).iloc[GOOD]
+    assert nnclust.butina(frame, 0.7).tolist() == model.labels_.tolist()
 
 
 def test_chirality_is_an_option():

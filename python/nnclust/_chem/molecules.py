@@ -42,6 +42,7 @@ class Molecules(OrderedBits):
     """
 
     smiles: NDArray[Any] | None = None
+    keep_salts = True  # as in release 0.1
 
     def __init__(
         self,
@@ -52,10 +53,11 @@ class Molecules(OrderedBits):
         radius: int | None = None,
         chirality: bool = False,
         smiles: NDArray[Any] | None = None,
+        keep_salts: bool = False,
     ) -> None:
         super().__init__(bits.rows, bits.shape[1])
         self.names, self.lines, self.unparsed, self.radius = names, lines, unparsed, radius
-        self.chirality, self.smiles = chirality, smiles
+        self.chirality, self.smiles, self.keep_salts = chirality, smiles, keep_salts
 
     def __getitem__(self, selection: Any) -> Molecules:
         """The molecules that a slice, a mask or an array of indices selects."""
@@ -68,6 +70,7 @@ class Molecules(OrderedBits):
             self.radius,
             self.chirality,
             None if self.smiles is None else self.smiles[rows],
+            self.keep_salts,
         )
 
     def __add__(self, other: Molecules) -> Molecules:
@@ -93,6 +96,7 @@ class Molecules(OrderedBits):
             None
             if self.smiles is None or other.smiles is None
             else np.append(self.smiles, other.smiles),
+            self.keep_salts,
         )
 
     def __repr__(self) -> str:
@@ -169,7 +173,7 @@ def smiles_of(molecules: Any) -> list[str]:
             "fingerprints alone do not show their molecules; read them with read_molecules"
         )
     to_smiles = require("rdkit.Chem", "rdkit", "reading molecules").MolToSmiles
-    return [to_smiles(one) if one else "" for one in molecules]
+    return [to_smiles(one) if hasattr(one, "GetNumAtoms") else "" for one in molecules]
 
 
 def fingerprint_all(items: Iterable[Any]) -> Molecules:
@@ -228,6 +232,7 @@ def fingerprint(
         radius,
         chirality,
         np.array(smiles, object),
+        keep_salts,
     )
 
 
@@ -242,6 +247,8 @@ def _parse(records: Iterable[Record], keep_salts: bool) -> list[Any]:
                 return molecule
         elif (molecule := record.molecule) is None:
             molecule = chem.MolFromMolBlock(record.text, strictParsing=False)
+        elif molecule.GetNumHeavyAtoms() < molecule.GetNumAtoms():  # as the parsers do
+            molecule = chem.RemoveHs(molecule)
         if keep_salts or molecule is None or len(chem.GetMolFrags(molecule)) < 2:
             return molecule
         for step in _steps_to_parent():

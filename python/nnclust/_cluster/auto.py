@@ -40,7 +40,12 @@ class AutoClusterMethod(Method, ApproximateOptions, CopyOptions):
             labels, noise_test, found = _core.auto_cluster(
                 source, count, noise, size, weights, table, wants_levels, options
             )
-        return Fit(labels, vote(weights, noise_test), found)
+        return Fit(
+            labels,
+            vote(weights, noise_test if noise else None),
+            found,
+            None if noise else noise_test,
+        )
 
 
 @shows_options(AutoClusterMethod)

@@ -6,8 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._data.joining import joined, row_count
 from .._search.base_estimator import ClusterMixin, MetricEstimator, NotFittedError, check_is_fitted
 from .._search.call import Labels, metric_name
+from .._search.reading import Input
 from .auto import AutoClusterMethod, membership
 from .butina import ButinaMethod
 from .chameleon import ChameleonMethod
@@ -16,7 +18,10 @@ from .fixed_diameter import FixedDiameterMethod
 from .jarvis_patrick import JarvisPatrickMethod
 from .leiden import LeidenMethod
 from .method import Fit, Method
+from .numbering import number_by_overlap, with_borders_kept
+from .predictor import Predictor
 from .snn_density import SNNDensityMethod
+from .updates import extend_butina, extend_by_vote
 
 
 class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
@@ -36,19 +41,85 @@ class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
         A row that equals a fitted row gets its label. After a fit on distances, X holds each new
         row's distances to the fitted ones; after one on `Neighbors`, it is lists of queries.
         """
+        fitted = self._fitted()
+        X = self._read_queries(X, fitted.targets)
+        return fitted.lasting(fitted.predict(X, self.n_jobs, self.progress))
+
+    def score_samples(self, X: Any) -> NDArray[np.float64]:
+        """Each new row's `membership` of the cluster that its neighbours vote for, from 0 to 1.
+
+        A row unlike the fitted ones scores near 0.
+        """
+        fitted = self._fitted()
+        X = self._read_queries(X, fitted.targets)
+        return fitted.memberships(X, self.n_jobs, self.progress)
+
+    def update(self, X: Any) -> Self:
+        """Take in new rows. ``labels_`` is then for the earlier rows, followed by these.
+
+        A cluster keeps its number while it lasts, and no number is used twice. ``changes_`` says
+        what became of each: ``cluster``, ``previous``, ``change`` and ``size``.
+        """
+        fitted = self._fitted()
+        targets = fitted.targets
+        if fitted.is_compact or targets.is_numbered:
+            cause = "is compact" if fitted.is_compact else "was fitted on distances or lists"
+            raise ValueError(f"this model {cause}, so it lacks the rows that an update needs")
+        Q = targets.as_rows(self._read_queries(X, targets))
+        data = Input(joined(targets.rows, Q), targets.metric, targets.encoding, fitted.is_segmented)
+        weights = (
+            fitted.weights
+            if fitted.weights is None
+            else np.append(fitted.weights, np.ones(row_count(Q)))
+        )
+        extended = self._extend(fitted, Q)
+        fit = extended or self._fit_anew(data, *[weights] * (weights is not None))
+
+        unused = max(fitted.unused, int(self.labels_.max()) + 1)
+        numbers, changes = number_by_overlap(self.labels_, fit.labels, unused)
+        state = fitted.state() | {
+            "weights": weights,
+            "test": fit.test,
+            "numbers": numbers,
+            "unused": max(unused, int(numbers.max(initial=0)) + 1),
+            "added": fitted.added + row_count(Q) if extended else 0,
+        }
+        self._predictor = Predictor.restored(
+            targets.with_rows(data.rows), fit.labels, fit.rule, state
+        )
+        self.labels_, self.changes_ = self._predictor.lasting(fit.labels), changes
+        for name in ("levels_", "tree_", "probabilities_"):
+            self.__dict__.pop(name, None)
+        for name, value in fit.found.items():
+            if name == "support":  # by number, where a cluster that is gone has 0
+                value = np.bincount(numbers + 1, value, self._predictor.unused + 1)[1:]
+            setattr(self, f"{name}_", value)
+        return self
+
+    def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
+        """From the clusters that it has; None to cluster all rows anew."""
+        return None
+
+    def _fit_anew(self, data: Input, *arguments: Any) -> Fit:
+        return self._fit(data, *arguments)
+
+    def _fitted(self) -> Predictor:
         check_is_fitted(self, "labels_")
         if not hasattr(self, "_predictor"):
             raise NotFittedError("this estimator was stored without its data; fit it again")
-        X = self._read_queries(X, self._predictor.targets)
-        return self._predictor.predict(X, self.n_jobs, self.progress)
+        return self._predictor
 
     def _fit_and_keep(self, X: Any, *arguments: Any) -> Self:
         data = self._read_data(X, self._has_distance)
-        fit, self._predictor = self._fit_to_predict(data, *arguments)
-        self.labels_ = fit.labels
+        return self._keep(data, *self._fit_to_predict(data, *arguments))
+
+    def _keep(self, data: Input, fit: Fit, predictor: Predictor) -> Self:
+        self._predictor, self.labels_ = predictor, fit.labels
         self.metric_ = data.metric if callable(data.metric) else metric_name(data.metric)
         if data.encoding and data.encoding.is_mixed:
             self.metric_ = "mixed"
+        for name in ("changes_", "probabilities_"):
+            self.__dict__.pop(name, None)
         for name, value in fit.found.items():
             setattr(self, f"{name}_", value)
         return self
@@ -58,6 +129,22 @@ class _WeightedClusterer(_Clusterer):
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of X into ``labels_``, weighted as by the function. `y` is ignored."""
         return self._fit_and_keep(X, sample_weight)
+
+
+class _VotingClusterer(_WeightedClusterer):
+    def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
+        # More rows show finer clusters, which only a search of them all can find.
+        if 2 * (fitted.added + row_count(Q)) > len(fitted.labels) - fitted.added:
+            return None
+        support = (
+            self.support_ if fitted.numbers is None else np.append(self.support_, 0)[fitted.numbers]
+        )
+        return extend_by_vote(self, fitted, Q, support)
+
+    def _fit_anew(self, data: Input, *arguments: Any) -> Fit:
+        fit = self._fit(data, *arguments)
+        found = {"support": fit.found["support"]}
+        return Fit(with_borders_kept(self.labels_, fit.labels), fit.rule, found)
 
 
 class JarvisPatrick(JarvisPatrickMethod, _Clusterer):
@@ -84,7 +171,7 @@ class Chameleon(ChameleonMethod, _Clusterer):
     """`nnclust.chameleon` as an estimator, with the same parameters."""
 
 
-class AutoCluster(AutoClusterMethod, _WeightedClusterer):
+class AutoCluster(AutoClusterMethod, _VotingClusterer):
     """`nnclust.auto_cluster` as an estimator, with the same parameters.
 
     Attributes
@@ -104,17 +191,23 @@ class AutoCluster(AutoClusterMethod, _WeightedClusterer):
     def _fit(
         self, X: Any, sample_weight: ArrayLike | None = None, wants_levels: bool = True
     ) -> Fit:
-        self.__dict__.pop("probabilities_", None)
         return super()._fit(X, sample_weight, wants_levels)
 
     @cached_property
     def probabilities_(self) -> NDArray[np.float64]:
-        """Segments need no search of all the rows, so theirs waits until it is asked for."""
-        rows = self._predictor.targets.rows
-        return membership(rows, self.labels_, recall=self.recall, n_jobs=self.n_jobs)
+        """Segments and updates search only some of the rows, so this waits until it is needed."""
+        targets = self._predictor.targets
+        return membership(
+            targets.rows,
+            self.labels_,
+            metric=targets.metric,
+            p=targets.p,
+            recall=self.recall,
+            n_jobs=self.n_jobs,
+        )
 
 
-class Leiden(LeidenMethod, _WeightedClusterer):
+class Leiden(LeidenMethod, _VotingClusterer):
     """`nnclust.leiden` as an estimator, with the same parameters.
 
     ``support_`` says how well each community would come back in a random 90% of the rows.
@@ -126,6 +219,9 @@ class Butina(ButinaMethod, _WeightedClusterer):
 
     ``centroids_`` holds the row of each cluster's centroid, by label.
     """
+
+    def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
+        return extend_butina(self, fitted, Q, self.centroids_)
 
 
 class DBSCAN(DBSCANMethod, _WeightedClusterer):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+from .._data.arrays import as_weights
 from .._options import DistanceOptions
 from .._search.call import Labels, list_options
 from .._search.knn import knn
@@ -10,13 +11,7 @@ from .._search.neighbors import Neighbors
 from .._search.reading import Input
 from .._search.targets import RowCount, comes_as_distances
 from .predictor import Predictor
-
-
-class Rule:
-    """How a fit labels new rows: a class of the core, and its arguments after data and labels."""
-
-    def __init__(self, predictor: str, *arguments: Any) -> None:
-        self.predictor, self.arguments = predictor, arguments
+from .predictor import Rule as Rule
 
 
 def vote(weights: Any = None, noise_test: Any = None) -> Rule:
@@ -27,6 +22,7 @@ class Fit(NamedTuple):
     labels: Labels
     rule: Rule
     found: dict[str, Any]  # an estimator's attributes, without their underscore
+    test: Any = None  # the densities that membership needs, if they came at no cost
 
 
 class Method(DistanceOptions, ABC):
@@ -53,4 +49,7 @@ class Method(DistanceOptions, ABC):
         fit = self._fit(X, *arguments)
         if are_distances and not self._predicts_from_lists:
             X = X._replace(rows=RowCount(len(fit.labels)))
-        return fit, Predictor(X, fit.labels, self, fit.rule.predictor, fit.rule.arguments)
+        predictor = Predictor(X, fit.labels, self, fit.rule)
+        predictor.weights = as_weights(arguments[0]) if arguments else None
+        predictor.test, predictor.is_segmented = fit.test, X.is_segmented
+        return fit, predictor

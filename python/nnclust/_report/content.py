@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._data.arrays import is_sparse
+from .._data.joining import row_count, selected
 from .._data.labels import number_labels
 from .._data.names import is_table
 from .._data.packed_bits import PackedBits
@@ -72,7 +72,9 @@ class Subject:
             labels,
             table,
             plane,
-            getattr(model, "support_", None),
+            model.support_[np.unique(labels[labels >= 0])]
+            if model and hasattr(model, "support_")
+            else None,
             getattr(model, "levels_", None),
         )
 
@@ -135,7 +137,7 @@ def _length_of(rows: Any) -> int | None:
     """None for condensed distances."""
     if np.ndim(rows) == 1 if isinstance(rows, np.ndarray) else False:
         return None
-    return int(rows.shape[0]) if is_sparse(rows) else len(rows)
+    return row_count(rows)
 
 
 def sample_keeping_small(numbers: Numbers, most: int) -> NDArray[np.intp]:
@@ -164,14 +166,7 @@ def _survey(
         or metric_name(data.metric) == "precomputed"
     )
     if can_select and len(drawn) < len(searched):
-        rows = (
-            data.rows.tocsr()
-            if is_sparse(data.rows)
-            else data.rows
-            if isinstance(data.rows, PackedBits)
-            else np.asarray(data.rows)
-        )
-        data, searched = data._replace(rows=rows[drawn]), drawn
+        data, searched = data._replace(rows=selected(data.rows, drawn)), drawn
     present, labels = np.unique(np.append(clusters.labels[searched], -1), return_inverse=True)
     wants = subject.plane is None, subject.levels is None
     with prepared(data, options) as (source, common):

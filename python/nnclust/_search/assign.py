@@ -1,5 +1,6 @@
 """Labels for new rows, by a vote."""
 
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._data.labels import number_labels
 from .._options import DistanceKeywords, DistanceOptions, Metric, shows_options
-from .._parameters import whole_or_none
+from .._parameters import flag, whole_or_none
 from .call import metric_name
 from .index import Index
 from .targets import Targets
@@ -23,8 +24,9 @@ def assign(
     *,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    return_confidence: bool = False,
     **options: Unpack[DistanceKeywords],
-) -> NDArray[Any]:
+) -> Any:
     """Give each row of Q the label that its nearest rows of X vote for.
 
     A vote weighs 1 / distance, so a row that equals one of X gets its label. Noise and missing
@@ -41,6 +43,8 @@ def assign(
         As for `Index.knn`, or the `Neighbors` that it gives.
     k
         How many rows vote; 10 by default.
+    return_confidence
+        Also return each winner's share of the vote.
     """
     numbers, names = number_labels(labels, keeps_negatives=True)
     given = DistanceOptions(**options)
@@ -53,9 +57,10 @@ def assign(
         )
     own = numbers, targets.queries(Q), whole_or_none("k", k)
     with targets.call(given.n_jobs, given.progress, max_distance) as common:
-        if isinstance(X, Index):
-            return _named(X._built.assign(*own, common), names)
-        return _named(_core.assign(targets.source, *own, common), names)
+        vote = X._built.assign if isinstance(X, Index) else partial(_core.assign, targets.source)
+        winners, confidence = vote(*own, common)
+    found = _named(winners, names)
+    return (found, confidence) if flag("return_confidence", return_confidence) else found
 
 
 def _require_same_options(built: Targets, metric: Metric, p: float | None, duplicates: str) -> None:

@@ -66,7 +66,7 @@ class MetricEstimator(BaseEstimator):  # type: ignore[misc]
         return data
 
     def _read_queries(self, Q: Any, fitted: Targets) -> Any:
-        if fitted.encoding:
+        if fitted.encoding or isinstance(Q, Input):
             return Q
         return self._validate(read_input(Q, fitted.metric).rows, is_fit=False)
 

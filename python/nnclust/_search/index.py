@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from .. import _core
+from .._data.joining import row_count
 from .._options import Metric, Progress
 from .._parameters import whole_or_none
 from .graph import Graph
@@ -45,6 +46,13 @@ class Index(Picklable):
         index = cls.__new__(cls)
         index._n_jobs, index._targets = n_jobs, Targets(X, metric, p, copies=True)
         index._size = _core.check_rows(index._targets.source, index._options)
+        return index
+
+    @classmethod
+    def _of(cls, targets: Targets, n_jobs: int | None) -> Index:
+        index = cls.__new__(cls)
+        index._n_jobs, index._targets, rows = n_jobs, targets, targets.rows
+        index._size = rows if isinstance(rows, RowCount) else row_count(rows)
         return index
 
     @cached_property

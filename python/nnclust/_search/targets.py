@@ -19,7 +19,7 @@ from .._parameters import real
 from .._progress import reporter
 from .call import core_options, metric_name
 from .neighbors import Neighbors
-from .reading import read_input
+from .reading import Input, read_input
 
 if TYPE_CHECKING:
     from .._table.encoding import Encoding
@@ -130,22 +130,30 @@ class Targets(Picklable):
         return self.rows.shape[1:] if is_plain and not (self.is_numbered or self._items) else None
 
     def queries(self, Q: Any) -> _core.Source:
-        if self.encoding and not isinstance(Q, Neighbors):
-            from .._table.frames import read_queries
-
-            Q = read_queries(Q, self.encoding)
-        if type(Q) is np.ndarray and Q.shape[1:] == self._plain_shape:
+        if type(Q) is np.ndarray and Q.shape[1:] == self._plain_shape and not self.encoding:
             return dense_source(Q)
         if isinstance(Q, Neighbors):
             return Q._source()
-        if self._items:
-            return self._items.queries(Q)
+        Q = self.as_rows(Q)
+        return self._items.queries(Q) if self._items else data_source(Q, self.name)
+
+    def as_rows(self, Q: Any) -> Any:
+        """New rows in the data's form. Those that come as an `Input` are encoded already."""
+        if self.encoding and not isinstance(Q, Input):
+            from .._table.frames import read_queries
+
+            Q = read_queries(Q, self.encoding)
         Q = read_input(Q, self.metric).rows
+        if callable(self.metric):
+            return as_items(Q)
         if not self.is_numbered:
             self._require_same_form(Q)
-        if not has_unknown_bit_order(Q):
-            Q = self._as_the_data(Q)
-        return data_source(Q, self.name)
+        return Q if has_unknown_bit_order(Q) else self._as_the_data(Q)
+
+    def with_rows(self, rows: Any) -> Targets:
+        other = copy.copy(self)  # which leaves the cached properties behind
+        other.rows = rows
+        return other
 
     def _require_same_form(self, Q: Any) -> None:
         if has_unknown_bit_order(Q) != has_unknown_bit_order(self.rows):

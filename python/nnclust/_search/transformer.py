@@ -94,15 +94,18 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
             raise ValueError(f"metric_params takes only p, not {', '.join(others)}")
         if metric is None:
             metric = "euclidean" if p == 2 else "minkowski"
+        p = p if metric_name(metric) == "minkowski" else None
+        self._keep(Index._unbuilt(data._replace(metric=metric), metric, p, self.n_jobs))
+        return X
+
+    def _keep(self, index: Index) -> None:
+        self._index, self.effective_metric_ = index, index._targets.metric
         self._search: dict[str, Any] = {
-            "metric": metric,
-            "p": p if metric_name(metric) == "minkowski" else None,
+            "metric": index._targets.metric,
+            "p": index._targets.p,
             "n_jobs": self.n_jobs,
         }
-        self._index = Index._unbuilt(data._replace(metric=metric), **self._search)
-        self.effective_metric_ = metric
-        self.n_samples_fit_ = self._n_features_out = len(self._index)
-        return X
+        self.n_samples_fit_ = self._n_features_out = len(index)
 
     def _width(self) -> int:
         if whole("n_neighbors", self.n_neighbors) < 1:

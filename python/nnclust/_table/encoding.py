@@ -35,6 +35,22 @@ class Encoding:
     uses: list[tuple[str, str]]  # each column's name, and how it is used or why it is not
     is_segmented: bool = False  # whether auto_cluster is to find a few round segments
 
+    @classmethod
+    def of_numbers(cls, names: list[str]) -> Encoding:
+        return cls(
+            [Feature(name, at, "number") for at, name in enumerate(names)],
+            [(name, "number") for name in names],
+        )
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Encoding:
+        """The inverse of `dataclasses.asdict`."""
+        features = [Feature(**one) for one in fields["features"]]
+        for feature, one in zip(features, fields["features"], strict=True):
+            if encoder := one["encoder"]:
+                feature.encoder = (Categories if "texts" in encoder else Scale)(**encoder)
+        return cls(features, fields["uses"], fields["is_segmented"])
+
     @property
     def is_mixed(self) -> bool:
         return self.features[0].encoder is not None
@@ -47,9 +63,11 @@ class Encoding:
     def chosen_from(self, columns: Sequence[Column], has_names: bool) -> list[Column]:
         """A later table's features: by name, or by position if either table has no names."""
         names, fitted = [column.name for column in columns], [name for name, _ in self.uses]
-        is_named = all(one.name and not one.name.isdecimal() for one in self.features)
+        places = {name: at for at, name in enumerate(names)}
+        is_named = all(
+            one.name and (one.name in places or not one.name.isdecimal()) for one in self.features
+        )
         if has_names and is_named and names != fitted:
-            places = {name: at for at, name in enumerate(names)}
             return [
                 columns[places[one.name] if one.name in places else find_column(names, one.name)]
                 for one in self.features

@@ -9,7 +9,7 @@ from .._errors import InputTypeError
 from .arrow import as_arrow, as_single_column, index_names
 from .choice import choose, only, smiles_column, vector_column
 from .columns import columns_of
-from .encoding import Encoding, Feature
+from .encoding import Encoding
 from .roles import may_be_left_out
 
 
@@ -25,8 +25,7 @@ def read_frame(
         if len(names) > WIDE_TABLE and not any(map(may_be_left_out, names)):
             rows = np.asarray(X)
             if rows.dtype.kind in "biu" or (rows.dtype.kind == "f" and not np.isnan(rows).any()):
-                features = [Feature(name, at, "number") for at, name in enumerate(names)]
-                return X, Encoding(features, [(name, "number") for name in names])
+                return X, Encoding.of_numbers(names)
     if not (is_table(X) or isinstance(X, np.ndarray | list | tuple)):
         raise TypeError(f"metric='mixed' takes a table or an array, not {type(X).__name__}")
     table = as_arrow(X)

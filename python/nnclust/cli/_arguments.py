@@ -130,12 +130,15 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         has_support = function in (AutoClusterMethod, LeidenMethod)
         details = (*DETAILS, "support") if has_support else DETAILS
         _add_file_options(own, details if writes_labels else ())
-        own.set_defaults(predict=None, details=None, stratify=None, report=None)
+        own.set_defaults(predict=None, details=None, stratify=None, report=None, save=None)
         if "stratify" in takes:
             method.add_argument(
                 "--stratify", metavar="COLUMN", help="classes or numbers to balance"
             )
         if writes_labels:
+            own.add_argument(
+                "--save", type=Path, metavar="MODEL", help="keep the model, for predict and update"
+            )
             own.add_argument(
                 "--predict",
                 type=Path,
@@ -223,6 +226,30 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     option = command("sweep", sweep, "what jp would give for many k and kt")
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")
     option("--kt", type=_integers, nargs="+", action="extend", help="such as 5-15; all by default")
+
+    for name, summary in [
+        ("predict", "label a file's rows by a saved model"),
+        ("update", "add a file's rows to a saved model, whose clusters keep their numbers"),
+    ]:
+        own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        own.add_argument("model", type=Path, help="from --save, or from nnclust.save")
+        own.add_argument("-j", "--n-jobs", type=int, help="threads; every core by default")
+        _add_file_options(own, ())
+        own.set_defaults(
+            keywords=["n_jobs"], predict=None, details=None, stratify=None, report=None, save=None
+        )
+        if name == "update":
+            own.add_argument(
+                "--save", type=Path, metavar="MODEL", help="by default the model is replaced"
+            )
+        else:
+            own.add_argument(
+                "--with",
+                dest="details",
+                choices=["membership"],
+                nargs=1,
+                help="a score from 0 to 1",
+            )
 
     options = parser.parse_args(arguments)
     given = {name: getattr(options, name) for name in options.keywords}

@@ -17,6 +17,7 @@ from .._search.call import Labels, metric_name
 from .._search.reading import is_mixed, read_input
 from ._dataset import Column, Dataset, in_file_terms
 from ._details import Details
+from ._models import estimator_for, save_model, use_model
 from ._output import check_destination
 from ._picture import Picture
 from ._reading.files import read_file, read_queries
@@ -27,6 +28,8 @@ from ._writers import Writer
 
 def run(options: argparse.Namespace) -> None:
     _refuse_early(options)
+    if options.command in ("predict", "update"):
+        return use_model(options)
     command = _Command(options)
     action = {
         "sweep": command.sweep,
@@ -34,22 +37,27 @@ def run(options: argparse.Namespace) -> None:
         "split": command.split,
         "folds": command.folds,
     }
-    action.get(options.command, command.cluster)()
+    return action.get(options.command, command.cluster)()
 
 
 def _refuse_early(options: argparse.Namespace) -> None:
-    for path in filter(None, (options.output, options.plot, options.report)):
+    written = list(filter(None, (options.output, options.plot, options.report, options.save)))
+    if len({path.resolve() for path in written}) < len(written):
+        raise ValueError("two of --output, --plot, --report and --save name the same file")
+    if options.output and hasattr(options, "model"):
+        check_destination(options.output, options.model)
+    if options.save and (options.standardize or options.degrees):
+        raise ValueError("a model keeps no --standardize or --degrees; use --metric mixed or earth")
+    for path in written:
         check_destination(path, options.file)
         check_destination(path, options.predict or options.file)
-    if options.plot and options.output and options.plot.resolve() == options.output.resolve():
-        raise ValueError("--plot and --output name the same file")
     if options.report:
         check_page(options.report)
     if options.standardize and is_mixed(options.parameters.get("metric")):
         raise ValueError("--metric mixed scales the columns itself; leave out --standardize")
     if options.predict and "membership" in (options.details or []):
         raise ValueError(
-            "new rows have no membership; with --predict, use --with size,representative,distance"
+            "--predict has no membership; name the other columns, or use --save and then predict"
         )
 
 
@@ -73,11 +81,12 @@ class _Command:
         self.given["progress"] = shows_bar
 
     def cluster(self) -> None:
-        method, shown, Q = self.options.function(**self.given), self.data, None
+        kind, saves = self.options.function, self.options.save
+        method, shown, Q = (estimator_for(kind) if saves else kind)(**self.given), self.data, None
         with self._rows_of(self.data) as X:
             data = read_input(X, method.metric)._replace(is_segmented=self.data.is_segmented)
             fit, predictor = (
-                method._fit_to_predict(data) if self.queries else (method._fit(data), None)
+                method._fit_to_predict(data) if self.queries or saves else (method._fit(data), None)
             )
         self._note_thresholds(fit)
         if len(fit.found.get("support", ())):
@@ -95,6 +104,8 @@ class _Command:
             self.options.details or [], shown, Q, labels
         )
         self.writer.write_rows(shown, columns)
+        if saves:
+            save_model(self.options, method, self.data, data, fit, predictor)
         if self.options.report:
             write_report(self.options, self.data, data, fit, method)
         self._finish(shown, labels, _summary(labels))

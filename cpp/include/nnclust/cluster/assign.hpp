@@ -7,6 +7,12 @@
 #include <vector>
 
 namespace nnclust {
+
+struct Assignment {
+  Labels labels;
+  std::vector<double> confidence;  ///< The winner's share of the vote; 0 if there was none.
+};
+
 namespace detail {
 
 /// Enough to outvote a stray label, and few enough for a small cluster to hold its own.
@@ -44,15 +50,24 @@ Labels label_each(const Lists& lists, Run& run, LabelOf label_of) {
 }
 
 template <class Queries>
-Labels assign_by(const QuerySearcher& searcher, const Labels& labels, const Queries& queries,
-                 std::optional<Index> k, double max_distance, Run& run) {
+Assignment assign_by(const QuerySearcher& searcher, const Labels& labels, const Queries& queries,
+                     std::optional<Index> k, double max_distance, Run& run) {
   check_label_count(labels, searcher.size());
   const std::size_t voters =
       k ? searcher.resolve_k(k) : std::min<std::size_t>(kVoters, searcher.size());
   const Lists lists = searcher.search_for_labels(queries, voters, max_distance, run).lists;
-  return label_each(lists, run, [&](std::size_t query, Tally& tally) {
-    return elected(lists, query, labels, nullptr, static_cast<Index>(voters), tally);
+  Assignment found{{}, std::vector<double>(lists.size)};
+  found.labels = label_each(lists, run, [&](std::size_t query, Tally& tally) {
+    const Index winner = elected(lists, query, labels, nullptr, static_cast<Index>(voters), tally);
+    double most = 0, all = 0;
+    for (const auto& [label, votes] : tally) {
+      most = std::max(most, votes);
+      all += votes;
+    }
+    found.confidence[query] = all > 0 ? most / all : 0;
+    return winner;
   });
+  return found;
 }
 
 }  // namespace detail
@@ -60,8 +75,8 @@ Labels assign_by(const QuerySearcher& searcher, const Labels& labels, const Quer
 /// For each query, the label that its k nearest rows vote for, 10 by default; -1 if it has no
 /// neighbour. `data` is a `SearchIndex` or anything that makes one. Noise votes like any label.
 template <class Input, class Queries>
-Labels assign(const Input& data, const Labels& labels, const Queries& queries,
-              std::optional<Index> k = {}, const SearchOptions& options = {}) {
+Assignment assign_with_confidence(const Input& data, const Labels& labels, const Queries& queries,
+                                  std::optional<Index> k = {}, const SearchOptions& options = {}) {
   using namespace detail;
   Run run(options);
   if constexpr (std::is_same_v<Input, SearchIndex>) {
@@ -70,6 +85,13 @@ Labels assign(const Input& data, const Labels& labels, const Queries& queries,
     const QuerySearcher searcher(data, options, k, QuerySearcher::Use::once, run);
     return assign_by(searcher, labels, queries, k, options.max_distance, run);
   }
+}
+
+/// Likewise, the labels alone.
+template <class Input, class Queries>
+Labels assign(const Input& data, const Labels& labels, const Queries& queries,
+              std::optional<Index> k = {}, const SearchOptions& options = {}) {
+  return assign_with_confidence(data, labels, queries, k, options).labels;
 }
 
 }  // namespace nnclust

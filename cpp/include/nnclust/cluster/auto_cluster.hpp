@@ -46,6 +46,14 @@ struct NoiseTest {
   bool are_squared = false;
 };
 
+inline NoiseTest noise_test_of(const NeighborGraph& graph, Labels clusters,
+                               ClusterDensities densities, Run& run) {
+  std::vector<Index> weights = by_row(graph, sizes_of(graph), run);
+  for (Index& weight : weights) weight = std::max(weight, 0);
+  return {std::move(clusters), std::move(weights), std::move(densities),
+          static_cast<Index>(graph.k), graph.are_squared};
+}
+
 /// Sizes are judged with the fringe, which is part of what makes a cluster. A count is kept: a
 /// cluster that would shrink below the least size keeps all its rows.
 inline Labels without_noise(const NeighborGraph& graph, const Labels& clusters, bool has_count,
@@ -74,13 +82,9 @@ inline Labels without_noise(const NeighborGraph& graph, const Labels& clusters, 
     labels[row] = label_of[cluster];
   }
   if (test == nullptr) return labels;
-  *test = {clusters,
-           by_row(graph, sizes_of(graph), run),
-           {found.densities.dimension, median_radii},
-           static_cast<Index>(graph.k),
-           graph.are_squared};
-  for (Index& cluster : test->clusters) cluster = cluster == kNone ? kNone : label_of[cluster];
-  for (Index& weight : test->stack_weights) weight = std::max(weight, 0);
+  Labels numbered = clusters;
+  for (Index& cluster : numbered) cluster = cluster == kNone ? kNone : label_of[cluster];
+  *test = noise_test_of(graph, std::move(numbered), {found.densities.dimension, median_radii}, run);
   return labels;
 }
 
@@ -124,9 +128,7 @@ class AutoClustering {
     }
   }
 
-  Memberships memberships(const Labels& labels) {
-    return memberships_in(graph_, labels, options_.sample_weight, run_);
-  }
+  const NeighborGraph& graph() const { return graph_; }
 
  private:
   void add_nodes(const Grouping& level, const Grouping& above, Index number,

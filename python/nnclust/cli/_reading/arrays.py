@@ -1,6 +1,7 @@
 """A reader for each format that holds an array, and perhaps columns beside it."""
 
 import argparse
+import re
 import zipfile
 from contextlib import suppress
 from functools import partial
@@ -69,6 +70,7 @@ def read_h5ad(options: argparse.Namespace) -> Dataset:
     obs = as_arrow(cells.obs.reset_index(names=cells.obs.index.name or "id", allow_duplicates=True))
     beside = list(zip(obs.column_names, obs.columns, strict=True))
     data = _dataset(X, name, options, beside)
+    data.columns = list(cells.var_names) if name == "X" else []
     if "X" in parts:
         data.genes = partial(anndata.read_h5ad, options.file)
     if options.id is None:
@@ -82,6 +84,15 @@ def has_word2vec_header(options: argparse.Namespace) -> bool:
         sizes, first = file.readline(100).split(), file.readline(2**20).rstrip().split(" ")
     is_header = len(sizes) == 2 and all(map(str.isdecimal, sizes))
     return is_header and len(first) == int(sizes[1]) + 1 > 2
+
+
+def starts_as_word_vectors(options: argparse.Namespace) -> bool:
+    """With word2vec's header, or as GloVe's do: a word and then dozens of decimals."""
+    with open_text(options.file, options.encoding) as file:
+        is_glove = re.fullmatch(
+            r"[^\s\d]+( -?\d+\.\d+(e-?\d+)?| -?\de-\d+| -?0){25,} ?\n", file.readline(2**16)
+        )
+    return bool(is_glove) or has_word2vec_header(options)
 
 
 def read_word_vectors(options: argparse.Namespace) -> Dataset:

@@ -6,6 +6,8 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..._chem.files import MOLECULE_SUFFIXES
 from ..._chem.molecules import Molecules
 from ..._data.text import suffix_of
@@ -76,7 +78,9 @@ def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dat
     if queries.is_mixed and not data.is_mixed:  # new rows are compared as the first were
         own.parameters = own.parameters | {"metric": metric}
         queries = read_file(own, metric)
-    widths = [getattr(one.X, "rows", one.X).shape[1:] for one in (data, queries)]
+    if data.genes and queries.genes and data.columns != queries.columns:
+        raise ValueError(f"{options.predict} must have the genes of {options.file}, in that order")
+    widths = [np.shape(getattr(one.X, "rows", one.X))[1:] for one in (data, queries)]
     if metric != "precomputed" and widths[0] != widths[1]:
         raise ValueError(
             f"{options.predict} has rows of shape {widths[1]}, but {options.file} has {widths[0]}"
@@ -100,7 +104,7 @@ def _read_table(options: argparse.Namespace, kind: str, fitted: Encoding | None)
         raise ValueError(
             f"{name} cannot be read; save the data as CSV, Parquet, JSON Lines or .npy"
         )
-    if kind not in readers and arrays.has_word2vec_header(options):
+    if kind not in readers and not options.columns and arrays.starts_as_word_vectors(options):
         return arrays.read_word_vectors(options)
     reader = readers.get(kind) or (
         tables.read_arff if tables.is_arff(options) else tables.read_text

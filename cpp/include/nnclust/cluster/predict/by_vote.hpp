@@ -30,38 +30,69 @@ class VotePredictor {
   template <class Queries>
   Labels predict(const Queries& queries, const RunOptions& options = {}) const {
     Run run(options);
-    const std::size_t k =
-        std::min<std::size_t>(std::max(kVoters, test_ ? test_->k : 0), labels_.size());
-    NeighborGraph lists = searcher_->search_for_labels(queries, k, max_distance_, run).lists;
-    const Index* weights = weights_.empty() ? nullptr : weights_.data();
+    const NeighborGraph lists = lists_of(queries, run);
     if (!test_) {
       return label_each(lists, run, [&](std::size_t query, Tally& tally) {
-        return elected(lists, query, labels_, weights, kVoters, tally);
+        return elected(lists, query, labels_, weights(), kVoters, tally);
       });
     }
-    const NoiseTest& test = *test_;
-    lists.are_squared = test.are_squared;
-    const Membership membership(lists, test.clusters.data(), weights, test.densities);
+    const Membership membership(lists, test_->clusters.data(), weights(), test_->densities);
     return label_each(lists, run, [&](std::size_t query, Tally& tally) {
       if (lists.copies(query) > 0) return labels_[lists[query][0]];
-      const Index cluster = elected(lists, query, test.clusters, weights, kVoters, tally);
-      // Copies that have no neighbours show no scale, so only another copy is near them.
-      if (cluster == kNone || test.densities.median_radii[cluster] == kInfinity) return kNone;
-      const double radius =
-          radius_of(lists, query, std::min<std::size_t>(Membership::kNearest, test.k), weights,
-                    test.densities.dimension);
-      return membership.of(query, cluster, radius) >= kLeastMembership ? cluster : kNone;
+      const auto [cluster, score] = scored(lists, query, *test_, membership, tally);
+      return score >= kLeastMembership ? cluster : kNone;
     });
   }
 
+  /// Each query's membership of the cluster that its neighbours vote for. It needs the test.
+  template <class Queries>
+  std::vector<double> memberships(const Queries& queries, const RunOptions& options = {}) const {
+    if (!test_) reject("memberships need a test for noise");
+    Run run(options);
+    const NeighborGraph lists = lists_of(queries, run);
+    const Membership membership(lists, test_->clusters.data(), weights(), test_->densities);
+    std::vector<double> scores(lists.size);
+    label_each(lists, run, [&](std::size_t query, Tally& tally) {
+      const auto [cluster, score] = scored(lists, query, *test_, membership, tally);
+      scores[query] = score;
+      return cluster;
+    });
+    return scores;
+  }
+
  private:
+  const Index* weights() const { return weights_.empty() ? nullptr : weights_.data(); }
+
+  template <class Queries>
+  NeighborGraph lists_of(const Queries& queries, Run& run) const {
+    const std::size_t k =
+        std::min<std::size_t>(std::max(kVoters, test_ ? test_->k : 0), labels_.size());
+    NeighborGraph lists = searcher_->search_for_labels(queries, k, max_distance_, run).lists;
+    lists.are_squared = test_ && test_->are_squared;
+    return lists;
+  }
+
+  std::pair<Index, double> scored(const NeighborGraph& lists, std::size_t query,
+                                  const NoiseTest& test, const Membership& membership,
+                                  Tally& tally) const {
+    const Index cluster = elected(lists, query, test.clusters, weights(), kVoters, tally);
+    if (cluster == kNone) return {kNone, 0};
+    // Copies that have no neighbours show no scale, so only another copy is near them.
+    if (test.densities.median_radii[cluster] == kInfinity)
+      return {cluster, lists.copies(query) > 0 ? 1 : 0};
+    const double radius =
+        radius_of(lists, query, std::min<std::size_t>(Membership::kNearest, test.k), weights(),
+                  test.densities.dimension);
+    return {cluster, membership.of(query, cluster, radius)};
+  }
+
   /// It may come from a pickle.
   void check_test(const NoiseTest& test) const {
     const auto is_foreign = [&](Index cluster) {
       return cluster < kNone || cluster >= static_cast<Index>(test.densities.median_radii.size());
     };
     const auto is_negative = [](Index weight) { return weight < 0; };
-    if (test.clusters.size() != labels_.size() || weights_.size() != labels_.size() ||
+    if (test.k < 1 || test.clusters.size() != labels_.size() || weights_.size() != labels_.size() ||
         std::any_of(test.clusters.begin(), test.clusters.end(), is_foreign) ||
         std::any_of(weights_.begin(), weights_.end(), is_negative))
       reject("the stored test for noise does not fit the labels");
