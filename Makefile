@@ -51,10 +51,12 @@ bench: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	RSCRIPTS="$(CURDIR)/build/r/bin/Rscript Rscript" $(BIN)/python bench/compare.py $(ONLY)
 	$(BIN)/python bench/tables.py --time
 	$(BIN)/python bench/seeing.py
+	$(BIN)/python bench/models.py
 
 scores: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	$(BIN)/python bench/scores.py $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
 	$(BIN)/python bench/stability.py $(if $(WIDE),--wide $(WIDE))
+	$(if $(WIDE),$(BIN)/python bench/models.py --wide $(WIDE))
 	$(BIN)/python bench/tables.py $(if $(TABLES),--tables $(TABLES)) $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
 
 $(VENV)/pip:
