@@ -1,10 +1,8 @@
-"""The options."""
+"""The commands, and the options of their methods."""
 
 import argparse
-import codecs
 import inspect
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,6 +15,7 @@ from .._cluster.fixed_diameter import FixedDiameterMethod
 from .._cluster.jarvis_patrick import JarvisPatrickMethod
 from .._cluster.leiden import LeidenMethod
 from .._cluster.snn_density import SNNDensityMethod
+from ._file_options import add_file_options
 
 PAIRS = ["mutual", "either", "overlap"]
 DETAILS = ("size", "representative", "distance", "membership")
@@ -46,20 +45,6 @@ def _integers(text: str) -> list[int]:
     return values
 
 
-def _encoding(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise argparse.ArgumentTypeError(f"{name!r} is not an encoding") from None
-
-
-def _separator(text: str) -> str:
-    mark = {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
-    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
-        raise argparse.ArgumentTypeError(f"{text!r} is not one plain character, tab or space")
-    return mark
-
-
 def _recall(text: str) -> float | str:
     try:
         return text if text == "auto" else float(text)
@@ -74,17 +59,6 @@ def _strength(text: str) -> float:
         raise argparse.ArgumentTypeError(
             f"{text!r} is not an integer or a share such as 0.6"
         ) from None
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
-
-
-def _details(known: tuple[str, ...], text: str) -> list[str]:
-    names = list(known) if text.lower() == "all" else _names(text.lower())
-    if not set(names) <= set(known):
-        raise argparse.ArgumentTypeError(f"{text!r} is not all, or some of {', '.join(known)}")
-    return names
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -129,8 +103,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         writes_labels = inspect.isclass(function)
         has_support = function in (AutoClusterMethod, LeidenMethod)
         details = (*DETAILS, "support") if has_support else DETAILS
-        _add_file_options(own, details if writes_labels else ())
-        own.set_defaults(predict=None, details=None, stratify=None, report=None, save=None)
+        add_file_options(own, details if writes_labels else ())
         if "stratify" in takes:
             method.add_argument(
                 "--stratify", metavar="COLUMN", help="classes or numbers to balance"
@@ -227,6 +200,19 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     option("-k", "--k", type=_integers, nargs="+", action="extend", help="such as 10,20,30")
     option("--kt", type=_integers, nargs="+", action="extend", help="such as 5-15; all by default")
 
+    _add_model_commands(commands)
+
+    options = parser.parse_args(arguments)
+    given = {name: getattr(options, name) for name in options.keywords}
+    options.parameters = {
+        name: [item for part in value for item in part] if isinstance(value, list) else value
+        for name, value in given.items()
+        if value is not None
+    }
+    return options
+
+
+def _add_model_commands(commands: Any) -> None:
     for name, summary in [
         ("predict", "label a file's rows by a saved model"),
         ("update", "add a file's rows to a saved model, whose clusters keep their numbers"),
@@ -234,10 +220,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         own.add_argument("model", type=Path, help="from --save, or from nnclust.save")
         own.add_argument("-j", "--n-jobs", type=int, help="threads; every core by default")
-        _add_file_options(own, ())
-        own.set_defaults(
-            keywords=["n_jobs"], predict=None, details=None, stratify=None, report=None, save=None
-        )
+        add_file_options(own, ())
+        own.set_defaults(keywords=["n_jobs"])
         if name == "update":
             own.add_argument(
                 "--save", type=Path, metavar="MODEL", help="by default the model is replaced"
@@ -250,109 +234,3 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
                 nargs=1,
                 help="a score from 0 to 1",
             )
-
-    options = parser.parse_args(arguments)
-    given = {name: getattr(options, name) for name in options.keywords}
-    options.parameters = {
-        name: [item for part in value for item in part] if isinstance(value, list) else value
-        for name, value in given.items()
-        if value is not None
-    }
-    return options
-
-
-def _add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...]) -> None:
-    reading = parser.add_argument_group("input").add_argument
-    reading(
-        "file",
-        type=Path,
-        help="CSV or other text, Excel, Parquet or a folder of it, Feather, JSON Lines, ARFF, "
-        "npy, npz, h5ad, word2vec text, SMILES, SDF or FPS",
-    )
-    reading(
-        "--columns",
-        type=_names,
-        action="extend",
-        metavar="A,B",
-        help="the features; by default all but identifiers, labels and free text",
-    )
-    reading("--id", metavar="COLUMN", help="copy this column to the output")
-    reading(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help="say whether the first row names the columns",
-    )
-    reading(
-        "--sheet",
-        "--key",
-        dest="key",
-        metavar="NAME",
-        help="the sheet of a workbook, or the array of an npz or h5ad file",
-    )
-    reading(
-        "--separator",
-        type=_separator,
-        metavar="MARK",
-        help="between cells: one character, tab or space",
-    )
-    reading("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    reading(
-        "--encoding",
-        default="utf-8",
-        type=_encoding,
-        help="of the text, such as cp1252 or utf-16; utf-8 by default",
-    )
-    reading(
-        "--skip-empty-rows",
-        action="store_true",
-        help="give rows with no values no line in the output",
-    )
-    reading("--degrees", action="store_true", help="convert latitude and longitude to radians")
-    reading("--packed", action="store_true", help="the .npy holds fingerprints, 8 bits to a byte")
-    reading(
-        "--smiles",
-        nargs="?",
-        const="",
-        metavar="COLUMN",
-        help="take a table's molecules; by default from the column named so",
-    )
-    reading("--radius", type=int, default=2, help="of the Morgan fingerprints; 2 by default")
-    reading("--bits", type=int, default=2048, help="of the Morgan fingerprints; 2048 by default")
-    reading("--chirality", action="store_true", help="tell stereoisomers apart")
-    reading("--keep-salts", action="store_true", help="compare whole salts, and not their parents")
-    reading(
-        "--standardize",
-        "--standardise",
-        action="store_true",
-        help="give each feature mean 0 and variance 1",
-    )
-    writing = parser.add_argument_group("output").add_argument
-    writing(
-        "-o",
-        "--output",
-        type=Path,
-        metavar="FILE",
-        help="CSV, or by its ending .tsv, .parquet, .xlsx or .h5ad; standard output by default",
-    )
-    if details:
-        writing(
-            "--report",
-            type=Path,
-            metavar="FILE",
-            help="save a page that shows and names the clusters, such as clusters.html",
-        )
-        writing(
-            "--with",
-            dest="details",
-            type=partial(_details, details),
-            action="extend",
-            metavar="A,B",
-            help=f"more columns: all, or some of {', '.join(details)}",
-        )
-    writing("--keep-columns", action="store_true", help="copy the input's other columns")
-    writing("--plot", type=Path, metavar="FILE", help="save a picture, such as clusters.png")
-    writing(
-        "--progress",
-        action=argparse.BooleanOptionalAction,
-        help="show a bar; by default, only on a terminal",
-    )
