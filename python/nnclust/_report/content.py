@@ -1,7 +1,6 @@
 """What the page shows: the points, the clusters with their parts, and the rows' cells."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,15 @@ from numpy.typing import NDArray
 from .. import _core
 from .._data.joining import row_count, selected
 from .._data.labels import number_labels
-from .._data.names import is_table
-from .._data.packed_bits import PackedBits
-from .._data.rdkit import rdkit_kind
 from .._explain.describe import SHOWN_TRAITS, describers_for, names_from, traits_by_cluster
-from .._explain.plane import Plane, embedded, own_plane
+from .._explain.plane import Plane
 from .._explain.traits import Clusters, Describer, Trait
 from .._options import ApproximateOptions
 from .._search.call import metric_name, prepared
 from .._search.neighbors import Neighbors
-from .._search.reading import Input, read_input
 from .cells import cells_of, smiles_in
 from .drawings import drawings_of
+from .subject import Subject
 
 MOST_ROWS, MOST_MOLECULES = 150_000, 20_000
 _TYPICAL_MEMBERS = 5
@@ -30,68 +26,12 @@ _LEAST_PART, _MOST_PARTS = 5, 12
 type Numbers = NDArray[np.int32]
 
 
-@dataclass
-class Subject:
-    """The rows, their clusters, and all else that is known of them."""
-
-    data: Input
-    labels: Any
-    table: Any = None
-    plane: Plane | None = None  # unless it is to be laid out
-    support: Any = None  # by label
-    levels: Any = None
-    notes: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(
-        cls, X: Any, labels: Any, table: Any, embedding: Any, options: ApproximateOptions
-    ) -> Subject:
-        model = labels if hasattr(labels, "fit") else None
-        if model is not None:
-            if not hasattr(model, "labels_"):
-                raise ValueError("the estimator is not fitted; call fit first, or pass labels")
-            labels = model.labels_
-            if options.metric is None:
-                options.metric, options.p = (
-                    getattr(model, "metric", None),
-                    getattr(model, "p", None),
-                )
-        if table is None and (is_table(X) or hasattr(X, "obsm") or _are_molecules(X)):
-            table = X
-        if hasattr(X, "obsm"):
-            if "X_pca" not in X.obsm:
-                raise ValueError(
-                    "the AnnData has no X_pca; pass the rows to compare as X, and it as table"
-                )
-            X, embedding = X.obsm["X_pca"], X.obsm.get("X_umap") if embedding is None else embedding
-        has_distance = getattr(model, "_has_distance", options.max_distance is not None)
-        data = read_input(X, options.metric, has_distance, options.n_jobs)
-        plane = own_plane(data) if embedding is None else embedded(embedding, len(labels))
-        return cls(
-            data,
-            labels,
-            table,
-            plane,
-            model.support_[np.unique(labels[labels >= 0])]
-            if model and hasattr(model, "support_")
-            else None,
-            getattr(model, "levels_", None),
-        )
-
-
-def _are_molecules(X: Any) -> bool:
-    kind = rdkit_kind(X)
-    return (
-        not kind.__name__.endswith("Vect")
-        if kind
-        else getattr(X, "smiles", None) is not None and isinstance(X, PackedBits)
-    )
-
-
 def content_of(subject: Subject, options: ApproximateOptions) -> dict[str, Any]:
     numbers, names = number_labels(subject.labels)
     clusters = Clusters(numbers, len(names))
-    if (length := _length_of(subject.data.rows)) not in (None, len(numbers)):
+    rows = subject.data.rows
+    is_condensed = getattr(rows, "ndim", 2) == 1 and subject.data.metric == "precomputed"
+    if not is_condensed and (length := row_count(rows)) != len(numbers):
         raise ValueError(f"there are {len(numbers)} labels for {length} rows; give one for each")
     table = subject.table
     describers = [] if table is None else describers_for(table, len(numbers), options.n_jobs)
@@ -108,17 +48,16 @@ def content_of(subject: Subject, options: ApproximateOptions) -> dict[str, Any]:
     ]
     shown = Clusters(numbers[drawn], clusters.count)
     parts, parents = _parts(shown, levels)
-    for entry, rows in zip(found, shown.members, strict=True):
-        entry["typical"] = rows[
-            np.argsort(-memberships[rows], kind="stable")[:_TYPICAL_MEMBERS]
-        ].tolist()
-    plane = subject.plane or Plane(points, ["", ""])
+    for entry, members in zip(found, shown.members, strict=True):
+        firmest = np.argsort(-memberships[members], kind="stable")[:_TYPICAL_MEMBERS]
+        entry["typical"] = members[firmest].tolist()
+    plane = subject.plane or Plane(points, ["", ""], has_units=False)
     named_by = Counter(trait.column for own in traits for trait in own[:3])
     return {
         "total": len(numbers),
         "noise": int((numbers < 0).sum()),
         "notes": subject.notes,
-        "axes": None if subject.plane is None or not plane.has_units else plane.names,
+        "axes": plane.names if plane.has_units else None,
         "aspect": plane.aspect,
         "x": _coordinates(points[:, 0]),
         "y": _coordinates(points[:, 1]),
@@ -131,13 +70,6 @@ def content_of(subject: Subject, options: ApproximateOptions) -> dict[str, Any]:
         "columns": cells_of(table, drawn, named_by),
         "drawings": None if smiles is None else drawings_of([smiles[row] for row in drawn]),
     }
-
-
-def _length_of(rows: Any) -> int | None:
-    """None for condensed distances."""
-    if np.ndim(rows) == 1 if isinstance(rows, np.ndarray) else False:
-        return None
-    return row_count(rows)
 
 
 def sample_keeping_small(numbers: Numbers, most: int) -> NDArray[np.intp]:

@@ -6,7 +6,6 @@ import hashlib
 import html
 import json
 import os
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import Any, Unpack
@@ -15,6 +14,7 @@ from .._extras import require
 from .._options import ApproximateOptions, ListKeywords, shows_options
 from .._parameters import text
 from .._store.replacing import replacing
+from .subject import subject_of
 
 
 @shows_options(ApproximateOptions)
@@ -47,13 +47,13 @@ def report(
     embedding
         Two coordinates for each row, in place of `layout`'s.
     """
-    from .content import Subject, content_of
+    from .content import content_of  # only now, since Arrow is slow to import
 
     given = ApproximateOptions(**options)
     check_page(Path(path))
     heading = Path(path).stem if title is None else text("title", title)
     write_page(
-        Path(path), heading, content_of(Subject.of(X, labels, table, embedding, given), given)
+        Path(path), heading, content_of(subject_of(X, labels, table, embedding, given), given)
     )
 
 
@@ -70,7 +70,7 @@ def write_page(path: Path, title: str, content: dict[str, Any]) -> None:
     """Users' text goes in as compressed data, which the page only ever shows as text."""
 
     def part(name: str) -> str:
-        return files(__package__).joinpath(name).read_text("utf-8")
+        return Path(__file__).with_name(name).read_text("utf-8")
 
     library = require("plotly.offline", "report", "a report").get_plotlyjs().replace("\r\n", "\n")
     script = "".join(map(part, ("molecule.js", "map.js", "page.js")))

@@ -7,6 +7,7 @@ from .._cluster.method import Fit, Method
 from .._explain.plane import own_plane
 from .._options import ApproximateOptions
 from .._report.report import write_page
+from .._report.subject import Subject
 from .._search.reading import Input
 from ._dataset import Dataset, as_column
 
@@ -14,7 +15,7 @@ from ._dataset import Dataset, as_column
 def write_report(
     options: argparse.Namespace, data: Dataset, rows: Input, fit: Fit, method: Method
 ) -> None:
-    from .._report.content import Subject, content_of
+    from .._report.content import content_of
 
     search = ApproximateOptions(p=method.p, n_jobs=method.n_jobs, progress=method.progress)
     in_units = Input(
