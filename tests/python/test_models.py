@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 
 import nnclust
+from nnclust.cli import main
 from support import customers, gaussian_classes
 
 X, TRUTH = gaussian_classes(4, 60, 8, 2)
@@ -200,8 +201,6 @@ def test_an_edited_file_works_or_is_refused(tmp_path, rng, estimator):
 
 @pytest.mark.parametrize("kind", ["table", "molecules"])
 def test_the_command_line_saves_predicts_and_updates(run, tmp_path, capsys, kind):
-    from nnclust.cli import main
-
     frame = pd.DataFrame(customers(240)[0] if kind == "table" else {"SMILES": SMILES})
     command = ["auto"] if kind == "table" else ["butina", "-d", 0.5, "--radius", 1]
     old, new, model = frame[:-9], frame[-9:], tmp_path / "m.model"
@@ -218,3 +217,11 @@ def test_the_command_line_saves_predicts_and_updates(run, tmp_path, capsys, kind
     )
     assert len(nnclust.load(model).labels_) == len(frame)
     assert main(["predict", str(model), str(tmp_path / "new.csv"), "-o", str(model)]) == 1
+
+
+def test_a_saved_model_finds_its_columns_by_name(run, tmp_path, capsys):
+    frame = pd.DataFrame(X[:, :3] + [0, 9, 30], columns=["a", "b", "c"])
+    rows, _ = run(frame.to_csv(index=False), "auto", "--save", tmp_path / "m")
+    frame[["c", "a", "b"]].assign(d=0.5).to_csv(tmp_path / "new.csv", index=False)
+    main(["predict", str(tmp_path / "m"), str(tmp_path / "new.csv")])
+    assert capsys.readouterr().out.split()[1:] == [row["cluster"] for row in rows]

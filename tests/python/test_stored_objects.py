@@ -57,6 +57,14 @@ def test_estimators_with_their_data(later):
         assert len(estimator.fit_predict(later["X"])) == len(later["X"])
 
 
+def test_estimators_can_be_saved_and_updated(later, tmp_path):
+    for name, estimator in later["estimators"].items():
+        nnclust.save(estimator, tmp_path / "model")
+        model = nnclust.load(tmp_path / "model")
+        np.testing.assert_array_equal(model.predict(later["Q"]), later["predicted"][name])
+        assert len(model.update(later["Q"]).labels_) == len(later["X"]) + len(later["Q"])
+
+
 def test_searches_and_molecules(later):
     X, Q = later["X"], later["Q"]
     np.testing.assert_array_equal(later["index"].knn(Q, 3).indices, later["nearest"])

@@ -134,7 +134,8 @@ class _WeightedClusterer(_Clusterer):
 class _VotingClusterer(_WeightedClusterer):
     def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
         # More rows show finer clusters, which only a search of them all can find.
-        if 2 * (fitted.added + row_count(Q)) > len(fitted.labels) - fitted.added:
+        has_grown = 2 * (fitted.added + row_count(Q)) > len(fitted.labels) - fitted.added
+        if has_grown or not hasattr(self, "support_"):  # as in a pickle from release 0.1
             return None
         support = (
             self.support_ if fitted.numbers is None else np.append(self.support_, 0)[fitted.numbers]

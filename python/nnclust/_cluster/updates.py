@@ -1,7 +1,7 @@
 """How each kind of estimator takes in new rows. Labels here are a `Predictor`'s own, from 0."""
 
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,19 @@ from .predictor import Predictor
 _NEIGHBOURS = 10  # that show whether a row lies among earlier ones
 _SMALLEST_TOPIC = 6
 
+type VotingMethod = AutoClusterMethod | LeidenMethod
+
+
+class NoiseTest(NamedTuple):
+    """The fields of the core's, which it takes and gives as a plain tuple."""
+
+    clusters: Any
+    stack_weights: Any
+    dimension: float
+    median_radii: list[float]
+    k: int
+    are_squared: bool
+
 
 def extend_butina(method: ButinaMethod, fitted: Predictor, Q: Any, centroids: Labels) -> Fit:
     """The centroids stay, and the rows that none takes are clustered among themselves."""
@@ -37,87 +50,72 @@ def extend_butina(method: ButinaMethod, fitted: Predictor, Q: Any, centroids: La
     return Fit(np.append(fitted.labels, labels), rule, {"centroids": centroids})
 
 
-def extend_by_vote(
-    method: AutoClusterMethod | LeidenMethod, fitted: Predictor, Q: Any, support: Any
-) -> Fit:
+def extend_by_vote(method: VotingMethod, fitted: Predictor, Q: Any, support: Any) -> Fit:
     """New rows take their neighbours' vote. Then the latest rows are clustered alone, and a
     cluster of theirs opens if it lies apart from the earlier rows.
 
     Some rows of earlier updates count among the latest, so that a topic can gather over several.
     """
-    targets, old = fitted.targets, len(fitted.labels)
-    new = row_count(Q)
-    first = old - min(fitted.added, 9 * new, max(old // 10 - new, 0))
-    latest = joined(selected(targets.rows, np.arange(first, old)), Q)
-    search: dict[str, Any] = {"metric": targets.metric, "p": targets.p, "n_jobs": method.n_jobs}
+    targets, old, new = fitted.targets, len(fitted.labels), row_count(Q)
     weights, test = fitted.rule.arguments
-    duplicates = "merge" if test else targets.duplicates
+    again = min(fitted.added, 9 * new, max(old // 10 - new, 0))
+    first = old - again
+    latest = Input(joined(selected(targets.rows, np.arange(first, old)), Q), targets.metric)
+    search: dict[str, Any] = {"p": targets.p, "n_jobs": method.n_jobs, "progress": method.progress}
     among_old = knn(
         Input(targets.rows, targets.metric),
         min(2 * _NEIGHBOURS, old),
-        queries=Input(latest, None),
-        duplicates=duplicates,
-        progress=method.progress,
+        queries=latest,
+        duplicates="merge" if test else targets.duplicates,  # as the test for noise was made
         **search,
     )
-    of_new = Neighbors._of(
-        among_old._graph._replace(
-            indices=among_old.indices[old - first :], distances=_distances(among_old)[old - first :]
-        )
-    )
+    of_new = Neighbors._of(among_old._graph.of_queries(slice(again, None)))
     labels = np.append(fitted.labels, fitted.predict(of_new, method.n_jobs, False))
-    opened = []
 
-    kind = AutoClusterMethod if isinstance(method, AutoClusterMethod) else LeidenMethod
-    cluster_alone = partial(kind._fit, method)  # type: ignore[arg-type]
-    if old + new - first >= _SMALLEST_TOPIC and getattr(method, "n_clusters", None) is None:
-        own = cluster_alone(Input(latest, targets.metric))
-        among_latest = knn(
-            Input(latest, targets.metric), min(_NEIGHBOURS, len(own.labels) - 1), **search
-        )
+    opened_radii = []
+    if again + new >= _SMALLEST_TOPIC and getattr(method, "n_clusters", None) is None:
+        own = method._fit(latest)
+        among_latest = knn(latest, min(_NEIGHBOURS, again + new - 1), **search)
         least = max(_SMALLEST_TOPIC, getattr(method, "min_cluster_size", 1))
-        opened = _apart(own.labels, among_old, among_latest, labels[:first], least)
-        for at, cluster in enumerate(opened):
-            labels[first:][own.labels == cluster] = len(support) + at
-        support = np.append(support, own.found["support"][opened])
+        for cluster in _apart(own.labels, among_old, among_latest, labels[:first], least):
+            labels[first:][own.labels == cluster] = len(support)
+            support = np.append(support, own.found["support"][cluster])
+            opened_radii += (
+                [NoiseTest(*own.rule.arguments[1]).median_radii[cluster]] if test else []
+            )
 
-    if test is not None:
-        clusters, stacks, dimension, radii, k, are_squared = test
-        clusters = np.append(clusters, assign(RowCount(old), clusters, of_new))
-        clusters = np.where(labels >= len(radii), labels, clusters).astype(np.int32)
-        radii = [*radii, *(own.rule.arguments[1][3][cluster] for cluster in opened)]
-        test = clusters, np.append(stacks, np.ones(new, np.int32)), dimension, radii, k, are_squared
+    if test:
+        known = NoiseTest(*test)
+        clusters = np.append(known.clusters, assign(RowCount(old), known.clusters, of_new))
+        test = known._replace(
+            clusters=np.where(labels >= len(known.median_radii), labels, clusters).astype(np.int32),
+            stack_weights=np.append(known.stack_weights, np.ones(new, np.int32)),
+            median_radii=[*known.median_radii, *opened_radii],
+        )[:]
     weights = None if weights is None else np.append(weights, np.ones(new))
     return Fit(labels, vote(weights, test), {"support": support})
 
 
-def _distances(lists: Neighbors) -> Any:
-    return lists.distances
-
-
 def _apart(
     clusters: Labels, among_old: Neighbors, among_latest: Neighbors, earlier: Labels, least: int
-) -> list[int]:
+) -> Iterator[int]:
     """The clusters of the latest rows whose neighbours are earlier rows less than half as often as
     chance has it, and that do not mingle with any one earlier cluster."""
-    indices = among_old.indices
+    assert among_old.distances is not None
+    assert among_latest.distances is not None
+    indices, k = among_old.indices, among_latest.k
     is_earlier = (indices >= 0) & (indices < len(earlier))
-    distances = np.where(is_earlier, _distances(among_old), np.inf)
-    k = among_latest.k
-    reach = np.sort(np.c_[distances, _distances(among_latest)], axis=1)[:, k - 1 : k]
+    distances = np.where(is_earlier, among_old.distances, np.inf)
+    reach = np.sort(np.c_[distances, among_latest.distances], axis=1)[:, k - 1 : k]
     is_near = is_earlier & (distances <= reach)
-    sizes, earlier_sizes = np.bincount(clusters + 1)[1:], np.bincount(earlier + 1)
-    shares = np.bincount(clusters + 1, is_near.mean(axis=1) * indices.shape[1] / k)[
-        1:
-    ] / np.maximum(sizes, 1)
-    by_chance = len(earlier) / (len(earlier) + len(clusters))
-    found = []
-    for cluster in np.flatnonzero((sizes >= least) & (shares < by_chance / 2)).tolist():
+
+    sizes, earlier_sizes = np.bincount(clusters + 1)[1:], np.bincount(earlier + 1)[1:]
+    met = np.bincount(clusters + 1, is_near.sum(axis=1))[1:]
+    by_chance = k * sizes * len(earlier) / (len(earlier) + len(clusters))
+    for cluster in np.flatnonzero((sizes >= least) & (2 * met < by_chance)).tolist():
         rows = clusters == cluster
-        met = np.bincount(earlier[indices[rows][is_near[rows]]] + 1, minlength=len(earlier_sizes))[
-            1:
-        ]
-        if_mingled = k * sizes[cluster] * earlier_sizes[1:] / (earlier_sizes[1:] + sizes[cluster])
-        if not (2 * met > if_mingled).any():
-            found.append(cluster)
-    return found
+        neighbours = earlier[indices[rows][is_near[rows]]]
+        met_of_each = np.bincount(neighbours[neighbours >= 0], minlength=len(earlier_sizes))
+        if_mingled = k * sizes[cluster] * earlier_sizes / (earlier_sizes + sizes[cluster])
+        if not (2 * met_of_each > if_mingled).any():
+            yield cluster

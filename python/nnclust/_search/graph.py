@@ -25,6 +25,10 @@ class Graph(NamedTuple):
     n_targets: int = 0
     recall: float | None = None
 
+    def of_queries(self, some: slice) -> Graph:
+        distances = None if self.distances is None else self.distances[some]
+        return self._replace(indices=self.indices[some], distances=distances)
+
     def with_rows_merged(self, first_copy: NDArray[np.integer]) -> Graph:
         """From lists by row, which never name a row that has an earlier `first_copy`."""
         firsts, vertex_of_row, counts = np.unique(

@@ -29,7 +29,9 @@ def save_model(
     model._keep(rows._replace(encoding=encoding), *fitted)
     model.progress, model.n_jobs = False, -1
     if encoding:
-        model._predictor.targets.encoding, model.columns_ = encoding, dict(encoding.uses)
+        targets, model.columns_ = model._predictor.targets, dict(encoding.uses)
+        targets.encoding = encoding
+        targets.columns = [one.name for one in encoding.features] if encoding.is_plain else []
         model.metric = "mixed" if encoding.is_mixed else model.metric
     save(model, options.save)
 

@@ -100,12 +100,12 @@ class Segmentation {
 
   /// The best silhouette among the partitions whose count and sizes are allowed.
   void choose() {
-    const auto rows = std::accumulate(rows_.weights.begin(), rows_.weights.end(), std::size_t{0});
+    const auto rows = std::accumulate(rows_.weights.begin(), rows_.weights.end(), std::int64_t{0});
     std::vector<std::pair<double, const Partition*>> candidates;
     for (const Partition& parts : chain_) {
       // Beyond the root of the rows, a silhouette mostly rewards a cluster for each repeated row.
       if (n_clusters_ ? static_cast<Index>(parts.count()) == *n_clusters_
-                      : parts.count() * parts.count() <= rows)
+                      : static_cast<std::int64_t>(parts.count() * parts.count()) <= rows)
         candidates.emplace_back(-parts.silhouette(), &parts);
     }
     std::sort(candidates.begin(), candidates.end());
