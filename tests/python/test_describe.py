@@ -28,6 +28,15 @@ def test_a_table_is_described_in_its_own_units(rng, frame):
     assert not any(word in said for word in ("height", "colour", "Customer", "order"))
 
 
+def test_a_middle_group_and_durations(rng):
+    labels = np.repeat([0, 1, 2], 50)
+    found = describe(
+        pd.DataFrame({"wait": pd.to_timedelta(10 * labels + rng.random(150), "h")}), labels
+    )
+    assert found["name"].tolist() == ["low wait", "mid wait", "high wait"]
+    assert found["traits"][1][0].startswith("mid wait: mostly 10.1 hours to 1")
+
+
 def test_chance_names_nothing(rng):
     table = pd.DataFrame(rng.normal(size=(600, 30))).assign(kind=rng.choice(list("abcdef"), 600))
     texts = [" ".join(f"word{n}" for n in rng.zipf(1.3, 20) % 999) for _ in range(600)]

@@ -55,6 +55,12 @@ class Excess(NamedTuple):
         return f"{percent(self.share)} against {percent(self.share_elsewhere)}"
 
 
+def one_hot(codes: NDArray[np.integer], count: int) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), (len(codes), count))
+
+
 def excesses(
     has_item: Any,
     clusters: Clusters,

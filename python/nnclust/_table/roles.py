@@ -84,13 +84,18 @@ def _counts_rows(column: Column) -> bool:
     return bool((np.sort(values) == low + np.arange(len(values))).all())
 
 
+def _spreads(numbers: Sequence[Column]) -> NDArray[np.float64]:
+    with np.errstate(over="ignore"):  # infinite is as good as very wide
+        return np.array([np.nanstd(column.numbers) for column in numbers])
+
+
 def are_geometry(numbers: Sequence[Column]) -> bool:
     """Coordinates or principal components, whose proportions mean something."""
     if numbers and all(is_named_as_coordinate(column.name) for column in numbers):
         return True
     if len(numbers) < 3:
         return False
-    spreads = np.array([np.nanstd(column.numbers) for column in numbers])
+    spreads = _spreads(numbers)
     are_centred = all(
         abs(np.nanmean(column.numbers)) <= spread / 4
         for column, spread in zip(numbers, spreads, strict=True)
@@ -102,7 +107,7 @@ def are_geometry(numbers: Sequence[Column]) -> bool:
 def differ_in_units(numbers: Sequence[Column]) -> bool:
     """Whether the widest column would swamp a quarter of the others; or half, if their names
     suggest one array."""
-    spreads = np.sort([np.nanstd(column.numbers) for column in numbers])
+    spreads = np.sort(_spreads(numbers))
     spreads = spreads[spreads > 0]
     if len(spreads) < 2:
         return False
