@@ -36,7 +36,10 @@ def test_the_wheel_works_without_extras(python, tmp_path):
     assert run(python, "-c", code) == "[0 0 0 1 1 1]"
     (tmp_path / "a.csv").write_text("x\n1.5\n2\n")
     command = [Path(python).with_name("nnclust"), "jp", tmp_path / "a.csv"]
-    failed = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert run(*command).split() == ["cluster", "0", "0"]
+    failed = subprocess.run(
+        [*command, "-o", tmp_path / "a.xlsx"], capture_output=True, text=True, check=False
+    )
     assert "nnclust[cli]" in failed.stderr
 
 
