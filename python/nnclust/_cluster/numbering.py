@@ -1,5 +1,7 @@
 """Cluster numbers that last from one clustering to the next."""
 
+from typing import SupportsInt
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,7 +36,8 @@ def number_by_overlap(
         )
     }
 
-    numbers, changes = np.full(count, -1), []
+    numbers = np.full(count, -1)
+    changes: list[tuple[SupportsInt, int, str, SupportsInt]] = []
     for own, heir in zip(old.tolist(), new.tolist(), strict=True):
         if own < 0 or heirs[own] != heir:
             continue

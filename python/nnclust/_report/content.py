@@ -43,7 +43,7 @@ def content_of(subject: Subject, options: ApproximateOptions) -> dict[str, Any]:
     found = [
         _entry(name, own, size) | {"label": str(label), "support": round(float(solid), 2)}
         for label, name, own, size, solid in zip(
-            names, names_from(traits), traits, clusters.sizes, support, strict=True
+            names, names_from(traits), traits, clusters.sizes.tolist(), support, strict=True
         )
     ]
     shown = Clusters(numbers[drawn], clusters.count)

@@ -79,12 +79,16 @@ def _require_same_options(built: Targets, metric: Metric, p: float | None, dupli
 
 
 def _named(numbers: NDArray[np.int64], names: NDArray[Any]) -> NDArray[Any]:
-    if (numbers >= 0).all():
-        return names[numbers]
+    named: NDArray[Any] = (names if (numbers >= 0).all() else _then_no_name(names))[numbers]
+    return named
+
+
+def _then_no_name(names: NDArray[Any]) -> NDArray[Any]:
+    """The names, and last what a query with no neighbour is called."""
     if names.dtype.kind in "if":
-        return np.append(names, np.array(-1, names.dtype))[numbers]
+        return np.append(names, np.array(-1, names.dtype))
     nothing = -1 if names.dtype.kind == "u" else None
     with_nothing = np.fromiter([*names.tolist(), nothing], object)
     if names.dtype.kind == "u" and names.max() < 2**63:
-        with_nothing = with_nothing.astype(np.int64)
-    return with_nothing[numbers]
+        return with_nothing.astype(np.int64)
+    return with_nothing

@@ -38,7 +38,8 @@ def similarity(graph: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
     )
     ax.figure.colorbar(image, ax=ax, label="mean weight" if count > side else "weight")
     sizes = np.bincount(ranks[ranks >= 0])
-    for start, size in zip(sizes.cumsum() - sizes, sizes[sizes * 100 >= count], strict=False):
+    starts, large = sizes.cumsum() - sizes, sizes[sizes * 100 >= count]
+    for start, size in zip(starts.tolist(), large.tolist(), strict=False):
         ax.add_patch(Rectangle((start, start), size, size, fill=False, color="red", linewidth=0.6))
     ax.set(xlabel="rows, by cluster", ylabel="rows, by cluster")
     return ax

@@ -38,7 +38,7 @@ def sweep(table: Any, value: str = "n_clusters", ax: Axes | None = None) -> Axes
     ax.set_xticks(range(len(kts)), map(str, kts), fontsize=size)
     ax.set_yticks(range(len(ks)), map(str, ks), fontsize=size)
     ax.set(xlabel="kt", ylabel="k", title="framed: the highest modularity for each k")
-    for y, x in np.argwhere(~np.isnan(values)):
+    for y, x in np.argwhere(~np.isnan(values)).tolist():
         ax.text(
             x,
             y,
@@ -49,6 +49,6 @@ def sweep(table: Any, value: str = "n_clusters", ax: Axes | None = None) -> Axes
             verticalalignment="center",
             fontsize=size,
         )
-    for y, x in enumerate(np.searchsorted(shown, best)):
+    for y, x in enumerate(np.searchsorted(shown, best).tolist()):
         ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, color="red", linewidth=2))
     return ax

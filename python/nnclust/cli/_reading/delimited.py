@@ -39,7 +39,7 @@ def read_delimited(file: TextIO, options: argparse.Namespace, separator: str | N
     gaps = np.flatnonzero(~is_filled[: len(cells) - np.argmax(is_filled[::-1])])
     if len(gaps) and not (options.skip_empty_rows or options.id or options.keep_columns):
         raise ValueError(
-            f"line {lines[gaps[0]]} has no values, and leaving it out would shift the later "
+            f"line {lines[int(gaps[0])]} has no values, and leaving it out would shift the later "
             "labels; add --keep-columns or --id COLUMN to name the rows, or --skip-empty-rows"
         )
     if not is_filled.all():
