@@ -39,7 +39,6 @@ NNCLUST_INLINE void meet_tile(HeldCodes& held, std::size_t first, PassingCodes& 
   sum_tile(PairProducts(), held.panels.data(), first, held.room.data(), words, words, squared);
   std::int32_t values[PassingCodes::kHeight][kTileColumns];
   std::uint32_t masks[PassingCodes::kHeight];
-  std::uint64_t rows_hit = 0;
   NNCLUST_UNROLL
   for (std::size_t r = 0; r < PassingCodes::kHeight; ++r) {
     masks[r] = 0;
@@ -53,22 +52,16 @@ NNCLUST_INLINE void meet_tile(HeldCodes& held, std::size_t first, PassingCodes& 
       masks[r] |= not_above(reinterpret<Floats>(value), reinterpret<Floats>(limit)) << (v * kLanes);
       store(&values[r][v * kLanes], value);
     }
-    rows_hit |= static_cast<std::uint64_t>(masks[r] != 0) << r;
   }
-  const std::uint64_t real_lanes =
-      (std::uint64_t{1} << std::min(kTileColumns, held.names.size() - first)) - 1;
-  for (rows_hit &= (std::uint64_t{1} << passing.count) - 1; rows_hit != 0;
-       rows_hit &= rows_hit - 1) {
-    const int r = lowest_one(rows_hit);
-    for (std::uint64_t mask = masks[r] & real_lanes; mask != 0; mask &= mask - 1) {
-      const std::size_t at = first + lowest_one(mask);
-      const std::int32_t value = values[r][at - first];
-      if (value <= passing.limits[r] && passing.lists != nullptr)
-        passing.limits[r] = offer_code(*passing.lists, passing.names[r], value, held.names[at]);
-      if (value <= held.limits[at] && held.lists != nullptr)
-        held.limits[at] = offer_code(*held.lists, held.names[at], value, passing.names[r]);
-    }
-  }
+  for_each_hit(
+      masks, passing.count, held.names.size() - first, [&](std::size_t r, std::size_t column) {
+        const std::size_t at = first + column;
+        const std::int32_t value = values[r][column];
+        if (value <= passing.limits[r] && passing.lists != nullptr)
+          passing.limits[r] = offer_code(*passing.lists, passing.names[r], value, held.names[at]);
+        if (value <= held.limits[at] && held.lists != nullptr)
+          held.limits[at] = offer_code(*held.lists, held.names[at], value, passing.names[r]);
+      });
 }
 
 inline void meet_codes(Path /*path*/, HeldCodes& held, const Codes& codes, const Index* names,

@@ -4,16 +4,6 @@
 /// Sums beyond this may overflow, so such a row gets infinite bounds and the exact route.
 inline constexpr float kLargestSum = 1e30F;
 
-/// Dot products of 16-bit integers.
-struct PairProducts {
-  using Sums = Ints;
-  static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : kRegisters == 32 ? 10 : 5;
-
-  NNCLUST_INLINE Ints add(Ints sums, Ints held, std::int32_t passing) const {
-    return add_pair_products(sums, held, passing);
-  }
-};
-
 /// Euclidean rows as 16-bit integers, two to a word. Their dot product is exact and twice as fast
 /// as in floats, and scaling each row to a fixed norm keeps it within 32 bits.
 struct DotCode : PairProducts {

@@ -5,6 +5,7 @@
 #include <cassert>
 #include <nnclust/core/floats.hpp>
 #include <nnclust/index/norms.hpp>
+#include <nnclust/index/tile.hpp>
 #include <nnclust/spaces/space.hpp>
 #include <vector>
 
@@ -58,9 +59,6 @@ inline constexpr float kCodeNorm = 32000;
 inline double steps_moved(std::size_t dimensions) {
   return 0.51 * std::sqrt(static_cast<double>(dimensions));
 }
-
-/// The rows of a panel: a multiple of every path's vector.
-inline constexpr std::size_t kPanelStride = kMaxLanes;
 
 /// Coded rows, with their words laid out by panel, then word, then row.
 struct HeldRows : CodedRows {

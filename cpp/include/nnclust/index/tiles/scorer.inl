@@ -1,29 +1,4 @@
-// A tile scores two vectors of held rows against several passing ones, with every sum in a
-// register.
-
-inline constexpr std::size_t kTileVectors = 2;
-inline constexpr std::size_t kTileColumns = kTileVectors * kLanes;
-
-/// The sums of the held rows from `first` with a tile's height of passing rows, `stride` apart.
-template <class Code>
-NNCLUST_INLINE void sum_tile(const Code& code, const std::int32_t* panels, std::size_t first,
-                             const std::int32_t* row_words, std::size_t stride, std::size_t words,
-                             typename Code::Sums (&sums)[Code::kTileRows][kTileVectors]) {
-  const std::int32_t* panel =
-      &panels[first / kPanelStride * kPanelStride * words + first % kPanelStride];
-  const std::size_t next_vector = kLanes < kPanelStride ? kLanes : kPanelStride * words;
-  for (const std::int32_t* end = row_words + words; row_words != end;
-       ++row_words, panel += kPanelStride) {
-    NNCLUST_UNROLL
-    for (std::size_t r = 0; r < Code::kTileRows; ++r) {
-      const std::int32_t word = row_words[r * stride];
-      NNCLUST_UNROLL
-      for (std::size_t v = 0; v < kTileVectors; ++v) {
-        sums[r][v] = code.add(sums[r][v], load<Ints>(panel + v * next_vector), word);
-      }
-    }
-  }
-}
+// What a `TileScorer` reports of the bounds in its tiles.
 
 /// Lower bounds for the held rows from `first` against the passing rows from `top`.
 template <class Code>
@@ -63,14 +38,11 @@ TileHit* score_tiles_as(const Code& code, const HeldRows& held, const CodedRows&
                         std::size_t words, HitReport report) {
   TileHit* hits = report.hits;
   for (std::size_t top = 0; top < passing.count; top += Code::kTileRows) {
-    const std::uint64_t real_rows =
-        (std::uint64_t{1} << std::min(Code::kTileRows, passing.count - top)) - 1;
     for (std::size_t first = 0; first < held.count; first += kTileColumns) {
       Floats lower[Code::kTileRows][kTileVectors];
       score_tile(code, held, first, passing, top, words, lower);
       float bounds[Code::kTileRows][kTileColumns];
       std::uint32_t masks[Code::kTileRows];
-      std::uint64_t rows_hit = 0;
       NNCLUST_UNROLL
       for (std::size_t r = 0; r < Code::kTileRows; ++r) {
         std::uint32_t mask = 0;
@@ -82,18 +54,12 @@ TileHit* score_tiles_as(const Code& code, const HeldRows& held, const CodedRows&
           store(&bounds[r][v * kLanes], lower[r][v]);
         }
         masks[r] = mask;
-        rows_hit |= static_cast<std::uint64_t>(mask != 0) << r;
       }
-      const std::uint64_t real_lanes =
-          (std::uint64_t{1} << std::min(kTileColumns, held.count - first)) - 1;
-      for (rows_hit &= real_rows; rows_hit != 0; rows_hit &= rows_hit - 1) {
-        const int r = lowest_one(rows_hit);
-        for (std::uint64_t mask = masks[r] & real_lanes; mask != 0; mask &= mask - 1) {
-          const int lane = lowest_one(mask);
-          *hits++ = {static_cast<std::uint32_t>(first + lane), static_cast<std::uint32_t>(top + r),
-                     bounds[r][lane]};
-        }
-      }
+      for_each_hit(masks, passing.count - top, held.count - first,
+                   [&](std::size_t r, std::size_t column) {
+                     *hits++ = {static_cast<std::uint32_t>(first + column),
+                                static_cast<std::uint32_t>(top + r), bounds[r][column]};
+                   });
     }
   }
   return hits;

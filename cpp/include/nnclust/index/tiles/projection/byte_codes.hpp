@@ -7,7 +7,7 @@
 #include <nnclust/core/bits.hpp>
 #include <nnclust/core/matrix.hpp>
 #include <nnclust/core/memory.hpp>
-#include <nnclust/core/simd/vectors.hpp>
+#include <nnclust/index/tile.hpp>
 
 namespace nnclust::detail {
 
@@ -58,7 +58,7 @@ class ByteCodes {
   static float step_to_fit(const float* values, std::size_t width) {
     const auto [least, most] = std::minmax_element(values, values + width);
     const float longer = std::max(length(values, width / 2), length(values + width / 2, width / 2));
-    return std::max(std::max(-*least, *most) / kLargest, longer / longest_half(width));
+    return std::max(std::max(-*least, *most) / kLargestByte, longer / longest_half(width));
   }
 
   /// Overwrites `values`. Each half of them fills two bytes of every word.
@@ -66,7 +66,7 @@ class ByteCodes {
     const std::size_t half = width_ / 2;
     const float units = 1 / step;
     for (std::size_t at = 0; at < width_; ++at)
-      values[at] = std::min(std::max(values[at] * units, -kLargest), kLargest);
+      values[at] = std::min(std::max(values[at] * units, -kLargestByte), kLargestByte);
     std::int8_t* code = &bytes_[i * width_];
     std::int32_t squares = 0;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -88,14 +88,6 @@ class ByteCodes {
 
  private:
   static constexpr float kRootOfHalf = 0.70710678F;
-
-  /// With 128 added on one side, two products of such values still fit 16 bits.
-  static constexpr float kLargest = 79;
-
-  /// After rounding it is at most 181, so that the dot product of two halves fits 16 bits too.
-  static float longest_half(std::size_t width) {
-    return 180.9F - std::sqrt(static_cast<float>(width) / 8);
-  }
 
   /// Of a multiple of four values.
   static float length(const float* values, std::size_t count) {

@@ -1,12 +1,3 @@
-struct ByteProducts {
-  using Sums = Ints;
-  static constexpr std::size_t kTileRows = PairProducts::kTileRows;
-
-  NNCLUST_INLINE Ints add(Ints sums, Ints held, std::int32_t passing) const {
-    return add_byte_products(sums, held, splat<Ints>(passing));
-  }
-};
-
 inline void sum_with_zeros(Path /*path*/, std::size_t words, ByteRows& held) {
   const Buffer<std::int32_t> zeros(words, kByteFlip);
   held.with_zeros.resize(held.squares.size());
@@ -54,6 +45,7 @@ NNCLUST_INLINE Ints whole_limits(const float* limits) {
 inline TileHit* score_bytes(Path /*path*/, const ByteRows& held, const ByteRows& passing,
                             std::size_t words, HitReport report) {
   constexpr std::size_t kHeight = ByteProducts::kTileRows;
+  constexpr std::uint32_t kEveryColumn = UINT32_MAX >> (32 - kTileColumns);
   std::int32_t passing_limits[2 * TileScorer::kPassing];
   for (std::size_t r = 0; r < TileScorer::kPassing; r += kLanes)
     store(passing_limits + r, whole_limits(report.passing_limits + r));
@@ -61,8 +53,6 @@ inline TileHit* score_bytes(Path /*path*/, const ByteRows& held, const ByteRows&
   for (std::size_t first = 0; first < held.count; first += kTileColumns) {
     const Ints held_limits[kTileVectors] = {whole_limits(report.held_limits + first),
                                             whole_limits(report.held_limits + first + kLanes)};
-    const std::uint64_t real_lanes =
-        (std::uint64_t{1} << std::min(kTileColumns, held.count - first)) - 1;
     for (std::size_t top = 0; top < passing.count; top += kHeight) {
       Ints sums[kHeight][kTileVectors] = {};
       sum_tile(ByteProducts(), held.words.data(), first, &passing.words[top * words], words, words,
@@ -82,20 +72,15 @@ inline TileHit* score_bytes(Path /*path*/, const ByteRows& held, const ByteRows&
       }
       if (negative_lanes(all) == (1U << kLanes) - 1) continue;
       std::uint32_t masks[kHeight];
-      std::uint64_t rows_hit = 0;
       NNCLUST_UNROLL
-      for (std::size_t r = 0; r < kHeight; ++r) {
+      for (std::size_t r = 0; r < kHeight; ++r)
         masks[r] =
-            ~(negative_lanes(spare[r][0]) | negative_lanes(spare[r][1]) << kLanes) & real_lanes;
-        rows_hit |= static_cast<std::uint64_t>(masks[r] != 0 && top + r < passing.count) << r;
-      }
-      for (; rows_hit != 0; rows_hit &= rows_hit - 1) {
-        const int r = lowest_one(rows_hit);
-        for (std::uint64_t mask = masks[r]; mask != 0; mask &= mask - 1) {
-          *hits++ = {static_cast<std::uint32_t>(held.points[first + lowest_one(mask)]),
-                     static_cast<std::uint32_t>(passing.points[top + r]), 0};
-        }
-      }
+            kEveryColumn ^ (negative_lanes(spare[r][0]) | negative_lanes(spare[r][1]) << kLanes);
+      for_each_hit(masks, passing.count - top, held.count - first,
+                   [&](std::size_t r, std::size_t column) {
+                     *hits++ = {static_cast<std::uint32_t>(held.points[first + column]),
+                                static_cast<std::uint32_t>(passing.points[top + r]), 0};
+                   });
     }
   }
   return hits;

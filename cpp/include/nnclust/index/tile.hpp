@@ -1,0 +1,31 @@
+// A register tile scores some rows that are held, transposed, against a few that pass by. Every
+// quantiser of dense rows uses it.
+#pragma once
+
+#include <cmath>
+#include <nnclust/core/memory.hpp>
+#include <nnclust/core/simd/vectors.hpp>
+
+namespace nnclust::detail {
+
+/// The rows of a panel: a multiple of every path's vector.
+inline constexpr std::size_t kPanelStride = kMaxLanes;
+
+/// With 128 added on one side, two products of such bytes still fit 16 bits.
+inline constexpr float kLargestByte = 79;
+
+/// For the first two bytes of every word of a row, and likewise the last two. After rounding their
+/// norm is at most 181, so that the dot product of two such halves fits 16 bits.
+inline float longest_half(std::size_t bytes) {
+  return 180.9F - std::sqrt(static_cast<float>(bytes) / 8);
+}
+
+/// Where the first word of a held row goes; its others follow, `kPanelStride` apart.
+inline std::size_t place_in_panels(std::size_t row, std::size_t words) {
+  return row / kPanelStride * kPanelStride * words + row % kPanelStride;
+}
+
+}  // namespace nnclust::detail
+
+#define NNCLUST_KERNEL "nnclust/index/tile.inl"
+#include <nnclust/core/simd/each_path.inl>
