@@ -42,7 +42,7 @@ struct Source {
 
 detail::SpacePtr make_space(const Source& source, const MetricOptions& options, detail::Run& run,
                             const Space* target = nullptr);
-bool has_no_rows(const Source& source);
+std::size_t query_count(const Source& source);
 std::optional<NeighborGraph> lists_in(const Source& source, Count k, const SearchOptions& options);
 std::optional<NeighborGraph> query_lists_in(const Source& source, std::size_t k,
                                             const SearchOptions& options, detail::Run& run);

@@ -90,8 +90,8 @@ std::shared_ptr<const Space> make_space(const Source& source, const MetricOption
       source.input);
 }
 
-bool has_no_rows(const Source& source) {
-  return std::visit([](const auto& input) { return detail::has_no_rows(input); }, source.input);
+std::size_t query_count(const Source& source) {
+  return std::visit([](const auto& input) { return detail::query_count(input); }, source.input);
 }
 
 std::optional<NeighborGraph> lists_in(const Source& source, Count k, const SearchOptions& options) {

@@ -78,6 +78,17 @@ void bind_queries(py::module_& module) {
               const SearchOptions& options) {
              return nearest_rows(index.searcher(), queries, k, options);
            })
+      .def("voters",
+           [](const SearchIndex& index, const Source& queries, Count k,
+              const SearchOptions& options) {
+             return to_fields(without_gil([&] {
+               detail::Run run(options);
+               return index.searcher()
+                   .search_for_labels(queries, index.searcher().resolve_k(k), options.max_distance,
+                                      run)
+                   .lists;
+             }));
+           })
       .def("radius_neighbors",
            [](const SearchIndex& index, const Source& queries, double max_distance,
               const SearchOptions& options) {
@@ -87,15 +98,15 @@ void bind_queries(py::module_& module) {
       .def("__len__", &SearchIndex::size)
       .def("assign", &assign_labels<SearchIndex>);
   module.def("assign", &assign_labels<Source>);
-  module.def("knn_of_queries",
-             [](const Source& data, const Source& queries, Count k, const SearchOptions& options) {
-               const auto searcher = without_gil([&] {
-                 detail::Run run(options);
-                 return std::make_unique<detail::QuerySearcher>(
-                     data, options, k, detail::QuerySearcher::Use::once, run);
-               });
-               return nearest_rows(*searcher, queries, k, options);
-             });
+  module.attr("VOTERS") = detail::kVoters;
+  module.def("knn_of_queries", [](const Source& data, const Source& queries, Count k,
+                                  const SearchOptions& options) {
+    const auto searcher = without_gil([&] {
+      detail::Run run(options);
+      return std::make_unique<detail::QuerySearcher>(data, options, k, query_count(queries), run);
+    });
+    return nearest_rows(*searcher, queries, k, options);
+  });
 
   bind_predictor<JarvisPatrickPredictor>(module, "JarvisPatrickPredictor")
       .def(py::init([](const Source& data, const Array<Index>& names, Count k, Strength kt,

@@ -5,47 +5,24 @@ import functools
 import numpy as np
 import pytest
 from scipy import sparse
+from wide_rows import N, curved, hard
 
 import nnclust
 from nnclust.cli import main
 from reference.neighbors import recall
 from support import assert_same_lists
 
-N = 24_000
-
-
-@functools.cache
-def curved(n=N):
-    """Eight dimensions, bent through 41 columns."""
-    rng = np.random.default_rng(0)
-    return np.tanh(rng.normal(size=(n, 8)) @ rng.normal(size=(8, 41)) / 3).astype(np.float32)
-
-
-def hard(kind):
-    rng, X = np.random.default_rng(1), curved().astype(float)
-    if kind == "noise":
-        return rng.random(X.shape)
-    if kind == "hubs":
-        return X * rng.lognormal(0, 0.7, (N, 1))
-    if kind == "near-duplicates":
-        return np.repeat(X[: N // 30], 30, axis=0) + rng.normal(0, 1e-6, X.shape)
-    if kind == "uneven":
-        X[: N // 3] = 1e-4 * X[: N // 3] + 1
-    if kind == "outliers":
-        X[:8] *= 10.0 ** np.array([[1], [2], [5], [20], [40], [100], [290], [-300]])
-    return X
-
 
 def is_approximate(call, X, **settings):
     """By the stage that follows the sampling."""
 
     def stop(stage, _):
-        if stage in ("choosing cells", "finding neighbours"):
+        if stage in ("probing cells", "finding neighbours"):
             raise InterruptedError(stage)
 
     with pytest.raises(InterruptedError) as stopped:
         call(X, progress=stop, **settings)
-    return str(stopped.value) == "choosing cells"
+    return str(stopped.value) == "probing cells"
 
 
 @functools.cache

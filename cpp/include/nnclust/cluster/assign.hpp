@@ -82,7 +82,7 @@ Assignment assign_with_confidence(const Input& data, const Labels& labels, const
   if constexpr (std::is_same_v<Input, SearchIndex>) {
     return assign_by(data.searcher(), labels, queries, k, options.max_distance, run);
   } else {
-    const QuerySearcher searcher(data, options, k, QuerySearcher::Use::once, run);
+    const QuerySearcher searcher(data, options, k, query_count(queries), run);
     return assign_by(searcher, labels, queries, k, options.max_distance, run);
   }
 }

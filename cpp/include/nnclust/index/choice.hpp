@@ -3,10 +3,11 @@
 
 #include <memory>
 #include <nnclust/core/names.hpp>
-#include <nnclust/index/approximate/index.hpp>
 #include <nnclust/index/bits/growing.hpp>
 #include <nnclust/index/bits/index.hpp>
 #include <nnclust/index/grid/growing.hpp>
+#include <nnclust/index/inverted_file/join.hpp>
+#include <nnclust/index/inverted_file/queries.hpp>
 #include <nnclust/index/method.hpp>
 #include <nnclust/index/postings/growing.hpp>
 #include <nnclust/index/postings/index.hpp>
@@ -53,11 +54,14 @@ inline std::unique_ptr<RowIndex> index_coordinates(Points points, const IndexPla
         tree_is_cheaper(tree, points, width, run))
       return std::make_unique<TreeIndex>(std::move(points), std::move(tree), run);
   }
-  if (plan.recall < 1) {
-    if (std::optional<ProbePlan> probes = plan_probes(points, plan, run))
-      return std::make_unique<ApproximateIndex>(std::move(points), std::move(*probes), run);
+  if (plan.recall < 1 && coordinates.dimensions() <= InvertedFile::kMostDimensions) {
+    if (plan.queries > 0) {
+      if (auto index = ApproximateSearch::planned(points, plan, run)) return index;
+    } else if (std::optional<JoinPlan> join = plan_join(points, plan, run)) {
+      return std::make_unique<ApproximateJoin>(std::move(points), std::move(*join), run);
+    }
   }
-  return std::make_unique<TileIndex>(std::move(points), plan.is_for_queries, run);
+  return std::make_unique<TileIndex>(std::move(points), plan.queries == kEndlessQueries, run);
 }
 
 inline std::unique_ptr<RowIndex> build_index(Points points, const IndexPlan& plan, Run& run) {
@@ -75,7 +79,7 @@ inline std::unique_ptr<RowIndex> build_index(Points points, const IndexPlan& pla
   return std::make_unique<ScanIndex>(std::move(points), run);
 }
 
-/// Calls `use(index)` with the index as its own kind. An approximate one is only for `join`.
+/// Calls `use(index)` with the index as its own kind. It must be an exact one.
 template <class Use>
 void with_kind(const RowIndex& index, Use use) {
   if (const auto* tree = dynamic_cast<const TreeIndex*>(&index)) return use(*tree);

@@ -18,11 +18,14 @@ inline SearchMethod parse_search_method(std::string_view name) {
 
 namespace detail {
 
+/// For an index that is kept.
+inline constexpr std::size_t kEndlessQueries = SIZE_MAX;
+
 struct IndexPlan {
   SearchMethod method;
-  std::size_t width;  ///< Of the lists that are expected.
-  bool is_for_queries = false;
-  double recall = 1;      ///< Below 1, the index is for one self-join, which may be approximate.
+  std::size_t width;        ///< Of the lists that are expected.
+  std::size_t queries = 0;  ///< How many are expected; none for a self-join.
+  double recall = 1;      ///< Below 1, the index may be approximate, and then serves only that use.
   double least_gain = 1;  ///< How many times faster that must promise to be.
 };
 

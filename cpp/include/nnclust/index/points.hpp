@@ -100,6 +100,15 @@ class Points {
     ranks_ = std::move(order);
   }
 
+  /// As they were before `arrange`.
+  Points in_tie_order() const {
+    Points before = *this;
+    for (std::size_t point = 0; point < size(); ++point)
+      before.rows_[ranks()[point]] = rows_[point];
+    before.ranks_.clear();
+    return before;
+  }
+
  private:
   static constexpr std::size_t kEarliest = 4096;
 

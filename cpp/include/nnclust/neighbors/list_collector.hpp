@@ -64,6 +64,9 @@ class ListCollector final : public Collector {
       write(naming_.name_of(copy), copy, naming_, points, distances, count);
   }
 
+  /// For the lists that follow, which come from another index.
+  void name_by(Naming naming) { naming_ = naming; }
+
   /// For lists with distances.
   void repeat_list(std::size_t from, std::size_t to) {
     std::copy_n(&indices_[from * k_], k_, &indices_[to * k_]);

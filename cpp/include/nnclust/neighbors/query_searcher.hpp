@@ -12,21 +12,22 @@ struct QueryLists {
   SpacePtr space{};  ///< Of the queries; null if they came as lists.
 };
 
+/// The kinds of input that do not say at once cannot be empty, and count as one.
 template <class Queries>
-bool has_no_rows(const Queries& /*queries*/) {
-  return false;
+std::size_t query_count(const Queries& /*queries*/) {
+  return 1;
 }
 template <class T>
-bool has_no_rows(const MatrixView<T>& queries) {
-  return queries.rows == 0;
+std::size_t query_count(const MatrixView<T>& queries) {
+  return queries.rows;
 }
 template <class T>
-bool has_no_rows(const SparseView<T>& queries) {
-  return queries.rows == 0;
+std::size_t query_count(const SparseView<T>& queries) {
+  return queries.rows;
 }
-inline bool has_no_rows(const PackedBits& queries) { return queries.rows == 0; }
-inline bool has_no_rows(const Neighbors& queries) { return queries.rows == 0; }
-inline bool has_no_rows(const NeighborGraph& queries) { return queries.rows == 0; }
+inline std::size_t query_count(const PackedBits& queries) { return queries.rows; }
+inline std::size_t query_count(const Neighbors& queries) { return queries.rows; }
+inline std::size_t query_count(const NeighborGraph& queries) { return queries.rows; }
 
 /// The lists that queries hold, if they are not data.
 template <class Queries>
@@ -79,17 +80,15 @@ inline std::size_t resolve_query_k(std::optional<Index> k, std::size_t rows) {
 /// An index over data that the caller keeps alive and unchanged.
 class QuerySearcher {
  public:
-  enum class Use : std::uint8_t { once, often };
-
-  /// Rows whose `weights` are 0 are never listed.
+  /// For about that many `queries`, or `kEndlessQueries`. Rows whose `weights` are 0 are never
+  /// listed.
   template <class Input>
-  QuerySearcher(const Input& data, const SearchOptions& options, std::optional<Index> k, Use use,
-                Run& run, const std::vector<double>& weights = {})
+  QuerySearcher(const Input& data, const SearchOptions& options, std::optional<Index> k,
+                std::size_t queries, Run& run, const std::vector<double>& weights = {})
       : searcher_(numbered_if_stored(data, options, run)),
-        index_(searcher_.build(weighed_points(space(), weights, run),
-                               {options.method, resolve_k(k), use == Use::often}, run)),
-        stacks_(index_->points(), options.duplicates, run) {
-    check_recall(options);
+        plan_(searcher_.plan_for(resolve_k(k), std::max<std::size_t>(queries, 1))),
+        first_(searcher_.build(weighed_points(space(), weights, run), plan_, run), options, run),
+        approximate_(dynamic_cast<const ApproximateSearch*>(first_.index.get())) {
     searcher_.options.progress = nullptr;
     for (std::size_t row = 0; space().traits().has_strangers && row < size(); ++row) {
       if (space().is_empty(static_cast<Index>(row))) empty_rows_.push_back(static_cast<Index>(row));
@@ -109,7 +108,7 @@ class QuerySearcher {
   QueryLists search(const Queries& queries, std::size_t k, double max_distance, Run& run) const {
     const SearchOptions& options = searcher_.options;
     const double reach = distance_limit("max_distance", max_distance, options.metric);
-    if (has_no_rows(queries)) return {lists_of(nullptr, k, reach, run)};
+    if (query_count(queries) == 0) return {lists_of(nullptr, k, reach, run)};
     const std::optional<NeighborGraph> given = query_lists_in(queries, k, options, run);
     if constexpr (!kIsLists<Queries>) {
       if (!given) {
@@ -123,8 +122,10 @@ class QuerySearcher {
   template <class Queries>
   Graph<double> search_within(const Queries& queries, double max_distance, Run& run) const {
     const double radius = distance_limit("max_distance", max_distance, searcher_.options.metric);
-    if (has_no_rows(queries)) return {Buffer<std::int64_t>(1, 0), {}, {}, size()};
-    return radius_lists_of(*query_space(searcher_, queries, run), *index_, stacks_, radius, run);
+    if (query_count(queries) == 0) return {Buffer<std::int64_t>(1, 0), {}, {}, size()};
+    const NamedIndex& own = exact(run);
+    return radius_lists_of(*query_space(searcher_, queries, run), *own.index, own.stacks, radius,
+                           run);
   }
 
   /// As `search`, but an empty query, which is a stranger to every row, lists one that it equals.
@@ -150,25 +151,50 @@ class QuerySearcher {
   }
 
  private:
+  struct NamedIndex {
+    NamedIndex(std::unique_ptr<RowIndex> built, const SearchOptions& options, Run& run)
+        : index(std::move(built)), stacks(index->points(), options.duplicates, run) {}
+
+    std::unique_ptr<RowIndex> index;
+    Stacks stacks;
+  };
+
+  /// Beside an approximate index, it is built when a search first needs it.
+  const NamedIndex& exact(Run& run) const {
+    if (approximate_ == nullptr) return first_;
+    return exact_.get(0, [&] {
+      IndexPlan plan = plan_;
+      plan.recall = 1;
+      return std::make_unique<NamedIndex>(
+          searcher_.build(approximate_->points().in_tie_order(), plan, run), searcher_.options,
+          run);
+    });
+  }
+
   /// `from` is null if there are no queries.
   NeighborGraph lists_of(const Space* from, std::size_t k, double reach, Run& run) const {
     NeighborGraph found;
     found.rows = from != nullptr ? from->size() : 0;
     found.targets = size();
     found.metric = searcher_.options.metric;
-    ListCollector lists(found.rows, k, Output::lists_with_distances, stacks_.naming(),
+    ListCollector lists(found.rows, k, Output::lists_with_distances, first_.stacks.naming(),
                         ListCollector::Owners::queries);
-    const Buffer<Index> rows = counting(found.rows);
-    const Points& points = index_->points();
-    if (from != nullptr)
-      find_nearest(*index_, {*from,
-                             rows.data(),
-                             rows.size(),
-                             points,
-                             std::min(k, points.size()),
-                             {reach},
-                             lists,
-                             run});
+    Buffer<Index> rows = counting(found.rows);
+    const auto search_in = [&](const RowIndex& index) {
+      const Points& points = index.points();
+      return Search{*from,   rows.data(), rows.size(), points, std::min(k, points.size()),
+                    {reach}, lists,       run};
+    };
+    if (approximate_ != nullptr && !rows.empty()) {
+      const ApproximateSearch::Outcome outcome = approximate_->search(search_in(*approximate_));
+      found.recall = outcome.recall;
+      rows.assign(outcome.unsettled.begin(), outcome.unsettled.end());
+    }
+    if (!rows.empty()) {
+      const NamedIndex& own = exact(run);
+      lists.name_by(own.stacks.naming());
+      find_nearest(*own.index, search_in(*own.index));
+    }
     return lists.into(std::move(found));
   }
 
@@ -185,8 +211,10 @@ class QuerySearcher {
   }
 
   Searcher searcher_;
-  std::unique_ptr<RowIndex> index_;
-  Stacks stacks_;
+  IndexPlan plan_;
+  NamedIndex first_;
+  const ApproximateSearch* approximate_;  ///< The first index, if it is one.
+  Memo<NamedIndex> exact_;
   std::vector<Index> empty_rows_;  ///< In tie order.
 };
 

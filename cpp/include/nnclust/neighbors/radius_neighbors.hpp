@@ -29,7 +29,8 @@ Graph<double> radius_neighbors(const Input& data, double max_distance, const Que
                                const SearchOptions& options = {}) {
   using namespace detail;
   Run run(options);
-  return QuerySearcher(data, options, {}, QuerySearcher::Use::once, run)
+  constexpr std::size_t kTooFewToApproximate = 1;
+  return QuerySearcher(data, options, {}, kTooFewToApproximate, run)
       .search_within(queries, max_distance, run);
 }
 

@@ -57,7 +57,7 @@ class SearchIndex {
     using namespace detail;
     Run run(options);
     searcher_ = std::make_shared<QuerySearcher>(lasting(data, options, storage_), options,
-                                                std::nullopt, QuerySearcher::Use::often, run);
+                                                std::nullopt, kEndlessQueries, run);
     release_if_unread(data, searcher_->space(), storage_);
   }
 
@@ -94,7 +94,7 @@ Neighbors knn(const Input& data, std::optional<Index> k, const Queries& queries,
               const SearchOptions& options = {}) {
   using namespace detail;
   Run run(options);
-  const QuerySearcher searcher(data, options, k, QuerySearcher::Use::once, run);
+  const QuerySearcher searcher(data, options, k, query_count(queries), run);
   return to_neighbors(
       searcher.search(queries, searcher.resolve_k(k), options.max_distance, run).lists, run);
 }

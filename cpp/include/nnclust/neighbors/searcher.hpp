@@ -23,7 +23,7 @@ struct Searcher {
   NeighborGraph graph(Points points, std::size_t k, Vertices vertices, Output output,
                       Run& run) const {
     ListCollector::require_room(points.size(), k, output);
-    const auto index = build(std::move(points), plan_for(k), run);
+    const auto index = build(std::move(points), plan_for(k + 1), run);
     const Buffer<Index> numbers = vertices == Vertices::distinct_by_row
                                       ? numbers_by_row(index->points(), run)
                                       : Buffer<Index>();
@@ -40,19 +40,21 @@ struct Searcher {
     return lists.into(std::move(found));
   }
 
- private:
-  IndexPlan plan_for(std::size_t k) const {
+  /// For lists of this width, and for that many queries or else a self-join.
+  IndexPlan plan_for(std::size_t width, std::size_t queries = 0) const {
     check_recall(options);
     const bool may_miss = options.metric == Metric::cosine ||
                           options.metric == Metric::correlation ||
                           options.metric == Metric::euclidean ||
                           (options.metric == Metric::minkowski && options.p == 2);
     const double recall = may_miss ? options.recall.value_or(1) : 1;
-    // Graphs this complete give the same clusters, and several times faster is worth the doubt.
-    if (recall == kAutomaticRecall) return {options.method, k + 1, false, 0.95, 3};
-    return {options.method, k + 1, false, recall, 1.25};
+    if (recall != kAutomaticRecall) return {options.method, width, queries, recall, 1.25};
+    // Graphs this complete give the same clusters, and several times faster is worth the doubt. An
+    // exact query scores twice the pairs, so twice the gain is reached at about the same size.
+    return {options.method, width, queries, 0.95, queries > 0 ? 6.0 : 3.0};
   }
 
+ private:
   Buffer<Index> numbers_by_row(const Points& points, Run& run) const {
     Buffer<Index> numbers(points.rows(), points.rows() + points.size());
     if (!points.has_copies()) return numbers;

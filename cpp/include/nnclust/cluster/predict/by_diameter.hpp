@@ -77,8 +77,9 @@ class FixedDiameterPredictor {
     }
     if (clusters_.founders().empty()) return;
     const detail::Searcher& searcher = index_.searcher().searcher();
-    founders_ = searcher.build(detail::Points(space(), clusters_.founders()),
-                               {searcher.options.method, kFirstWidth, true}, run);
+    founders_ =
+        searcher.build(detail::Points(space(), clusters_.founders()),
+                       {searcher.options.method, kFirstWidth, detail::kEndlessQueries}, run);
   }
 
   /// A query whose list of founders is full asks again, for more.

@@ -14,7 +14,7 @@ class AnchorPredictor {
   /// The queries are as for `SearchIndex::radius_neighbors`. Thread-safe.
   template <class Queries>
   Labels predict(const Queries& queries, const RunOptions& options = {}) const {
-    if (has_no_rows(queries)) return {};
+    if (query_count(queries) == 0) return {};
     Run run(options);
     const SpacePtr from = query_space(searcher_, queries, run);
     Labels result(from->size(), kNone);
@@ -65,7 +65,8 @@ class AnchorPredictor {
           rows.push_back(entry.item);
       }
     }
-    anchors_ = searcher_.build(Points(space, std::move(rows)), {options.method, 1, true}, run);
+    anchors_ =
+        searcher_.build(Points(space, std::move(rows)), {options.method, 1, kEndlessQueries}, run);
   }
 
  private:

@@ -21,8 +21,8 @@ class VotePredictor {
       check_test(*test_);
     }
     Run run(options);
-    searcher_ = std::make_unique<QuerySearcher>(
-        data, options, std::nullopt, QuerySearcher::Use::often, run, options.sample_weight);
+    searcher_ = std::make_unique<QuerySearcher>(data, options, std::nullopt, kEndlessQueries, run,
+                                                options.sample_weight);
     check_label_count(labels_, searcher_->size());
   }
 

@@ -112,12 +112,13 @@ NNCLUST_INLINE V rounded(V product) {
 // load_doubles widens narrower values. not_above sets bit i unless a[i] > b[i], so also for NaN.
 // add_pair_products reads each lane of a and b as two 16-bit integers, and adds both products.
 // add_byte_products does so for four signed bytes, of which b's were XORed with kByteFlip. From its
-// sum, and the sum that zeros give in b's place, byte_dots makes each lane's dot product. Sums
-// are exact only within the limits that `ByteCodes` keeps.
+// sum, byte_dots makes each lane's dot product, given the `half_sums` of a's row. That is exact
+// only within the limits of index/tile.hpp.
 #if defined(NNCLUST_NEON)
 inline constexpr std::int32_t kByteFlip = 0;
 #else
 inline constexpr std::int32_t kByteFlip = INT32_MIN | 0x808080;  // x86 wants one side unsigned
+inline constexpr std::int32_t kLessByteFlip = -0x7F0080;         // -128 in both halves
 #endif
 
 #if NNCLUST_VECTOR_BYTES == 64
@@ -143,6 +144,8 @@ NNCLUST_INLINE Ints max(Ints a, Ints b) {
 }
 NNCLUST_INLINE Floats min(Floats a, Floats b) { return _mm512_maskz_min_ps(0xFFFF, a, b); }
 NNCLUST_INLINE Floats max(Floats a, Floats b) { return _mm512_maskz_max_ps(0xFFFF, a, b); }
+NNCLUST_INLINE Doubles min(Doubles a, Doubles b) { return _mm512_maskz_min_pd(0xFF, a, b); }
+NNCLUST_INLINE Doubles max(Doubles a, Doubles b) { return _mm512_maskz_max_pd(0xFF, a, b); }
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return _mm512_cmp_ps_mask(a, b, _CMP_NGT_UQ);
 }
@@ -158,7 +161,9 @@ NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
   asm("vpdpbusd %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
 }
-NNCLUST_INLINE Ints byte_dots(Ints sum, Ints with_zeros) { return sum - with_zeros; }
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints half_sums) {
+  return add_pair_products(sum, half_sums, splat<Ints>(kLessByteFlip));
+}
 NNCLUST_INLINE unsigned negative_lanes(Ints x) { return _mm512_movepi32_mask(__m512i(x)); }
 NNCLUST_INLINE Words add_bits(Words& sum, Words a, Words b) {
   const auto carry = Words(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(sum), 0xE8));
@@ -203,6 +208,8 @@ NNCLUST_INLINE Ints min(Ints a, Ints b) { return Ints(_mm256_min_epi32(__m256i(a
 NNCLUST_INLINE Ints max(Ints a, Ints b) { return Ints(_mm256_max_epi32(__m256i(a), __m256i(b))); }
 NNCLUST_INLINE Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 NNCLUST_INLINE Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+NNCLUST_INLINE Doubles min(Doubles a, Doubles b) { return _mm256_min_pd(a, b); }
+NNCLUST_INLINE Doubles max(Doubles a, Doubles b) { return _mm256_max_pd(a, b); }
 NNCLUST_INLINE unsigned not_above(Floats a, Floats b) {
   return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NGT_UQ));
 }
@@ -216,9 +223,9 @@ NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
   asm("vpaddw %1, %0, %0" : "+x"(sum) : "x"(_mm256_maddubs_epi16(__m256i(b), __m256i(a))));
   return sum;
 }
-NNCLUST_INLINE Ints byte_dots(Ints sum, Ints with_zeros) {
-  return Ints(
-      _mm256_madd_epi16(_mm256_sub_epi16(__m256i(sum), __m256i(with_zeros)), _mm256_set1_epi16(1)));
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints half_sums) {
+  const __m256i halves = _mm256_sub_epi16(__m256i(sum), _mm256_slli_epi16(__m256i(half_sums), 7));
+  return Ints(_mm256_madd_epi16(halves, _mm256_set1_epi16(1)));
 }
 NNCLUST_INLINE unsigned negative_lanes(Ints x) { return _mm256_movemask_ps(__m256(x)); }
 
@@ -255,7 +262,7 @@ NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
                      vpaddq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y)), vmull_high_s8(x, y)));
 #endif
 }
-NNCLUST_INLINE Ints byte_dots(Ints sum, Ints /*with_zeros*/) { return sum; }
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints /*half_sums*/) { return sum; }
 NNCLUST_INLINE unsigned negative_lanes(Ints x) {
   return vaddvq_u32(vandq_u32(uint32x4_t{1, 2, 4, 8}, vcltzq_s32(x)));
 }
@@ -299,7 +306,9 @@ NNCLUST_INLINE Ints add_byte_products(Ints sum, Ints a, Ints b) {
   return add_pair_products(add_pair_products(sum, (a & kLow) << 8, b & kLow), a & ~kLow,
                            (b >> 8) & kLow);
 }
-NNCLUST_INLINE Ints byte_dots(Ints sum, Ints with_zeros) { return (sum - with_zeros) >> 8; }
+NNCLUST_INLINE Ints byte_dots(Ints sum, Ints half_sums) {
+  return add_pair_products(sum >> 8, half_sums, splat<Ints>(kLessByteFlip));
+}
 NNCLUST_INLINE unsigned negative_lanes(Ints x) {
 #if defined(NNCLUST_X86_PATHS)
   return _mm_movemask_ps(__m128(x));

@@ -14,12 +14,13 @@ struct ByteRows {
   Buffer<Index> points;
   Buffer<std::int32_t> words;  ///< Panels of the held rows; passing ones by row, XOR `kByteFlip`.
   Buffer<std::int32_t> squares;
-  Buffer<std::int32_t> with_zeros;  ///< Of the held rows; see `byte_dots` in vectors.inl.
+  Buffer<std::int32_t> half_sums;  ///< Of the held rows.
 };
 
 struct ByteCentre {
   Buffer<std::int8_t> code;  ///< Zeros pad it to whole vectors.
   std::int32_t squares = 0;
+  std::int32_t half_sums[kMaxLanes] = {};  ///< Of the words that fall in each lane.
 };
 
 }  // namespace nnclust::detail
@@ -54,6 +55,7 @@ class ByteScorer {
       centre_.code[at] = static_cast<std::int8_t>(centre[at]);
       centre_.squares += centre_.code[at] * centre_.code[at];
     }
+    with_simd([&](auto path) { sum_halves(path, words_, centre_); });
   }
 
   void hold(const RowsOf& /*source*/, const Index* points, std::size_t count) {
@@ -61,14 +63,15 @@ class ByteScorer {
     held_.count = count;
     held_.points.assign(points, points + count);
     held_.squares.assign(padded, 0);
+    held_.half_sums.assign(padded, 0);
     held_limits.assign(padded, -kNoLimit);
     Buffer<std::int32_t> rows(padded * words_, 0);
     for (std::size_t i = 0; i < count; ++i) {
       std::memcpy(&rows[i * words_], held_codes_[points[i]], held_codes_.width());
       held_.squares[i] = held_codes_.squares(points[i]);
+      held_.half_sums[i] = half_sums(held_codes_[points[i]], words_);
     }
     lay_out_panels(rows.data(), words_, count, words_, held_.words);
-    with_simd([&](auto path) { sum_with_zeros(path, words_, held_); });
     hits_.resize(count * kPassing);
   }
 

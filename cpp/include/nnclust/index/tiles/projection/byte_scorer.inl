@@ -1,11 +1,6 @@
-inline void sum_with_zeros(Path /*path*/, std::size_t words, ByteRows& held) {
-  const Buffer<std::int32_t> zeros(words, kByteFlip);
-  held.with_zeros.resize(held.squares.size());
-  for (std::size_t first = 0; first < held.count; first += kTileColumns) {
-    Ints sums[ByteProducts::kTileRows][kTileVectors] = {};
-    sum_tile(ByteProducts(), held.words.data(), first, zeros.data(), 0, words, sums);
-    std::memcpy(&held.with_zeros[first], sums[0], sizeof sums[0]);
-  }
+inline void sum_halves(Path /*path*/, std::size_t words, ByteCentre& centre) {
+  for (std::size_t lane = 0; lane < kLanes; ++lane)
+    centre.half_sums[lane] = half_sums(&centre.code[4 * lane], words, kLanes);
 }
 
 /// Appends the points that lie within their reach of the centre.
@@ -14,9 +9,6 @@ inline void admit_bytes(Path /*path*/, const ByteCodes& codes, const ByteCentre&
                         ByteRows& passing) {
   const std::size_t words = codes.words();
   const std::int8_t* middle = centre.code.data();
-  Ints with_zeros{};
-  for (std::size_t at = 0; at < words; at += kLanes)
-    with_zeros = add_byte_products(with_zeros, load<Ints>(middle + 4 * at), splat<Ints>(kByteFlip));
   std::size_t size = passing.count;
   for (std::size_t i = 0; i < count; ++i) {
     const std::int8_t* code = codes[points[i]];
@@ -28,7 +20,7 @@ inline void admit_bytes(Path /*path*/, const ByteCodes& codes, const ByteCentre&
       sums = add_byte_products(sums, load<Ints>(middle + 4 * at), part);
     }
     const std::int32_t squares = codes.squares(points[i]);
-    const std::int32_t dot = sum_of_lanes(byte_dots(sums, with_zeros));
+    const std::int32_t dot = sum_of_lanes(byte_dots(sums, load<Ints>(centre.half_sums)));
     passing.points[size] = points[i];
     passing.squares[size] = squares;
     size += static_cast<float>(squares + centre.squares - 2 * dot) > reach[i] * reach[i] ? 0 : 1;
@@ -64,7 +56,7 @@ inline TileHit* score_bytes(Path /*path*/, const ByteRows& held, const ByteRows&
         NNCLUST_UNROLL
         for (std::size_t v = 0; v < kTileVectors; ++v) {
           const std::size_t at = first + v * kLanes;
-          const Ints dots = byte_dots(sums[r][v], load<Ints>(&held.with_zeros[at]));
+          const Ints dots = byte_dots(sums[r][v], load<Ints>(&held.half_sums[at]));
           spare[r][v] = max(held_limits[v], splat<Ints>(passing_limits[top + r])) + (dots + dots) -
                         (load<Ints>(&held.squares[at]) + passing.squares[top + r]);
           all = all & spare[r][v];

@@ -35,10 +35,7 @@ inline void search_exactly(const Search& join, std::vector<Index> queries) {
                       [&](std::size_t i) { Ranker(join).finish_by_scan(queries[i]); });
     return;
   }
-  Buffer<Index> in_tie_order(join.queries);
-  for (std::size_t point = 0; point < join.queries; ++point)
-    in_tie_order[join.points.ranks()[point]] = join.rows[point];
-  const TileIndex exact(Points(join.from, std::move(in_tie_order)), false, join.run);
+  const TileIndex exact(join.points.in_tie_order(), false, join.run);
   for (Index& query : queries) query = join.rows[query];
   Renumbering collector(join, exact.points());
   exact.search({join.from, queries.data(), queries.size(), exact.points(), join.width, join.reach,

@@ -1,0 +1,177 @@
+// The threshold of remoteness at which queries reach a recall, from a sample that probes every
+// cell.
+#pragma once
+
+#include <array>
+#include <nnclust/index/inverted_file/costs.hpp>
+#include <nnclust/index/inverted_file/probing.hpp>
+#include <nnclust/index/inverted_file/recall.hpp>
+#include <nnclust/index/inverted_file/rounding.hpp>
+
+namespace nnclust::detail {
+
+struct Calibration {
+  double threshold = 0;
+  double recall = 1;        ///< Of queries like the data.
+  double cost = kInfinity;  ///< Of such a query.
+  Rounding::Fit rounding{};
+};
+
+/// Three groups, each of which must reach the recall. Most are rows of the data. Where every row
+/// has near copies, those alone would make any search look easy, so some are moved by half the gap
+/// between two others. The rest are means of several rows, around which many cells are equally
+/// near.
+class SampleQueries {
+ public:
+  using Groups = std::array<Range, 3>;
+
+  explicit SampleQueries(const Codes& rows) : codes_(rows) {
+    constexpr std::size_t kInAMean = 8;
+    const std::size_t each = rows.size() / 7, like_data = rows.size() - 2 * each;
+    groups_ = {{{0, like_data}, {like_data, like_data + each}, {like_data + each, rows.size()}}};
+    for (std::size_t i = 0; i < each; ++i) {
+      const std::size_t moved = groups_[1].begin + i;
+      codes_.set(moved, [&](std::size_t axis) {
+        return rows[moved][axis] + (rows[i][axis] - rows[each + i][axis]) / 2;
+      });
+      codes_.set(groups_[2].begin + i, [&](std::size_t axis) {
+        double sum = 0;
+        for (std::size_t nth = 0; nth < kInAMean; ++nth)
+          sum += rows[(i * kInAMean + nth) % rows.size()][axis];
+        return sum / kInAMean;
+      });
+    }
+  }
+
+  const Codes& codes() const { return codes_; }
+  const Groups& groups() const { return groups_; }
+
+ private:
+  Codes codes_;
+  Groups groups_;
+};
+
+/// Each sample query's list before each round, and at the end. A list starts with the query's own
+/// row, which counts for nothing.
+class ProbeRecord {
+ public:
+  /// It serves every k up to `most`.
+  ProbeRecord(const InvertedFile& file, const SampleQueries& queries, std::size_t most, Run& run)
+      : size_(queries.codes().size()),
+        most_(most),
+        groups_(queries.groups()),
+        nearest_(size_, file.cells().size(), file.cells().size()),
+        lists_(size_, Rounding::width_to_sample(most + 1), CandidateLists::Access::one_thread,
+               run) {
+    for (Range round = next_round({}, nearest_.width); round;
+         round = next_round(round, nearest_.width))
+      rounds_.push_back(round);
+    scores_before_.resize(rounds_.size() * size_ * (most + 1));
+    const auto record = [&](Index query, Range round) {
+      for (std::size_t at = 0; at <= most; ++at)
+        scores_before_[start_of(query, round.begin) + at] = lists_[query].score(at);
+      return round.end;
+    };
+    const Buffer<Index> all = counting(size_);
+    run.share(size_, divide_up(size_, run.threads()), [&](Run::Ranges& ranges) {
+      while (const Range some = ranges.next())
+        probe_in_rounds(file, queries.codes(), {all.data() + some.begin, all.data() + some.end},
+                        lists_, nearest_, run, record);
+    });
+    rank_neighbours(file);
+  }
+
+  std::size_t most() const { return most_; }
+
+  Calibration calibrate(const InvertedFile& file, std::size_t k, double recall) const {
+    std::vector<double> needed(size_ * k);  // the threshold above which each neighbour is found
+    std::vector<CandidateList> lists;
+    for (Index query = 0; query < static_cast<Index>(size_); ++query) {
+      lists.push_back({lists_[query].keys + 1, lists_.width() - 1});
+      const Remoteness remoteness(file, nearest_, query);
+      for (std::size_t at = 0; at < k; ++at) {
+        const std::size_t rank = ranks_[query * most_ + at];
+        needed[query * k + at] = remoteness.of(rank, scores_before_[start_of(query, rank) + k]);
+      }
+    }
+    // The means miss so unevenly that as wide a margin for them would slow every query.
+    constexpr double kStandardErrors[] = {2.5, 2.5, 1};
+    double threshold = 0;
+    for (std::size_t group = 0; group < groups_.size(); ++group)
+      threshold = std::max(
+          threshold, threshold_for(needed, groups_[group], k, recall, kStandardErrors[group]));
+    return {threshold, recall_at(needed, like_data(), k, threshold).mean(),
+            cost_at(file, k, threshold), Rounding(file, recall).fit(lists, k)};
+  }
+
+ private:
+  Range like_data() const { return groups_[0]; }
+
+  /// Of the scores before the round that holds the rank.
+  std::size_t start_of(Index query, std::size_t rank) const {
+    std::size_t round = 0;
+    while (rank >= rounds_[round].end) ++round;
+    return (round * size_ + query) * (most_ + 1);
+  }
+
+  void rank_neighbours(const InvertedFile& file) {
+    Buffer<Index> cell_of(file.size()), rank_of(nearest_.width);
+    for (std::size_t cell = 0; cell < file.cells().size(); ++cell) {
+      for (const Index row : file.cells()[cell].rows) cell_of[row] = static_cast<Index>(cell);
+    }
+    for (std::size_t query = 0; query < size_; ++query) {
+      for (std::size_t rank = 0; rank < nearest_.width; ++rank)
+        rank_of[nearest_.cell(query, rank)] = static_cast<Index>(rank);
+      for (std::size_t at = 1; at <= most_; ++at)
+        ranks_.push_back(rank_of[cell_of[lists_[query].row(at)]]);
+    }
+  }
+
+  static RecallEstimate recall_at(const std::vector<double>& needed, Range group, std::size_t k,
+                                  double threshold) {
+    RecallEstimate recall;
+    for (std::size_t query = group.begin; query < group.end; ++query) {
+      const double* own = &needed[query * k];
+      recall.add(std::count_if(own, own + k, [&](double least) { return least < threshold; }), k);
+    }
+    return recall;
+  }
+
+  static double threshold_for(const std::vector<double>& needed, Range group, std::size_t k,
+                              double recall, double standard_errors) {
+    std::vector<double> sorted(&needed[group.begin * k], needed.data() + group.end * k);
+    std::sort(sorted.begin(), sorted.end());
+    const auto to_find = [&](double share) {
+      const auto at = static_cast<std::size_t>(share * static_cast<double>(sorted.size()));
+      return std::nextafter(std::max(sorted[std::min(at, sorted.size() - 1)], 1e-9), kInfinity);
+    };
+    return to_find(recall +
+                   standard_errors * recall_at(needed, group, k, to_find(recall)).standard_error());
+  }
+
+  double cost_at(const InvertedFile& file, std::size_t k, double threshold) const {
+    double probes = 0, rows = 0;
+    for (Index query = 0; query < static_cast<Index>(like_data().end); ++query) {
+      const Remoteness remoteness(file, nearest_, query);
+      for (const Range round : rounds_) {
+        const std::size_t end =
+            remoteness.end_of(round, scores_before_[start_of(query, round.begin) + k], threshold);
+        for (std::size_t rank = round.begin; rank < end; ++rank)
+          rows += static_cast<double>(file.cells()[nearest_.cell(query, rank)].size());
+        probes += static_cast<double>(end - round.begin);
+      }
+    }
+    const auto count = static_cast<double>(like_data().size());
+    return cost_of_probes(nearest_.width, probes / count, rows / count, k);
+  }
+
+  std::size_t size_, most_;
+  SampleQueries::Groups groups_;
+  NearestCells nearest_;
+  CandidateLists lists_;
+  std::vector<Range> rounds_;
+  Buffer<float> scores_before_;  ///< By round, query and place in the list.
+  Buffer<Index> ranks_;          ///< By query and neighbour: that of its cell.
+};
+
+}  // namespace nnclust::detail
