@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from .._data.arrays import as_weights
+from .._data.joining import RowCount
 from .._options import DistanceOptions
 from .._search.call import Labels, list_options
 from .._search.knn import knn
 from .._search.neighbors import Neighbors
 from .._search.reading import Input
-from .._search.targets import RowCount, comes_as_distances
+from .._search.targets import comes_as_distances
 from .predictor import Predictor
 from .predictor import Rule as Rule
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._data.joining import joined, row_count, selected
+from .._data.joining import RowCount, joined, row_count, selected
 from .._search.assign import assign
 from .._search.call import Labels
 from .._search.knn import knn
 from .._search.neighbors import Neighbors
 from .._search.reading import Input
-from .._search.targets import RowCount
+from .._search.targets import Targets
 from .auto import AutoClusterMethod
 from .butina import ButinaMethod
 from .leiden import LeidenMethod
@@ -61,7 +61,12 @@ def extend_by_vote(method: VotingMethod, fitted: Predictor, Q: Any, support: Any
     again = min(fitted.added, 9 * new, max(old // 10 - new, 0))
     first = old - again
     latest = Input(joined(selected(targets.rows, np.arange(first, old)), Q), targets.metric)
-    search: dict[str, Any] = {"p": targets.p, "n_jobs": method.n_jobs, "progress": method.progress}
+    search: dict[str, Any] = {
+        "p": targets.p,
+        "recall": method.recall,
+        "n_jobs": method.n_jobs,
+        "progress": method.progress,
+    }
     among_old = knn(
         Input(targets.rows, targets.metric),
         min(2 * _NEIGHBOURS, old),
@@ -70,7 +75,9 @@ def extend_by_vote(method: VotingMethod, fitted: Predictor, Q: Any, support: Any
         **search,
     )
     of_new = Neighbors._of(among_old._graph.of_queries(slice(again, None)))
-    labels = np.append(fitted.labels, fitted.predict(of_new, method.n_jobs, False))
+    numbered = Targets(RowCount(old), targets.name, targets.p)  # lists need no index of the rows
+    voter = Predictor.restored(numbered, fitted.labels, fitted.rule, fitted.state())
+    labels = np.append(fitted.labels, voter.predict(of_new, method.n_jobs, False))
 
     opened_radii = []
     if again + new >= _SMALLEST_TOPIC and getattr(method, "n_clusters", None) is None:

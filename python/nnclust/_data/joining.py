@@ -9,6 +9,10 @@ from .arrays import is_sparse
 from .packed_bits import OrderedBits, PackedBits
 
 
+class RowCount(int):
+    """Stands in for the data where queries come as distances, so only its length matters."""
+
+
 def joined(first: Any, second: Any) -> Any:
     """As the kind of the first. `Targets.as_rows` has made the second fit it."""
     if isinstance(first, list):
@@ -44,6 +48,8 @@ def selected(rows: Any, places: NDArray[np.intp]) -> Any:
 
 
 def row_count(rows: Any) -> int:
+    if isinstance(rows, RowCount):
+        return rows
     return int(rows.shape[0]) if is_sparse(rows) else len(rows)
 
 

@@ -1,6 +1,5 @@
 """Labels for new rows, by a vote."""
 
-from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -8,10 +7,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .._data.labels import number_labels
-from .._options import DistanceKeywords, DistanceOptions, Metric, shows_options
+from .._options import DistanceKeywords, DistanceOptions, Metric, Recall, shows_options
 from .._parameters import flag, whole_or_none
 from .call import metric_name
 from .index import Index
+from .neighbors import Neighbors
+from .parts import Part, Parts
 from .targets import Targets
 
 
@@ -24,6 +25,7 @@ def assign(
     *,
     max_distance: float | None = None,
     duplicates: str = "keep",
+    recall: Recall = None,
     return_confidence: bool = False,
     **options: Unpack[DistanceKeywords],
 ) -> Any:
@@ -36,7 +38,7 @@ def assign(
     Parameters
     ----------
     X
-        The data, or an `Index` of it, whose own metric is then used.
+        The data, or an `Index` of it, whose own metric and recall are then used.
     labels
         One for each row of X, of any type.
     Q
@@ -48,34 +50,50 @@ def assign(
     """
     numbers, names = number_labels(labels, keeps_negatives=True)
     given = DistanceOptions(**options)
+    k = whole_or_none("k", k)
     if isinstance(X, Index):
-        _require_same_options(X._targets, given.metric, given.p, duplicates)
-        targets = X._targets
+        parts = X._parts
+        _require_same_options(parts.each[0], given.metric, given.p, duplicates, recall)
+        with X._targets.call(given.n_jobs, given.progress, max_distance) as common:
+            winners, confidence = _vote_in(parts, numbers, Q, k, common)
     else:
         targets = Targets(
             X, given.metric, given.p, duplicates, has_distance=max_distance is not None
         )
-    own = numbers, targets.queries(Q), whole_or_none("k", k)
-    with targets.call(given.n_jobs, given.progress, max_distance) as common:
-        vote = X._built.assign if isinstance(X, Index) else partial(_core.assign, targets.source)
-        winners, confidence = vote(*own, common)
+        queries = targets.queries(Q)
+        with targets.call(given.n_jobs, given.progress, max_distance, recall) as common:
+            winners, confidence = _core.assign(targets.source, numbers, queries, k, common)
     found = _named(winners, names)
     return (found, confidence) if flag("return_confidence", return_confidence) else found
 
 
-def _require_same_options(built: Targets, metric: Metric, p: float | None, duplicates: str) -> None:
+def _vote_in(
+    parts: Parts, labels: NDArray[np.int32], Q: Any, k: int | None, options: _core.Options
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    first, *others = parts.each
+    if not others:
+        return first.built.assign(labels, first.targets.queries(Q), k, options)
+    if not isinstance(Q, Neighbors):
+        count = _core.resolve_query_k(_core.VOTERS if k is None else k, parts.size)
+        Q = Neighbors._of(parts.knn(Q, count, options, "voters"))
+    return _core.assign(_core.Source.numbered(parts.size), labels, Q._source(), k, options)
+
+
+def _require_same_options(
+    part: Part, metric: Metric, p: float | None, duplicates: str, recall: Recall
+) -> None:
     """An option that is left at its default is the index's own."""
+    built = part.targets
     are_functions = callable(metric) or callable(built.metric)
     is_same = metric == built.metric if are_functions else metric_name(metric) == built.name
-    for name, given, agrees in [
-        ("metric", metric, metric is None or is_same),
-        ("p", p, p in (None, built.p or 2)),
-        ("duplicates", duplicates, duplicates in ("keep", built.duplicates)),
+    for name, given, own, agrees in [
+        ("metric", metric, built.metric, metric is None or is_same),
+        ("p", p, built.p, p in (None, built.p or 2)),
+        ("duplicates", duplicates, built.duplicates, duplicates in ("keep", built.duplicates)),
+        ("recall", recall, part.recall, recall in (None, part.recall)),
     ]:
         if not agrees:
-            raise ValueError(
-                f"{name}={given!r}, but the index was built with {getattr(built, name)!r}"
-            )
+            raise ValueError(f"{name}={given!r}, but the index was built with {own!r}")
 
 
 def _named(numbers: NDArray[np.int64], names: NDArray[Any]) -> NDArray[Any]:

@@ -1,22 +1,24 @@
 """A reusable index."""
 
-from functools import cached_property
-from typing import Any
+import threading
+from typing import Any, Self
 
 from .. import _core
-from .._data.joining import row_count
-from .._options import Metric, Progress
+from .._data.joining import RowCount, row_count
+from .._options import Metric, Progress, Recall
 from .._parameters import whole_or_none
 from .graph import Graph
-from .neighbors import CsrArray, Neighbors, to_csr
-from .reading import Input
-from .targets import Picklable, RowCount, Targets, comes_as_distances
+from .neighbors import CsrArray, Neighbors
+from .parts import Part, Parts
+from .targets import Targets
+
+_ADDING = threading.RLock()
 
 
-class Index(Picklable):
-    """Finds the nearest rows of X, exactly, for rows that come later.
+class Index:
+    """Finds the nearest rows of X for rows that come later: exactly, unless a `recall` is given.
 
-    It keeps its own copy of X, can be pickled, and is safe to share among threads.
+    It keeps its own copy of X, can be saved or pickled, and is safe to share among threads.
     A table's columns keep their units unless `metric` is "mixed".
     See `nnclust.knn` for the parameters; `n_jobs` is for the build and for each search.
     """
@@ -29,45 +31,47 @@ class Index(Picklable):
         p: float | None = None,
         duplicates: str = "keep",
         method: str = "auto",
+        recall: Recall = None,
         n_jobs: int | None = -1,
     ) -> None:
-        self._n_jobs = n_jobs
-        self._targets = Targets(X, metric, p, duplicates, method, copies=True, has_distance=True)
-        if self._targets.is_numbered:
-            rows = RowCount(len(_core.Index(self._targets.source, self._options)))
-            self._targets = Targets(rows, metric, p)
-        self._size = len(self._built)
+        targets = Targets(X, metric, p, duplicates, method, copies=True, has_distance=True)
+        part = Part(targets, n_jobs, recall)
+        size = len(part.built)
+        if targets.is_numbered:
+            part = Part(Targets(RowCount(size), metric, p), n_jobs, recall)
+        self._parts = Parts((part,))
 
     @classmethod
-    def _unbuilt(cls, X: Input, metric: Metric, p: float | None, n_jobs: int | None) -> Index:
-        """Checks and copies the rows, but leaves the build to the first search."""
-        if comes_as_distances(X.rows, metric) or callable(metric):
-            return cls(X, metric, p=p, n_jobs=n_jobs)
+    def _of(cls, *parts: Part) -> Index:
         index = cls.__new__(cls)
-        index._n_jobs, index._targets = n_jobs, Targets(X, metric, p, copies=True)
-        index._size = _core.check_rows(index._targets.source, index._options)
+        index._parts = Parts(parts)
         return index
 
-    @classmethod
-    def _of(cls, targets: Targets, n_jobs: int | None) -> Index:
-        index = cls.__new__(cls)
-        index._n_jobs, index._targets, rows = n_jobs, targets, targets.rows
-        index._size = rows if isinstance(rows, RowCount) else row_count(rows)
-        return index
-
-    @cached_property
-    def _options(self) -> _core.Options:
-        return self._targets.options(self._n_jobs)
-
-    @cached_property
-    def _built(self) -> _core.Index:
-        return _core.Index(self._targets.source, self._options)
+    @property
+    def _targets(self) -> Targets:
+        """Those of the first part, which say how queries are read."""
+        return self._parts.each[0].targets
 
     def __len__(self) -> int:
-        return self._size
+        return self._parts.size
 
     def __repr__(self) -> str:
         return f"Index({len(self)} rows, metric={self._targets.metric!r})"
+
+    def add(self, rows: Any) -> Self:
+        """Take in more rows, of the same kind as X. They are numbered on from ``len(index)``.
+
+        They are indexed apart, until they are half as many as the rest. An exact index then gives
+        what one built on all the rows would.
+        """
+        if self._targets.is_numbered:
+            raise ValueError("this index was built on distances or lists, so it cannot take rows")
+        added = self._targets.kept_rows(rows)
+        if row_count(added):
+            _core.check_rows(self._targets.with_rows(added).source, self._parts.each[0].options)
+            with _ADDING:
+                self._parts = self._parts.with_added(added)
+        return self
 
     def knn(
         self,
@@ -81,19 +85,29 @@ class Index(Picklable):
 
         Q is of the same kind as X. For "precomputed", it holds each query's distances to X.
         """
-        own = self._targets.queries(Q), whole_or_none("k", k)
+        parts, k = self._parts, whole_or_none("k", k)
+        first = parts.each[0]
         if max_distance is None and progress is False:  # one query takes only microseconds
-            return Neighbors._of(Graph(*self._built.knn(*own, self._options)))
-        with self._targets.call(self._n_jobs, progress, max_distance) as options:
-            return Neighbors._of(Graph(*self._built.knn(*own, options)))
+            return Neighbors._of(_nearest(parts, Q, k, first.options))
+        with first.targets.call(first.n_jobs, progress, max_distance) as options:
+            return Neighbors._of(_nearest(parts, Q, k, options))
 
     def radius_neighbors(
         self, Q: Any, max_distance: float, *, progress: Progress = False
     ) -> CsrArray:
         """For each row of Q, its distances to the rows of X within `max_distance`, inclusive.
 
-        The result is a sparse matrix, laid out as by `nnclust.radius_neighbors`.
+        It is always exact, and gives a sparse matrix laid out as by `nnclust.radius_neighbors`.
         """
-        own = self._targets.queries(Q), self._targets.limit(max_distance)
-        with self._targets.call(self._n_jobs, progress) as options:
-            return to_csr(*self._built.radius_neighbors(*own, options))
+        parts = self._parts
+        first = parts.each[0]
+        radius = first.targets.limit(max_distance)
+        with first.targets.call(first.n_jobs, progress) as options:
+            return parts.radius_neighbors(Q, radius, options)
+
+
+def _nearest(parts: Parts, Q: Any, k: int | None, options: _core.Options) -> Graph:
+    first, *others = parts.each
+    if others:
+        return parts.knn(Q, _core.resolve_query_k(k, parts.size), options)
+    return Graph(*first.built.knn(first.targets.queries(Q), k, options))

@@ -5,7 +5,7 @@ from typing import Any
 from .. import _core
 from .._data.arrays import is_sparse
 from .._options import CopyOptions, Metric, Progress, Recall
-from .._parameters import share_or_auto, whole_or_none
+from .._parameters import whole_or_none
 from .call import metric_name, prepared
 from .graph import Graph
 from .neighbors import Neighbors
@@ -59,8 +59,8 @@ def knn(
     recall
         The share of the true neighbours to find, on average, such as 0.98. Listed distances are
         still exact. It speeds up large, wide, dense data under "euclidean", "cosine" and
-        "correlation"; elsewhere, and for `queries`, the search stays exact. None is exact search,
-        and "auto" is 0.95 where that is several times faster.
+        "correlation"; elsewhere, and for few `queries`, the search stays exact. None is exact
+        search, and "auto" is 0.95 where that is several times faster.
     method
         For dense rows, "tree", "tiles" or "scan" in place of the automatic choice.
     n_jobs
@@ -70,10 +70,9 @@ def knn(
     """
     k = whole_or_none("k", k)
     if queries is not None:
-        share_or_auto("recall", recall)
         targets = Targets(X, metric, p, duplicates, method, has_distance=max_distance is not None)
         sources = targets.source, targets.queries(queries)
-        with targets.call(n_jobs, progress, max_distance) as options:
+        with targets.call(n_jobs, progress, max_distance, recall) as options:
             return Neighbors._of(Graph(*_core.knn_of_queries(*sources, k, options)))
     search = CopyOptions(
         metric=metric,

@@ -12,9 +12,10 @@ from .. import _core
 from .._data.arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
 from .._data.inputs import data_source, holds_bits, require_metric_for_bits
 from .._data.items import Items, as_items
+from .._data.joining import RowCount
 from .._data.names import column_names, require_latitude_first
 from .._data.packed_bits import OrderedBits, PackedBits, has_unknown_bit_order, require_same_kind
-from .._options import Metric, Progress
+from .._options import Metric, Progress, Recall
 from .._parameters import real
 from .._progress import reporter
 from .call import core_options, metric_name
@@ -23,10 +24,6 @@ from .reading import Input, read_input
 
 if TYPE_CHECKING:
     from .._table.encoding import Encoding
-
-
-class RowCount(int):
-    """Stands in for the data where queries come as distances, so only its length matters."""
 
 
 class Picklable:
@@ -117,11 +114,15 @@ class Targets(Picklable):
 
     @contextmanager
     def call(
-        self, n_jobs: int | None, progress: Progress, max_distance: float | None = None
+        self,
+        n_jobs: int | None,
+        progress: Progress,
+        max_distance: float | None = None,
+        recall: Recall = None,
     ) -> Iterator[_core.Options]:
         limit = None if max_distance is None else self.limit(max_distance)
         with reporter(progress) as report:
-            yield self.options(n_jobs, max_distance=limit, report=report)
+            yield self.options(n_jobs, max_distance=limit, recall=recall, report=report)
 
     @cached_property
     def _plain_shape(self) -> tuple[int, ...] | None:
@@ -149,6 +150,10 @@ class Targets(Picklable):
         if not self.is_numbered:
             self._require_same_form(Q)
         return Q if has_unknown_bit_order(Q) else self._as_the_data(Q)
+
+    def kept_rows(self, Q: Any) -> Any:
+        """A copy of new rows, in the data's form."""
+        return _copy_of(self.as_rows(Q), self.metric)
 
     def with_rows(self, rows: Any) -> Targets:
         other = copy.copy(self)  # which leaves the cached properties behind

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from .. import _core
+from .._data.joining import RowCount
 from .._errors import InputError
 from .._options import Metric, Recall
 from .._parameters import whole
@@ -21,7 +22,8 @@ from .call import metric_name
 from .index import Index
 from .knn import knn
 from .neighbors import Neighbors
-from .targets import RowCount
+from .parts import Part
+from .targets import Targets, comes_as_distances
 
 type Lists = tuple[NDArray[np.float64], NDArray[np.int32]]  # in scikit-learn's order
 
@@ -32,7 +34,7 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
 
     As there, a row is its own first neighbour, and ``mode="distance"`` stores one entry more than
     `n_neighbors`. `algorithm` and `leaf_size` have no effect. See `nnclust.knn` for `metric`, `p`,
-    `n_jobs` and `recall`, which applies to the fitted rows' own lists.
+    `n_jobs` and `recall`.
     """
 
     n_neighbors: int = 15
@@ -95,7 +97,13 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
         if metric is None:
             metric = "euclidean" if p == 2 else "minkowski"
         p = p if metric_name(metric) == "minkowski" else None
-        self._keep(Index._unbuilt(data._replace(metric=metric), metric, p, self.n_jobs))
+        data = data._replace(metric=metric)
+        if comes_as_distances(X, metric):
+            self._keep(Index(data, metric, p=p, n_jobs=self.n_jobs))
+        else:  # checked now, but indexed only if there are queries
+            part = Part(Targets(data, metric, p, copies=True), self.n_jobs, self.recall)
+            _core.check_rows(part.targets.source, part.options)
+            self._keep(Index._of(part))
         return X
 
     def _keep(self, index: Index) -> None:

@@ -18,8 +18,9 @@ from .._options import Metric
 from .._parameters import flag
 from .._search.index import Index
 from .._search.neighbors import Neighbors
+from .._search.parts import Part
 from .._search.reading import Input
-from .._search.targets import RowCount, Targets
+from .._search.targets import Targets
 from .archive import LaterFormatError, read_archive, write_archive
 from .codes import compacted, expanded
 from .values import Packer, unpack
@@ -60,7 +61,9 @@ def save(thing: Any, path: str | os.PathLike[str], compact: bool = False) -> Non
     if isinstance(thing, Neighbors | Hierarchy | PackedBits | Molecules):
         model: dict[str, Any] = {"kind": "value", "value": thing}
     elif isinstance(thing, Index):
-        model = {"kind": "Index", "n_jobs": thing._n_jobs, "data": _data_of(thing._targets)}
+        first, *others = thing._parts.each
+        model = {"kind": "Index", "n_jobs": first.n_jobs, "recall": first.recall}
+        model |= {"data": _data_of(first.targets), "added": [part.targets.rows for part in others]}
     elif is_estimator:
         model = _estimator_of(thing, compact)
     else:
@@ -83,7 +86,7 @@ def load(path: str | os.PathLike[str], metric: Metric = None) -> Any:
         if model["kind"] == "value":
             return model["value"]
         if model["kind"] == "Index":
-            return Index._of(_targets_from(model["data"], metric), model["n_jobs"])
+            return _index_from(model, metric)
         return _estimator_from(model, metric)
     except LaterFormatError, _NeedsFunctionError, ImportError, MemoryError:
         raise
@@ -123,6 +126,11 @@ def _targets_from(data: dict[str, Any], function: Metric) -> Targets:
     )
     targets.columns = list(data["columns"])
     return targets
+
+
+def _index_from(model: dict[str, Any], function: Metric) -> Index:
+    first = Part(_targets_from(model["data"], function), model["n_jobs"], model["recall"])
+    return Index._of(first, *map(first.with_rows, model["added"]))
 
 
 def _estimator_of(model: Any, compact: bool) -> dict[str, Any]:
@@ -178,11 +186,10 @@ def _estimator_from(model: dict[str, Any], function: Metric) -> Any:
         raise ValueError("it sets more than an estimator's results")
     vars(estimator).update(restored(model["attributes"]))
     if kind == "KNeighborsTransformer":
-        estimator._keep(Index._of(targets, estimator.n_jobs))
+        estimator._keep(Index._of(Part(targets, estimator.n_jobs, estimator.recall)))
         return estimator
-    rows, (rule, *arguments) = targets.rows, model["rule"]
-    count = rows if isinstance(rows, RowCount) else row_count(rows)
-    if not model["labels"].shape == estimator.labels_.shape == (count,):
+    rule, *arguments = model["rule"]
+    if not model["labels"].shape == estimator.labels_.shape == (row_count(targets.rows),):
         raise ValueError("its labels do not fit its rows")
     estimator._predictor = Predictor.restored(
         targets, model["labels"], Rule(_RULES[rule], *arguments), model["state"]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._search.graph import Graph, dense_ranks
+from .._search.parts import Part, Parts
 
 type State = dict[str, Any]
 
@@ -59,7 +60,12 @@ def _upgrade_predictor(state: State) -> State:
     return state | {"_predictor": "VotePredictor", "_arguments": (None, None)} if is_vote else state
 
 
+def _upgrade_index(state: State) -> State:
+    return {"_parts": Parts((Part(state["_targets"], state["_n_jobs"], None),))}
+
+
 _UPGRADES: dict[str, Callable[[State], State]] = {
+    "Index": _upgrade_index,
     "Neighbors": _upgrade_neighbors,
     "Predictor": _upgrade_predictor,
 }

@@ -10,10 +10,10 @@ import numpy as np
 from .._chem.molecules import Molecules
 from .._cluster.hierarchy import Hierarchy
 from .._data.arrays import is_sparse, rebuilt
+from .._data.joining import RowCount
 from .._data.packed_bits import OrderedBits, PackedBits
 from .._search.graph import Graph
 from .._search.neighbors import Neighbors
-from .._search.targets import RowCount
 from .archive import Arrays
 
 _MOLECULE_PARTS = "names", "lines", "unparsed", "smiles", "keep_salts"
