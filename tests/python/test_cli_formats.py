@@ -174,13 +174,6 @@ def test_h5ad_in_and_out(run, tmp_path, rng):
     cells = anndata.AnnData(sparse.csr_matrix(rng.poisson(2, (80, 9)).astype("f")), obs)
     cells.write_h5ad(tmp_path / "raw.h5ad")
     assert "raw counts" in run(None, "auto", name="raw.h5ad")[1]
-    cells[:, ::-1].copy().write_h5ad(tmp_path / "turned.h5ad")
-    assert (
-        "in that order"
-        in run(None, "auto", "--key", "X", "--predict", tmp_path / "turned.h5ad", name="raw.h5ad")[
-            1
-        ]
-    )
     cells.obsm = {"X_pca": VECTORS, "X_umap": VECTORS[:, :2]}
     cells.write_h5ad(tmp_path / "a.h5ad")
     assert run(None, "auto", name="a.h5ad")[0][5] == {"id": "cell5", "cluster": str(TOPICS[5])}

@@ -1,5 +1,6 @@
 """save and load."""
 
+import csv
 import io
 import json
 import pickle
@@ -14,7 +15,7 @@ from sklearn.base import clone
 
 import nnclust
 from nnclust.cli import main
-from support import customers, gaussian_classes
+from support import customers, gaussian_classes, skip_without_h5py
 
 X, TRUTH = gaussian_classes(4, 60, 8, 2)
 Q = X[::5] + 0.1
@@ -225,3 +226,33 @@ def test_a_saved_model_finds_its_columns_by_name(run, tmp_path, capsys):
     frame[["c", "a", "b"]].assign(d=0.5).to_csv(tmp_path / "new.csv", index=False)
     main(["predict", str(tmp_path / "m"), str(tmp_path / "new.csv")])
     assert capsys.readouterr().out.split()[1:] == [row["cluster"] for row in rows]
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_new_cells_are_read_as_the_fitted_ones_were(run, tmp_path, capsys, is_saved):
+    skip_without_h5py()
+    import anndata
+
+    def write(name, values, genes, **matrices):
+        cells = anndata.AnnData(sparse.csr_matrix(values), obsm=matrices)
+        cells.var_names = list(genes)
+        cells.write_h5ad(tmp_path / name)
+
+    def labels(key, name):
+        saving = ["--save", tmp_path / "m"] if is_saved else ["--predict", tmp_path / name]
+        rows, message = run(None, "auto", *key, *saving, name="old.h5ad")
+        if is_saved:
+            main(["predict", str(tmp_path / "m"), str(tmp_path / name)])
+            out, message = capsys.readouterr()
+            rows = list(csv.DictReader(io.StringIO(out)))
+        return [int(row["cluster"]) for row in rows] or message
+
+    expected, turned = nnclust.auto_cluster(X).tolist(), X[:, ::-1]
+    write("old.h5ad", X, "abcdefgh", X_scvi=X)
+    write("new.h5ad", np.c_[turned, X[:, 0]], "hgfedcbaz", X_scvi=X, X_pca=turned)
+    write("other.h5ad", X, "abcdefgz", X_pca=X)
+    pd.DataFrame(turned, columns=list("hgfedcba")).to_csv(tmp_path / "new.csv", index=False)
+    assert labels([], "new.h5ad") == labels(["--key", "X"], "new.h5ad") == expected
+    assert labels(["--key", "X"], "new.csv") == expected
+    assert "missing or repeated: h" in labels(["--key", "X"], "other.h5ad")
+    assert "as one of: X, X_pca" in labels([], "other.h5ad")

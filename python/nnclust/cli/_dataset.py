@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._data.joining import row_count
 from .._data.names import find_column, listing
 from .._errors import InputError
 
@@ -47,6 +48,7 @@ class Dataset:
     others: list[Column] = field(default_factory=list)  # to keep
     known: list[Column] = field(default_factory=list)  # all that the file says about its rows
     decimal: str | None = None
+    matrix: str | None = None  # of an AnnData, the one that X is
     genes: Callable[[], Any] | None = None  # reads the AnnData, if it is one
     is_placed: NDArray[np.bool_] | None = None  # which of the file's rows X holds, if not all
 
@@ -60,8 +62,7 @@ class Dataset:
 
     @property
     def file_length(self) -> int:
-        rows = getattr(self.X, "rows", self.X) if self.is_placed is None else self.is_placed
-        return int(rows.shape[0])
+        return row_count(self.X if self.is_placed is None else self.is_placed)
 
     def name_rows(self, name: str, ids: Cells) -> None:
         self.id_name, self.ids = "id" if name.lower() in ("", "cluster") else name, ids

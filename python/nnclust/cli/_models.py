@@ -33,6 +33,8 @@ def save_model(
         targets.encoding = encoding
         targets.columns = [one.name for one in encoding.features] if encoding.is_plain else []
         model.metric = "mixed" if encoding.is_mixed else model.metric
+    elif data.matrix:
+        model._predictor.targets.columns, model.matrix_ = data.columns, data.matrix
     save(model, options.save)
 
 
@@ -47,11 +49,9 @@ def use_model(options: argparse.Namespace) -> None:
         raise ValueError(f"{options.model} holds a {type(model).__name__}, and not a clustering")
     model.n_jobs, model.progress = options.parameters.get("n_jobs", -1), bool(options.progress)
     targets = model._predictor.targets
-    queries = read_queries(
-        _as_fitted(options, targets),
-        targets.name,
-        Dataset(targets.rows, [], encoding=_encoding_of(targets)),
-    )
+    matrix = getattr(model, "matrix_", None)
+    fitted = Dataset(targets.rows, [], targets.columns, targets.encoding, matrix=matrix)
+    queries = read_queries(_as_fitted(options, targets), targets.name, fitted)
     writer.check(queries, has_every_row=True)
     Q, earlier = Input(queries.X, None), len(model.labels_)
     try:
@@ -89,12 +89,3 @@ def _as_fitted(options: argparse.Namespace, targets: Any) -> argparse.Namespace:
         own.radius, own.bits, own.chirality = rows.radius, rows.shape[1], rows.chirality
         own.keep_salts, own.smiles = getattr(rows, "keep_salts", False), options.smiles or ""
     return own
-
-
-def _encoding_of(targets: Any) -> Any:
-    """A frame that was taken as it is leaves only the names of its columns."""
-    if targets.encoding or not targets.columns:
-        return targets.encoding
-    from .._table.encoding import Encoding
-
-    return Encoding.of_numbers(targets.columns)

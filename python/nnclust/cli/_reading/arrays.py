@@ -56,7 +56,8 @@ def read_h5ad(options: argparse.Namespace) -> Dataset:
         parts = ["X"] * ("X" in cells.file) + list(cells.obsm)
         likely = [part for part in parts if not part.lower().endswith(("umap", "tsne", "spatial"))]
         likely = ["X_pca"] if "X_pca" in parts else likely[likely[:1] == ["X"] :] or likely
-        name = choose_part(options.key, parts, likely, "matrix", "--key")
+        wanted = options.key or getattr(options, "fitted_matrix", None)
+        name = choose_part(wanted, parts, likely, "matrix", "--key")
         X = anndata.io.read_elem(cells.file["X"]) if name == "X" else cells.obsm[name]
     finally:
         cells.file.close()
@@ -70,7 +71,7 @@ def read_h5ad(options: argparse.Namespace) -> Dataset:
     obs = as_arrow(cells.obs.reset_index(names=cells.obs.index.name or "id", allow_duplicates=True))
     beside = list(zip(obs.column_names, obs.columns, strict=True))
     data = _dataset(X, name, options, beside)
-    data.columns = list(cells.var_names) if name == "X" else []
+    data.matrix, data.columns = name, list(cells.var_names) if name == "X" else []
     if "X" in parts:
         data.genes = partial(anndata.read_h5ad, options.file)
     if options.id is None:

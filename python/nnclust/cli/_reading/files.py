@@ -3,6 +3,7 @@
 import argparse
 import zipfile
 import zlib
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..._chem.files import MOLECULE_SUFFIXES
 from ..._chem.molecules import Molecules
+from ..._data.names import listing
 from ..._data.text import suffix_of
 from .._dataset import Dataset
 from .._formats import WORKBOOKS, unread_format
@@ -67,7 +69,11 @@ def read_file(options: argparse.Namespace, metric: str, fitted: Encoding | None 
 def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dataset:
     """The file to label, with the data's features: by name, if the data's have names."""
     own = argparse.Namespace(**vars(options))
-    own.file, fitted = options.predict, data.encoding
+    own.file, own.fitted_matrix, fitted = options.predict, data.matrix, data.encoding
+    if fitted is None and data.columns:
+        from ..._table.encoding import Encoding
+
+        fitted = Encoding.of_numbers(data.columns)
     if suffix_of(own.file) in _NOT_TABLES:
         own.columns = None
     if isinstance(data.X, Molecules):
@@ -78,14 +84,29 @@ def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dat
     if queries.is_mixed and not data.is_mixed:  # new rows are compared as the first were
         own.parameters = own.parameters | {"metric": metric}
         queries = read_file(own, metric)
-    if data.genes and queries.genes and data.columns != queries.columns:
-        raise ValueError(f"{options.predict} must have the genes of {options.file}, in that order")
+    if queries.matrix == "X" and fitted and fitted.is_plain:
+        _take_genes(queries, [feature.name for feature in fitted.features], options)
     widths = [np.shape(getattr(one.X, "rows", one.X))[1:] for one in (data, queries)]
     if metric != "precomputed" and widths[0] != widths[1]:
         raise ValueError(
             f"{options.predict} has rows of shape {widths[1]}, but {options.file} has {widths[0]}"
         )
     return queries
+
+
+def _take_genes(queries: Dataset, names: list[str], options: argparse.Namespace) -> None:
+    if queries.columns == names:
+        return
+    counts = Counter(queries.columns)
+    if unmatched := [name for name in names if counts[name] != 1] or [
+        name for name, count in Counter(names).items() if count > 1
+    ]:
+        raise ValueError(
+            f"{options.predict} must have each gene of {options.file} once, "
+            f"and these are missing or repeated: {listing(unmatched)}"
+        )
+    place_of = {name: at for at, name in enumerate(queries.columns)}
+    queries.X, queries.columns = queries.X[:, [place_of[name] for name in names]], names
 
 
 def _read_table(options: argparse.Namespace, kind: str, fitted: Encoding | None) -> Dataset:
