@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._chem.molecules import smiles_of
 from .._data.arrays import as_array, is_sparse
+from .._data.joining import row_count
 from .._data.labels import number_labels
 from .._data.names import WIDE_TABLE, column_names, is_table
 from .._data.packed_bits import PackedBits
@@ -65,7 +66,7 @@ def describers_for(table: Any, rows: int, n_jobs: int | None) -> list[Describer]
         raise TypeError(
             f"table must have a row for each label, and cannot be a {type(table).__name__}"
         )
-    if (length := table.shape[0] if hasattr(table, "shape") else len(table)) != rows:
+    if (length := row_count(table)) != rows:
         raise ValueError(f"there are {rows} labels for {length} rows; give one for each")
     if not rows:
         return []

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._cluster.method import Fit
+from .._data.joining import row_count
 from .._errors import InputError
 from .._report.report import check_page
 from .._search.call import Labels, metric_name
@@ -111,7 +112,7 @@ class _Command:
         self._finish(shown, labels, _summary(labels))
 
     def pick(self) -> None:
-        count = getattr(self.data.X, "rows", self.data.X).shape[0]
+        count = row_count(self.data.X)
         if "first" in self.given and self.data.is_placed is not None:
             places = self.data.for_each_row(np.arange(count), -1)
             if not all(row < len(places) and places[row] >= 0 for row in self.given["first"]):

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from .._data.arrays import is_sparse
+from .._data.joining import row_count
 from .._errors import InputError
 from .._explain.layout import layout as lay_out
 from .._explain.plane import Plane, embedded, own_plane
@@ -74,7 +74,7 @@ def _middle(points: NDArray[Any]) -> NDArray[Any]:
 
 def _plane(X: Any, metric: Metric, embedding: Any) -> Plane:
     if embedding is not None:
-        return embedded(embedding, X.shape[0] if is_sparse(X) else len(X))
+        return embedded(embedding, row_count(X))
     data = read_input(X, metric)
     return own_plane(data) or Plane(lay_out(data), ["", ""], has_units=False)
 
