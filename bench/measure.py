@@ -9,6 +9,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import approximate_queries  # noqa: F401
 import interface_contenders  # noqa: F401
 import query_contenders  # noqa: F401
 import radius_contenders  # noqa: F401

@@ -60,6 +60,7 @@ QUERIES = "our knn of queries"
 SUMMARY = "our summary of one cluster"
 CHAMELEON = "our chameleon from lists"
 RECALL = {"recall": 0.992}
+INVERTED_FILES = ["rabitqlib IvfIndex", "faiss IVF fast scan"]
 SCIPY = ["SciPy", "scikit-learn"]
 
 GROUPS = {
@@ -77,6 +78,10 @@ GROUPS = {
         Race("glosses", ["sparse_dot_topn, queries"], 2, QUERIES, COSINE),
         Race("plane", ["SciPy, one query"], 1, "our Index, one query"),
         Race("embeddings", ["faiss, one query"], 2, "our Index, one query"),
+    ],
+    "approximate-queries": [
+        Race("embeddings", INVERTED_FILES, target, "our approximate Index", {"timed": timed})
+        for timed, target in [("queries", 3), ("whole", 2.5), ("one", 1)]
     ],
     "approximate": [
         *(
