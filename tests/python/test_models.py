@@ -255,4 +255,20 @@ def test_new_cells_are_read_as_the_fitted_ones_were(run, tmp_path, capsys, is_sa
     assert labels([], "new.h5ad") == labels(["--key", "X"], "new.h5ad") == expected
     assert labels(["--key", "X"], "new.csv") == expected
     assert "missing or repeated: h" in labels(["--key", "X"], "other.h5ad")
-    assert "as one of: X, X_pca" in labels([], "other.h5ad")
+    assert "lacks X_scvi" in labels([], "other.h5ad")
+
+
+def test_a_model_of_counts_takes_counts_and_no_other_does(run, tmp_path, capsys):
+    skip_without_h5py()
+    import anndata
+
+    counts, model = np.round(X - X.min()), str(tmp_path / "m")
+    anndata.AnnData(counts, obsm={"X_pca": X}).write_h5ad(raw := tmp_path / "raw.h5ad")
+    anndata.AnnData(X).write_h5ad(tmp_path / "scaled.h5ad")
+    run(None, "auto", "--key", "X", "--save", model, name="raw.h5ad")
+    assert main(["predict", model, str(raw)]) == 0
+    assert main(["predict", model, str(raw), "--key", "X_pca"]) == 1
+    assert "of another kind" in capsys.readouterr().err
+    run(None, "auto", "--save", model, name="scaled.h5ad")
+    assert main(["predict", model, str(raw)]) == 1
+    assert "raw counts" in capsys.readouterr().err

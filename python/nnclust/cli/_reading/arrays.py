@@ -51,19 +51,29 @@ def read_h5ad(options: argparse.Namespace) -> Dataset:
     anndata = require("anndata", "h5ad", "reading h5ad")
     from ..._table.arrow import as_arrow
 
+    fitted: Dataset | None = getattr(options, "fitted", None)  # if these are new rows
     cells = anndata.read_h5ad(options.file, backed="r")
     try:
         parts = ["X"] * ("X" in cells.file) + list(cells.obsm)
         likely = [part for part in parts if not part.lower().endswith(("umap", "tsne", "spatial"))]
         likely = ["X_pca"] if "X_pca" in parts else likely[likely[:1] == ["X"] :] or likely
-        wanted = options.key or getattr(options, "fitted_matrix", None)
-        name = choose_part(wanted, parts, likely, "matrix", "--key")
+        name = choose_part(
+            options.key or _as_fitted(fitted, parts), parts, likely, "matrix", "--key"
+        )
         X = anndata.io.read_elem(cells.file["X"]) if name == "X" else cells.obsm[name]
     finally:
         cells.file.close()
     X = np.asarray(X) if hasattr(X, "iloc") else X
-    values = np.asarray(X.data if hasattr(X, "tocsr") else X)
-    if name == "X" and not options.key and (values % 1 == 0).all() and values.max(initial=0) > 1:
+    if fitted and fitted.matrix and (name == "X") != (fitted.matrix == "X"):
+        raise ValueError(
+            f"the clusters were made from {fitted.matrix}, and {name} is of another kind"
+        )
+    if (
+        name == "X"
+        and not options.key
+        and _holds_counts(X)
+        and not (fitted and _holds_counts(fitted.X))
+    ):
         raise ValueError(
             "it holds raw counts and no X_pca; normalise them and run scanpy.pp.pca first, "
             "or add --key X to cluster the counts"
@@ -77,6 +87,22 @@ def read_h5ad(options: argparse.Namespace) -> Dataset:
     if options.id is None:
         data.name_rows(*beside[0])
     return data
+
+
+def _as_fitted(fitted: Dataset | None, parts: list[str]) -> str | None:
+    if fitted and fitted.matrix and fitted.matrix not in parts:
+        raise ValueError(
+            f"it lacks {fitted.matrix}, from which the clusters were made; "
+            "if it has that under another name, give it with --key"
+        )
+    return fitted.matrix if fitted else None
+
+
+def _holds_counts(X: Any) -> bool:
+    values = np.asarray(X.data if hasattr(X, "tocsr") else X)
+    return values.dtype.kind in "iuf" and bool(
+        (values % 1 == 0).all() and values.max(initial=0) > 1
+    )
 
 
 def has_word2vec_header(options: argparse.Namespace) -> bool:

@@ -69,7 +69,7 @@ def read_file(options: argparse.Namespace, metric: str, fitted: Encoding | None 
 def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dataset:
     """The file to label, with the data's features: by name, if the data's have names."""
     own = argparse.Namespace(**vars(options))
-    own.file, own.fitted_matrix, fitted = options.predict, data.matrix, data.encoding
+    own.file, own.fitted, fitted = options.predict, data, data.encoding
     if fitted is None and data.columns:
         from ..._table.encoding import Encoding
 
