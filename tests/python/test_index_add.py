@@ -37,6 +37,7 @@ def test_it_gives_what_an_index_of_all_rows_would(rng, kind, duplicates):
         assert len(index) == end
         for arguments in [(), (1,), (9, radius), (700,)]:
             assert_same_lists(index.knn(Q, *arguments), whole.knn(Q, *arguments))
+        assert_same_lists(index.knn(whole.knn(Q, 9), 4), whole.knn(Q, 4))
         found, expected = (one.radius_neighbors(Q, radius) for one in (index, whole))
         assert found.shape == expected.shape
         for name in ("indptr", "indices", "data"):

@@ -12,7 +12,7 @@ from .neighbors import CsrArray, Neighbors
 from .parts import Part, Parts
 from .targets import Targets
 
-_ADDING = threading.RLock()
+_REPLACING_PARTS = threading.Lock()
 
 
 class Index:
@@ -62,16 +62,21 @@ class Index:
         """Take in more rows, of the same kind as X. They are numbered on from ``len(index)``.
 
         They are indexed apart, until they are half as many as the rest. An exact index then gives
-        what one built on all the rows would.
+        what one built on all the rows would, except that a table keeps the encoding of X.
         """
         if self._targets.is_numbered:
             raise ValueError("this index was built on distances or lists, so it cannot take rows")
         added = self._targets.kept_rows(rows)
-        if row_count(added):
-            _core.check_rows(self._targets.with_rows(added).source, self._parts.each[0].options)
-            with _ADDING:
-                self._parts = self._parts.with_added(added)
-        return self
+        if not row_count(added):
+            return self
+        _core.check_rows(self._targets.with_rows(added).source, self._parts.each[0].options)
+        while True:  # until no other thread has added rows meanwhile
+            before = self._parts
+            after = before.with_added(added)
+            with _REPLACING_PARTS:
+                if self._parts is before:
+                    self._parts = after
+                    return self
 
     def knn(
         self,
@@ -108,6 +113,10 @@ class Index:
 
 def _nearest(parts: Parts, Q: Any, k: int | None, options: _core.Options) -> Graph:
     first, *others = parts.each
-    if others:
-        return parts.knn(Q, _core.resolve_query_k(k, parts.size), options)
-    return Graph(*first.built.knn(first.targets.queries(Q), k, options))
+    if not others:
+        return Graph(*first.built.knn(first.targets.queries(Q), k, options))
+    if isinstance(Q, Neighbors):
+        return Graph(
+            *_core.knn_of_queries(_core.Source.numbered(parts.size), Q._source(), k, options)
+        )
+    return parts.knn(Q, _core.resolve_query_k(k, parts.size), options)

@@ -141,7 +141,10 @@ class Neighbors:
 
     @property
     def recall(self) -> float | None:
-        """The estimated share of the true neighbours found: 1 if exact, None from elsewhere."""
+        """The estimated share of the true neighbours found: 1 if exact, None from elsewhere.
+
+        For queries, it is that of queries like the data.
+        """
         return self._graph.recall
 
     def __len__(self) -> int:

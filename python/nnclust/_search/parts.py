@@ -13,7 +13,7 @@ from .graph import Graph, Indices
 from .neighbors import CsrArray, to_csr
 from .targets import Picklable, Targets
 
-_SMALL_PART = 256  # is built again sooner than a further part is searched
+_SMALL_PART = 256  # rebuilding a part this small is cheaper than searching one more
 
 
 class Part(Picklable):
@@ -52,7 +52,8 @@ class Parts(NamedTuple):
 
     def with_added(self, rows: Any) -> Parts:
         first, kept = self.each[0].targets, list(self.each)
-        rows = joined(selected(first.rows, np.arange(0)), rows)  # a copy, of the data's kind
+        rows = joined(selected(first.rows, np.arange(0)), rows)  # now of the data's kind
+        # Under a function every search is a scan, so there is nothing to rebuild.
         while kept and (
             kept[-1].size <= max(2 * row_count(rows), _SMALL_PART) or callable(first.metric)
         ):
