@@ -180,7 +180,7 @@ TEST_CASE("approximate lists are the same on every platform") {
     const SearchIndex index(MatrixView<float>(values.data(), kRows - 500, 9), options);
     const Neighbors asked = index.knn(MatrixView<float>(&values[(kRows - 500) * 9], 500, 9), 10);
     CHECK(asked.recall < 1);
-    CHECK(std::accumulate(asked.indices.begin(), asked.indices.end(), std::int64_t{0}) == 57913373);
+    CHECK(std::accumulate(asked.indices.begin(), asked.indices.end(), std::int64_t{0}) == 57926118);
   }
 }
 

@@ -69,6 +69,16 @@ def test_rows_with_near_copies_do_not_make_new_ones_look_easy(rng):
     assert found.recall > reached(found, nnclust.knn(data, 10, queries=Q)) >= 0.95
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("topics", [60, 3000])
+def test_tight_topics_do_not_make_new_ones_look_easy(seed, topics):
+    rng = np.random.default_rng(seed)
+    data = rng.normal(size=(topics, 64))[rng.integers(topics, size=N)] + rng.normal(0, 0.3, (N, 64))
+    queries = rng.normal(size=(600, 64))
+    found = Index(data, recall=0.9).knn(queries, 10)
+    assert reached(found, nnclust.knn(data, 10, queries=queries)) >= 0.9
+
+
 @pytest.mark.parametrize("n_jobs", [1, 5])
 def test_one_answer_for_any_order_threads_and_processor(simd, rng, n_jobs):
     order = rng.permutation(N)

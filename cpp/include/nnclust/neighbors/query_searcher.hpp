@@ -12,7 +12,7 @@ struct QueryLists {
   SpacePtr space{};  ///< Of the queries; null if they came as lists.
 };
 
-/// The kinds of input that do not say at once cannot be empty, and count as one.
+/// Other kinds of queries count as one: they are never empty, nor searched approximately.
 template <class Queries>
 std::size_t query_count(const Queries& /*queries*/) {
   return 1;

@@ -2,11 +2,11 @@
 // cell.
 #pragma once
 
-#include <array>
 #include <nnclust/index/inverted_file/costs.hpp>
 #include <nnclust/index/inverted_file/probing.hpp>
 #include <nnclust/index/inverted_file/recall.hpp>
 #include <nnclust/index/inverted_file/rounding.hpp>
+#include <nnclust/index/inverted_file/sample_queries.hpp>
 
 namespace nnclust::detail {
 
@@ -17,42 +17,8 @@ struct Calibration {
   Rounding::Fit rounding{};
 };
 
-/// Three groups, each of which must reach the recall. Most are rows of the data. Where every row
-/// has near copies, those alone would make any search look easy, so some are moved by half the gap
-/// between two others. The rest are means of several rows, around which many cells are equally
-/// near.
-class SampleQueries {
- public:
-  using Groups = std::array<Range, 3>;
-
-  explicit SampleQueries(const Codes& rows) : codes_(rows) {
-    constexpr std::size_t kInAMean = 8;
-    const std::size_t each = rows.size() / 7, like_data = rows.size() - 2 * each;
-    groups_ = {{{0, like_data}, {like_data, like_data + each}, {like_data + each, rows.size()}}};
-    for (std::size_t i = 0; i < each; ++i) {
-      const std::size_t moved = groups_[1].begin + i;
-      codes_.set(moved, [&](std::size_t axis) {
-        return rows[moved][axis] + (rows[i][axis] - rows[each + i][axis]) / 2;
-      });
-      codes_.set(groups_[2].begin + i, [&](std::size_t axis) {
-        double sum = 0;
-        for (std::size_t nth = 0; nth < kInAMean; ++nth)
-          sum += rows[(i * kInAMean + nth) % rows.size()][axis];
-        return sum / kInAMean;
-      });
-    }
-  }
-
-  const Codes& codes() const { return codes_; }
-  const Groups& groups() const { return groups_; }
-
- private:
-  Codes codes_;
-  Groups groups_;
-};
-
-/// Each sample query's list before each round, and at the end. A list starts with the query's own
-/// row, which counts for nothing.
+/// Each sample query's list before each round, and at the end. The first place of a list is left
+/// out, since for a row of the data it is that row.
 class ProbeRecord {
  public:
   /// It serves every k up to `most`.
@@ -94,18 +60,15 @@ class ProbeRecord {
         needed[query * k + at] = remoteness.of(rank, scores_before_[start_of(query, rank) + k]);
       }
     }
-    // The means miss so unevenly that as wide a margin for them would slow every query.
-    constexpr double kStandardErrors[] = {2.5, 2.5, 1};
     double threshold = 0;
-    for (std::size_t group = 0; group < groups_.size(); ++group)
-      threshold = std::max(
-          threshold, threshold_for(needed, groups_[group], k, recall, kStandardErrors[group]));
+    for (const auto& [queries, standard_errors] : groups_)
+      threshold = std::max(threshold, threshold_for(needed, queries, k, recall, standard_errors));
     return {threshold, recall_at(needed, like_data(), k, threshold).mean(),
             cost_at(file, k, threshold), Rounding(file, recall).fit(lists, k)};
   }
 
  private:
-  Range like_data() const { return groups_[0]; }
+  Range like_data() const { return groups_[0].queries; }
 
   /// Of the scores before the round that holds the rank.
   std::size_t start_of(Index query, std::size_t rank) const {
@@ -166,12 +129,12 @@ class ProbeRecord {
   }
 
   std::size_t size_, most_;
-  SampleQueries::Groups groups_;
+  std::vector<SampleQueries::Group> groups_;
   NearestCells nearest_;
   CandidateLists lists_;
   std::vector<Range> rounds_;
   Buffer<float> scores_before_;  ///< By round, query and place in the list.
-  Buffer<Index> ranks_;          ///< By query and neighbour: that of its cell.
+  Buffer<Index> ranks_;          ///< By query and neighbour: the rank of the neighbour's cell.
 };
 
 }  // namespace nnclust::detail

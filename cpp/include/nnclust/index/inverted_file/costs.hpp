@@ -17,7 +17,7 @@ inline double cost_of_probes(std::size_t cells, double probes, double rows_met, 
 }
 
 /// The same, if the cells were all of one size.
-inline double cost_of_probes(std::size_t rows, std::size_t probes, std::size_t k) {
+inline double cost_of_even_probes(std::size_t rows, std::size_t probes, std::size_t k) {
   const std::size_t cells = Training::cells_for(rows), met = probes * rows / cells;
   return cost_of_probes(cells, static_cast<double>(probes), static_cast<double>(met), k);
 }

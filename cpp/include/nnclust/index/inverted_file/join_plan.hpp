@@ -89,7 +89,7 @@ inline std::optional<JoinPlan> plan_join(const Points& points, const IndexPlan& 
   const std::size_t sampled = recall_sample_size(plan.recall, k, rows);
   const auto is_promising = [&](double exact) {
     return cost_of_building(rows, sampled) <= kPlanningShare * exact &&
-           cost_of_probes(rows, kFewestProbes, k) <= exact / plan.least_gain;
+           cost_of_even_probes(rows, kFewestProbes, k) <= exact / plan.least_gain;
   };
   if (!is_promising(static_cast<double>(rows) / 2)) return std::nullopt;
   const Shuffle shuffle(points, run);

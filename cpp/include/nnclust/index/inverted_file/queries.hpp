@@ -17,9 +17,10 @@ class ApproximateSearch final : public RowIndex {
                                                     Run& run) {
     const std::size_t rows = points.size(), k = scored_k(plan.width);
     const std::size_t sampled =
-        recall_sample_size(plan.recall, Remoteness::kFewestNeighbours, rows);
-    if (4 * sampled > rows || k > kMostNeighbours) return nullptr;
-    const double least_cost = cost_of_probes(rows, next_round({}, rows).end, k) +
+        std::max(SampleQueries::kFewest,
+                 recall_sample_size(plan.recall, Remoteness::kFewestNeighbours, rows));
+    if (sampled > std::min(rows / 4, kLargestSample) || k > kMostNeighbours) return nullptr;
+    const double least_cost = cost_of_even_probes(rows, next_round({}, rows).end, k) +
                               cost_of_building(rows, sampled) * static_cast<double>(rows) /
                                   static_cast<double>(plan.queries);
     if (least_cost * plan.least_gain > static_cast<double>(rows)) return nullptr;
@@ -53,6 +54,7 @@ class ApproximateSearch final : public RowIndex {
     points_.arrange(counting(points_.size()), run);
   }
 
+  /// As any other queries. `ApproximateJoin` does better, as there a hit serves both rows.
   void join(const Search& search) const override {
     search_exactly(search, this->search(search).unsettled);
   }
@@ -90,6 +92,7 @@ class ApproximateSearch final : public RowIndex {
  private:
   static constexpr std::size_t kUsualNeighbours = 32;  ///< Up to this, one record serves every k.
   static constexpr std::size_t kMostNeighbours = 256;  ///< Longer lists cost more than they save.
+  static constexpr std::size_t kLargestSample = 4096;  ///< It can show a recall of 0.999.
 
   static std::size_t scored_k(std::size_t k) { return std::max(k, Remoteness::kFewestNeighbours); }
 
