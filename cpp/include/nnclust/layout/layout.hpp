@@ -62,7 +62,8 @@ class LayoutMaker {
   }
 
  private:
-  static constexpr std::size_t kPivots = 32;
+  static constexpr std::size_t kPivots =
+      64;                              ///< With 32, the gaps between classes vary twice as much.
   static constexpr float kReach = 24;  ///< In spreads.
 
   static Point jittered(Point point, std::uint64_t key) {
