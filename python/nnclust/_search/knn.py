@@ -60,7 +60,7 @@ def knn(
         The share of the true neighbours to find, on average, such as 0.98. Listed distances are
         still exact. It speeds up large, wide, dense data under "euclidean", "cosine" and
         "correlation"; elsewhere, and for few `queries`, the search stays exact. None is exact
-        search, and "auto" is 0.95 where that is several times faster.
+        search, and "auto" is 0.95 (0.98 for queries) where that is several times faster.
     method
         For dense rows, "tree", "tiles" or "scan" in place of the automatic choice.
     n_jobs

@@ -49,9 +49,10 @@ struct Searcher {
                           (options.metric == Metric::minkowski && options.p == 2);
     const double recall = may_miss ? options.recall.value_or(1) : 1;
     if (recall != kAutomaticRecall) return {options.method, width, queries, recall, 1.25};
-    // Graphs this complete give the same clusters, and several times faster is worth the doubt. An
-    // exact query scores twice the pairs, so twice the gain is reached at about the same size.
-    return {options.method, width, queries, 0.95, queries > 0 ? 6.0 : 3.0};
+    // Graphs this complete give the same clusters, and several times faster is worth the doubt. A
+    // query's label rests on its own list alone, so that must be more complete.
+    if (queries > 0) return {options.method, width, queries, 0.98, 4};
+    return {options.method, width, queries, 0.95, 3};
   }
 
  private:
