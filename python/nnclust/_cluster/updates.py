@@ -20,6 +20,7 @@ from .predictor import Predictor
 
 _NEIGHBOURS = 10  # that show whether a row lies among earlier ones
 _SMALLEST_TOPIC = 6
+_RECALL = 0.95  # of twice as many neighbours as vote, of which the nearer half is more complete
 
 type VotingMethod = AutoClusterMethod | LeidenMethod
 
@@ -63,7 +64,7 @@ def extend_by_vote(method: VotingMethod, fitted: Predictor, Q: Any, support: Any
     latest = Input(joined(selected(targets.rows, np.arange(first, old)), Q), targets.metric)
     search: dict[str, Any] = {
         "p": targets.p,
-        "recall": method.recall,
+        "recall": _RECALL if method.recall == "auto" else method.recall,
         "n_jobs": method.n_jobs,
         "progress": method.progress,
     }
