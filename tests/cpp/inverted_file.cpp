@@ -1,7 +1,8 @@
 // The inverted file's bytes and cells, against plain loops over the 16-bit codes.
 #include <doctest/doctest.h>
 
-#include <nnclust/index/inverted_file/inverted_file.hpp>
+#include <nnclust/index/inverted_file/residuals.hpp>
+#include <nnclust/index/inverted_file/two_levels.hpp>
 
 using namespace nnclust;
 using namespace nnclust::detail;
@@ -39,7 +40,9 @@ std::vector<std::uint64_t> all_scores(const Codes& codes, InvertedFile& file, Ru
     file.add(added, file.quantiser().search(added, 1, run), run);
   }
   CandidateLists lists(kRows, kRows, CandidateLists::Access::shared, run);
-  for (int twice = 0; twice < 2; ++twice) file.probe_all({codes, rows.data(), kRows}, lists, run);
+  CellRoom room;
+  for (std::size_t twice = 0; twice < 2 * kCells; ++twice)
+    file.probe(twice % kCells, {codes, rows.data(), kRows}, Served::queries, lists, room, run);
   std::vector<std::uint64_t> keys;
   for (std::size_t row = 0; row < kRows; ++row)
     keys.insert(keys.end(), lists[row].keys, lists[row].keys + kRows);
@@ -96,6 +99,57 @@ TEST_CASE("centroids that lie close together, far from the centre, come in order
       for (std::size_t rank = 0; rank < kRows; ++rank)
         CHECK(nearest.cell(row, rank) == expected[rank].second);
     }
+  }
+}
+
+TEST_CASE("a row comes back from its residual within a step, on every path") {
+  Run run(RunOptions{});
+  for (const std::size_t dimensions : {std::size_t{5}, std::size_t{200}}) {
+    const Codes codes = extreme_codes(dimensions), centroids(codes, {0, 25});
+    const auto encode = [&](Range rows) { return Codes(codes, counting(rows)); };
+    for (const SimdPath path : simd_paths()) {
+      limit_simd(path);
+      const ResidualRows rows(centroids, {{20, kRows}, {0, 20}}, kRows, encode, run);
+      Codes decoded(kRows, dimensions);
+      rows.decode(counting(kRows).data(), kRows, decoded);
+      for (std::size_t row = 0; row < kRows; ++row) {
+        CHECK(rows.cell_of(row) == (row < 20 ? 1 : 0));
+        CHECK(rows.steps().is_clipped(row) == codes.is_clipped(row));
+        for (std::size_t axis = 0; axis < dimensions; ++axis)
+          CHECK(std::abs(decoded[row][axis] - codes[row][axis]) <= 1 + rows.steps().of_rows[row]);
+      }
+    }
+  }
+}
+
+TEST_CASE("two levels find nearly the cells that a scan of the centroids does") {
+  constexpr std::size_t kCentroids = 3000, kWidth = 8;
+  Run run(RunOptions{});
+  Codes codes(kCentroids + kRows, 4);
+  for (std::size_t row = 0; row < codes.size(); ++row)
+    codes.set(row, [&](std::size_t axis) {
+      return static_cast<double>(scramble(4 * row + axis) % 5000);
+    });
+  const Codes centroids(codes, counting(kCentroids)),
+      queries(codes, counting({kCentroids, codes.size()}));
+  REQUIRE(TwoLevelQuantiser::cost_of_search(kCentroids, kWidth) < kCentroids);
+  Buffer<std::int32_t> first;
+  for (const SimdPath path : simd_paths()) {
+    limit_simd(path);
+    const NearestCells found = TwoLevelQuantiser(centroids, run).search(queries, kWidth, run);
+    if (first.empty()) first = found.keys;
+    CHECK(found.keys == first);
+    std::size_t hits = 0;
+    for (std::size_t query = 0; query < kRows; ++query) {
+      std::vector<double> lengths(kCentroids);
+      for (std::size_t cell = 0; cell < kCentroids; ++cell)
+        lengths[cell] = distance(queries, query, centroids, cell);
+      std::sort(lengths.begin(), lengths.end());
+      for (std::size_t rank = 0; rank < kWidth; ++rank)
+        hits +=
+            distance(queries, query, centroids, found.cell(query, rank)) < lengths[kWidth] ? 1 : 0;
+    }
+    CHECK(100 * hits > 95 * kRows * kWidth);
   }
 }
 

@@ -176,7 +176,7 @@ TEST_CASE("approximate lists are the same on every platform") {
     const Neighbors found = knn(MatrixView<float>(values.data(), kRows, 9), 10, options);
     CHECK(found.recall < 1);
     CHECK(std::accumulate(found.indices.begin(), found.indices.end(), std::int64_t{0}) ==
-          2880508341);
+          2881279242);
     const SearchIndex index(MatrixView<float>(values.data(), kRows - 500, 9), options);
     const Neighbors asked = index.knn(MatrixView<float>(&values[(kRows - 500) * 9], 500, 9), 10);
     CHECK(asked.recall < 1);

@@ -76,8 +76,9 @@ class Run {
     set_done(0, 1);
     report();
   }
+  void set_done(double share) { done_.store(share, std::memory_order_relaxed); }
   void set_done(std::size_t done, std::size_t total) {
-    done_.store(static_cast<double>(done) / static_cast<double>(total), std::memory_order_relaxed);
+    set_done(static_cast<double>(done) / static_cast<double>(total));
   }
   void end_stage() {
     set_done(1, 1);

@@ -242,4 +242,13 @@ Buffer<std::uint64_t> distinct_keys(Buffer<std::uint64_t> marks, Place place, Ru
   return marks;
 }
 
+/// The value with `share` of the values below it. There is at least one.
+template <class Values>
+double quantile(Values values, double share) {
+  const auto place =
+      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
 }  // namespace nnclust::detail

@@ -57,8 +57,8 @@ inline std::unique_ptr<RowIndex> index_coordinates(Points points, const IndexPla
   if (plan.recall < 1 && coordinates.dimensions() <= InvertedFile::kMostDimensions) {
     if (plan.queries > 0) {
       if (auto index = ApproximateSearch::planned(points, plan, run)) return index;
-    } else if (std::optional<JoinPlan> join = plan_join(points, plan, run)) {
-      return std::make_unique<ApproximateJoin>(std::move(points), std::move(*join), run);
+    } else if (auto index = ApproximateJoin::planned(points, plan, run)) {
+      return index;
     }
   }
   return std::make_unique<TileIndex>(std::move(points), plan.queries == kEndlessQueries, run);

@@ -7,11 +7,12 @@
 
 namespace nnclust::detail {
 
-inline Buffer<Index> counting(std::size_t count) {
-  Buffer<Index> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
+inline Buffer<Index> counting(Range range) {
+  Buffer<Index> numbers(range.size());
+  std::iota(numbers.begin(), numbers.end(), static_cast<Index>(range.begin));
   return numbers;
 }
+inline Buffer<Index> counting(std::size_t count) { return counting(Range{0, count}); }
 
 /// `std::shuffle` differs between standard libraries.
 inline Buffer<Index> shuffled(Buffer<Index> items, std::uint64_t salt) {

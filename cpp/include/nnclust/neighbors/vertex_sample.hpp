@@ -82,13 +82,4 @@ inline Buffer<std::uint64_t> vertex_keys(const Lists& lists, Run& run) {
   return distinct_keys(std::move(marks), [&](Index vertex) { return lists.rank(vertex); }, run);
 }
 
-/// The value with `share` of the values below it. There is at least one.
-template <class Values>
-double quantile(Values values, double share) {
-  const auto place =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
-
 }  // namespace nnclust::detail

@@ -60,11 +60,14 @@ class ProbeRecord {
         needed[query * k + at] = remoteness.of(rank, scores_before_[start_of(query, rank) + k]);
       }
     }
+    const auto curve = [&](Range group) {
+      return RecallCurve(&needed[group.begin * k], group.size(), k);
+    };
     double threshold = 0;
     for (const auto& [queries, standard_errors] : groups_)
-      threshold = std::max(threshold, threshold_for(needed, queries, k, recall, standard_errors));
-    return {threshold, recall_at(needed, like_data(), k, threshold).mean(),
-            cost_at(file, k, threshold), Rounding(file, recall).fit(lists, k)};
+      threshold = std::max(threshold, curve(queries).threshold_for(recall, standard_errors));
+    return {threshold, curve(like_data()).at(threshold).mean(), cost_at(file, k, threshold),
+            Rounding(file.steps(), recall).fit(lists, k)};
   }
 
  private:
@@ -88,28 +91,6 @@ class ProbeRecord {
       for (std::size_t at = 1; at <= most_; ++at)
         ranks_.push_back(rank_of[cell_of[lists_[query].row(at)]]);
     }
-  }
-
-  static RecallEstimate recall_at(const std::vector<double>& needed, Range group, std::size_t k,
-                                  double threshold) {
-    RecallEstimate recall;
-    for (std::size_t query = group.begin; query < group.end; ++query) {
-      const double* own = &needed[query * k];
-      recall.add(std::count_if(own, own + k, [&](double least) { return least < threshold; }), k);
-    }
-    return recall;
-  }
-
-  static double threshold_for(const std::vector<double>& needed, Range group, std::size_t k,
-                              double recall, double standard_errors) {
-    std::vector<double> sorted(&needed[group.begin * k], needed.data() + group.end * k);
-    std::sort(sorted.begin(), sorted.end());
-    const auto to_find = [&](double share) {
-      const auto at = static_cast<std::size_t>(share * static_cast<double>(sorted.size()));
-      return std::nextafter(std::max(sorted[std::min(at, sorted.size() - 1)], 1e-9), kInfinity);
-    };
-    return to_find(recall +
-                   standard_errors * recall_at(needed, group, k, to_find(recall)).standard_error());
   }
 
   double cost_at(const InvertedFile& file, std::size_t k, double threshold) const {

@@ -58,7 +58,9 @@ class CandidateLists {
     });
   }
 
+  std::size_t size() const { return heads_.size(); }
   std::size_t width() const { return width_; }
+  void share() { access_ = Access::shared; }
   bool are_shared() const { return access_ == Access::shared; }
   CandidateList operator[](std::size_t list) const { return {&keys_[start_of(list)], width_}; }
 

@@ -35,3 +35,8 @@ NNCLUST_INLINE float offer(CandidateLists& lists, Index list, float score, Index
   head.is_locked.store(false, std::memory_order_release);
   return limit;
 }
+
+inline void offer_list(Path /*path*/, CandidateList offered, Index list, CandidateLists& lists) {
+  for (std::size_t at = 0; at < offered.width && offered.has(at); ++at)
+    offer(lists, list, offered.score(at), offered.row(at));
+}

@@ -5,7 +5,9 @@
 #include <nnclust/core/floats.hpp>
 #include <nnclust/index/inverted_file/candidates.hpp>
 #include <nnclust/index/inverted_file/codes.hpp>
+#include <nnclust/index/inverted_file/tournament.hpp>
 #include <nnclust/index/tile.hpp>
+#include <optional>
 
 namespace nnclust::detail {
 
@@ -32,6 +34,29 @@ struct Cell {
 
   std::size_t size() const { return rows.size(); }
   std::size_t padded_size() const { return round_up(size(), 2 * kPanelStride); }
+
+  /// New rows are padding until they are placed.
+  void resize(std::size_t count) {
+    rows.resize(count);
+    panels.resize(padded_size() * words, 0);
+    half_sums.resize(padded_size(), 0);
+    steps.resize(padded_size(), 0);
+    squares.resize(padded_size(), kNoLimit);
+  }
+};
+
+/// Each row's step, which says how far rounding has moved it.
+struct RowSteps {
+  std::size_t dimensions;
+  double deviation;       ///< In steps, of the gap between two rounded values.
+  Buffer<float> of_rows;  ///< Infinite if the row's code was clipped.
+  bool has_clipped = false;
+
+  bool is_clipped(std::size_t row) const { return of_rows[row] == kNoLimit; }
+  void find_clipped(std::size_t first_row) {
+    has_clipped = has_clipped || std::count(of_rows.data() + first_row,
+                                            of_rows.data() + of_rows.size(), kNoLimit) > 0;
+  }
 };
 
 /// Some of many codes.
@@ -39,12 +64,17 @@ struct ChosenCodes {
   const Codes& codes;
   const Index* numbers;
   std::size_t count;
+  bool are_gathered = false;  ///< If so, `codes` holds just these, in their order.
+
+  const std::int16_t* operator[](std::size_t i) const {
+    return codes[are_gathered ? i : numbers[i]];
+  }
 };
 
 /// Scratch space for coding and scoring. One for each thread.
 struct CellRoom {
   Buffer<std::int16_t> gaps;
-  Buffer<std::int32_t> words;
+  Buffer<std::int32_t> words, keys;
   Buffer<float> scores, limits;
 };
 

@@ -1,10 +1,10 @@
 /// Writes the code's residual as bytes XOR `flip`. The loops are in the forms that compilers turn
 /// into single instructions on 16-bit lanes.
-inline Residual code_residual(const std::int16_t* __restrict code, const Cell& cell,
+inline Residual code_residual(const std::int16_t* __restrict code,
+                              const std::int16_t* __restrict centroid, std::size_t dimensions,
                               std::int8_t flip, std::int16_t* __restrict gaps,
                               std::int8_t* __restrict bytes) {
-  const std::int16_t* __restrict centroid = cell.centroid.data();
-  const std::size_t stride = cell.centroid.size() / (2 * kMaxLanes) * (2 * kMaxLanes);
+  const std::size_t stride = whole_vectors(Codes::stride_for(dimensions));
   std::int16_t least = 0, most = 0;
   for (std::size_t at = 0; at < stride; ++at) {
     const auto gap = static_cast<std::int16_t>(code[at] - centroid[at]);
@@ -21,7 +21,7 @@ inline Residual code_residual(const std::int16_t* __restrict code, const Cell& c
 
   const float longer_half = std::sqrt(static_cast<float>(std::max(halves[0], halves[1])));
   const float least_step = std::max({static_cast<float>(std::max(-least, +most)) / kLargestByte,
-                                     longer_half / longest_half(4 * cell.words), 1.0001F});
+                                     longer_half / longest_half(round_up(dimensions, 4)), 1.0001F});
   const auto factor = static_cast<std::int16_t>(0x1p15F / least_step);
   std::int32_t rounded_squares = 0;
   for (std::size_t at = 0; at < stride; ++at) {
@@ -33,29 +33,32 @@ inline Residual code_residual(const std::int16_t* __restrict code, const Cell& c
   return {step, static_cast<float>(rounded_squares) * step * step};
 }
 
-inline void append_rows(Path /*path*/, ChosenCodes added, Index first_row, Cell& cell,
-                        CellRoom& room) {
+inline void place_bytes(Path /*path*/, const std::int8_t* bytes, float step, Index row,
+                        std::size_t at, Cell& cell) {
+  std::int32_t* to = &cell.panels[place_in_panels(at, cell.words)];
+  for (std::size_t word = 0; word < cell.words; ++word)
+    std::memcpy(to + word * kPanelStride, bytes + 4 * word, 4);
+  std::int32_t squares = 0;
+  for (std::size_t i = 0, end = whole_vectors(cell.centroid.size()); i < end; ++i)
+    squares += bytes[i] * bytes[i];
+  cell.rows[at] = row;
+  cell.half_sums[at] = half_sums(bytes, cell.words);
+  cell.steps[at] = step;
+  cell.squares[at] = static_cast<float>(squares) * step * step;
+  cell.total_squares += cell.squares[at];
+}
+
+inline void append_rows(Path path, ChosenCodes added, Index first_row, Cell& cell, CellRoom& room) {
   const std::size_t first = cell.size(), stride = added.codes.stride();
-  cell.rows.resize(first + added.count);
-  cell.panels.resize(cell.padded_size() * cell.words, 0);
-  cell.half_sums.resize(cell.padded_size(), 0);
-  cell.steps.resize(cell.padded_size(), 0);
-  cell.squares.resize(cell.padded_size(), kNoLimit);
+  cell.resize(first + added.count);
   room.gaps.resize(stride);
   room.words.resize(stride / 4);
   auto* bytes = reinterpret_cast<std::int8_t*>(room.words.data());
   for (std::size_t i = 0; i < added.count; ++i) {
-    if (i + 2 < added.count) prefetch(added.codes[added.numbers[i + 2]], 2 * stride);
+    if (i + 2 < added.count) prefetch(added[i + 2], 2 * stride);
     const Residual residual =
-        code_residual(added.codes[added.numbers[i]], cell, 0, room.gaps.data(), bytes);
-    std::int32_t* to = &cell.panels[place_in_panels(first + i, cell.words)];
-    for (std::size_t word = 0; word < cell.words; ++word)
-      std::memcpy(to + word * kPanelStride, bytes + 4 * word, 4);
-    cell.rows[first + i] = first_row + added.numbers[i];
-    cell.half_sums[first + i] = half_sums(bytes, cell.words);
-    cell.steps[first + i] = residual.step;
-    cell.squares[first + i] = residual.squares;
-    cell.total_squares += residual.squares;
+        code_residual(added[i], cell.centroid.data(), 4 * cell.words, 0, room.gaps.data(), bytes);
+    place_bytes(path, bytes, residual.step, first_row + added.numbers[i], first + i, cell);
   }
 }
 
@@ -104,16 +107,17 @@ NNCLUST_INLINE void score_cell(const Cell& cell, ChosenCodes queries, CellRoom& 
   auto* bytes = reinterpret_cast<std::int8_t*>(room.words.data());
   ScoredQueries scored{queries.numbers, 0, {}, room.scores.data()};
   for (std::size_t left = queries.count; left > 0; left -= scored.count) {
-    scored.numbers += scored.count;
+    const std::size_t first = queries.count - left;
+    scored.numbers = queries.numbers + first;
     scored.count = left >= kMost ? kMost : left >= 4 ? 4 : std::min<std::size_t>(left, 2);
     for (std::size_t r = 0; r < scored.count; ++r) {
       if (r + kMost < left) {
-        prefetch(queries.codes[scored.numbers[r + kMost]], 2 * stride);
+        if (!queries.are_gathered) prefetch(queries[first + r + kMost], 2 * stride);
         expect(scored.numbers[r + kMost]);
       }
       scored.residuals[r] =
-          code_residual(queries.codes[scored.numbers[r]], cell, static_cast<std::int8_t>(kByteFlip),
-                        room.gaps.data(), bytes + r * stride);
+          code_residual(queries[first + r], cell.centroid.data(), 4 * cell.words,
+                        static_cast<std::int8_t>(kByteFlip), room.gaps.data(), bytes + r * stride);
     }
     const auto score = scored.count == kMost ? score_queries<kMost>
                        : scored.count == 4   ? score_queries<4>
@@ -125,11 +129,9 @@ NNCLUST_INLINE void score_cell(const Cell& cell, ChosenCodes queries, CellRoom& 
 }
 
 /// `row_limits` are those of the cell's rows, and below every score if they want no lists.
-inline void offer_hits(const Cell& cell, const ScoredQueries& queries, float* row_limits,
-                       CandidateLists& lists) {
+inline void offer_hits(const Cell& cell, const ScoredQueries& queries, float* limits,
+                       float* row_limits, CandidateLists& lists) {
   const std::size_t pitch = cell.padded_size();
-  float limits[ScoredQueries::kMost];
-  for (std::size_t r = 0; r < queries.count; ++r) limits[r] = lists.limit(queries.numbers[r]);
   for (std::size_t first = 0; first < cell.size(); first += kTileColumns) {
     std::uint32_t masks[ScoredQueries::kMost] = {};
     for (std::size_t r = 0; r < queries.count; ++r) {
@@ -143,7 +145,8 @@ inline void offer_hits(const Cell& cell, const ScoredQueries& queries, float* ro
     for_each_hit(masks, queries.count, cell.size() - first, [&](std::size_t r, std::size_t column) {
       const std::size_t at = first + column;
       const float score = queries.scores[r * pitch + at];
-      if (score <= limits[r]) limits[r] = offer(lists, queries.numbers[r], score, cell.rows[at]);
+      if (score <= limits[r])
+        limits[r] = std::min(limits[r], offer(lists, queries.numbers[r], score, cell.rows[at]));
       if (score <= row_limits[at])
         row_limits[at] = offer(lists, cell.rows[at], score, queries.numbers[r]);
     });
@@ -155,7 +158,20 @@ inline void probe_cell(Path /*path*/, const Cell& cell, ChosenCodes queries, Ser
   room.limits.assign(cell.padded_size(), 0);
   for (std::size_t at = 0; served == Served::both && at < cell.size(); ++at)
     room.limits[at] = lists.limit(cell.rows[at]);
-  score_cell(
-      cell, queries, room, [&](Index query) { lists.prefetch_list(query); },
-      [&](const ScoredQueries& scored) { offer_hits(cell, scored, room.limits.data(), lists); });
+  room.keys.resize(lists.width());
+  std::optional<Tournament> tournament;
+  const auto use = [&](const ScoredQueries& scored) {
+    float limits[ScoredQueries::kMost];
+    for (std::size_t r = 0; r < scored.count; ++r) {
+      limits[r] = lists.limit(scored.numbers[r]);
+      // A list with room would take many rows that later ones push out again.
+      if (limits[r] < CandidateList::kOpen || cell.size() < 3 * lists.width()) continue;
+      if (!tournament) tournament.emplace(cell.size());
+      tournament->take_least(scored.scores + r * cell.padded_size(), lists.width(),
+                             room.keys.data());
+      limits[r] = tournament->most_of(room.keys.back());
+    }
+    offer_hits(cell, scored, limits, room.limits.data(), lists);
+  };
+  score_cell(cell, queries, room, [&](Index query) { lists.prefetch_list(query); }, use);
 }

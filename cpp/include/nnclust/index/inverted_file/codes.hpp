@@ -9,14 +9,23 @@
 
 namespace nnclust::detail {
 
+/// A stride, in a form that shows compilers that a loop over it needs no tail.
+inline std::size_t whole_vectors(std::size_t stride) {
+  return stride / (2 * kMaxLanes) * (2 * kMaxLanes);
+}
+
 class Codes {
  public:
   /// No code is longer, so that the difference of two fits 16 bits.
   static constexpr double kLongest = 16'000;
 
+  static std::size_t stride_for(std::size_t dimensions) {
+    return round_up(dimensions, 2 * kMaxLanes);
+  }
+
   Codes(std::size_t count, std::size_t dimensions)
       : dimensions_(dimensions),
-        stride_(round_up(dimensions, 2 * kMaxLanes)),
+        stride_(stride_for(dimensions)),
         values_(count * stride_),
         is_clipped_(count) {}
 
@@ -34,6 +43,9 @@ class Codes {
   /// Zeros pad each code to this many values, which are whole vectors.
   std::size_t stride() const { return stride_; }
   const std::int16_t* operator[](std::size_t i) const { return &values_[i * stride_]; }
+
+  /// For a value that is known to fit, and padded.
+  std::int16_t* values_of(std::size_t i) { return &values_[i * stride_]; }
 
   /// Whether the row lay too far out, so that its code had to be shortened.
   bool is_clipped(std::size_t i) const { return is_clipped_[i] != 0; }
@@ -90,6 +102,12 @@ class CodeFrame {
     std::sort(radii.begin(), radii.end());
     scale_ = Codes::kLongest / 2 / std::max(radii[radii.size() * 995 / 1000], 1e-300);
   }
+
+  CodeFrame(std::vector<double> centre, double scale) : centre_(std::move(centre)), scale_(scale) {}
+
+  std::size_t dimensions() const { return centre_.size(); }
+  const std::vector<double>& centre() const { return centre_; }
+  double scale() const { return scale_; }
 
   Codes encode(const Coordinates& coordinates, const Index* rows, std::size_t count,
                Run& run) const {

@@ -13,7 +13,8 @@ class InvertedFile {
   /// Beyond this, rounding leaves too little of a row's bytes.
   static constexpr std::size_t kMostDimensions = 16'384;
 
-  explicit InvertedFile(CoarseQuantiser quantiser) : quantiser_(std::move(quantiser)) {
+  explicit InvertedFile(CoarseQuantiser quantiser)
+      : quantiser_(std::move(quantiser)), steps_{dimensions(), kDeviation, {}} {
     cells_.reserve(quantiser_.size());
     for (std::size_t cell = 0; cell < quantiser_.size(); ++cell)
       cells_.emplace_back(quantiser_.centroids(), cell);
@@ -25,7 +26,7 @@ class InvertedFile {
     Buffer<Index> members(codes.size());
     const auto starts = list_by_group(
         cells_.size(), [&](std::size_t i) { return nearest.cell(i, 0); }, members, run);
-    steps_.resize(first + codes.size());
+    steps_.of_rows.resize(first + codes.size());
     const auto append = [&](std::size_t number, CellRoom& room) {
       Cell& cell = cells_[number];
       const ChosenCodes added{codes, members.data() + starts[number],
@@ -33,21 +34,18 @@ class InvertedFile {
       with_simd(
           [&](auto path) { append_rows(path, added, static_cast<Index>(first), cell, room); });
       for (std::size_t at = cell.size() - added.count; at < cell.size(); ++at)
-        steps_[cell.rows[at]] = codes.is_clipped(cell.rows[at] - first) ? kNoLimit : cell.steps[at];
+        steps_.of_rows[cell.rows[at]] =
+            codes.is_clipped(cell.rows[at] - first) ? kNoLimit : cell.steps[at];
     };
     run.for_each_with(cells_.size(), 4, [] { return CellRoom(); }, append);
-    has_clipped_ =
-        has_clipped_ || std::count(steps_.data() + first, steps_.data() + size(), kNoLimit) > 0;
+    steps_.find_clipped(first);
   }
 
-  std::size_t size() const { return steps_.size(); }
+  std::size_t size() const { return steps_.of_rows.size(); }
   std::size_t dimensions() const { return quantiser_.centroids().dimensions(); }
   const CoarseQuantiser& quantiser() const { return quantiser_; }
   const std::vector<Cell>& cells() const { return cells_; }
-
-  /// Of the row's residual; infinite if its code was clipped.
-  float step(Index row) const { return steps_[row]; }
-  bool has_clipped() const { return has_clipped_; }
+  const RowSteps& steps() const { return steps_; }
 
   /// Offers the cell's rows to the queries' lists, on this thread.
   void probe(std::size_t cell, ChosenCodes queries, Served served, CandidateLists& lists,
@@ -62,20 +60,12 @@ class InvertedFile {
     }
   }
 
-  /// For shared lists.
-  void probe_all(ChosenCodes queries, CandidateLists& lists, Run& run) const {
-    run.for_each_with(
-        queries.count > 0 ? cells_.size() : 0, 1, [] { return CellRoom(); },
-        [&](std::size_t cell, CellRoom& room) {
-          probe(cell, queries, Served::queries, lists, room, run);
-        });
-  }
-
  private:
+  static constexpr double kDeviation = 0.41;  ///< Of two roundings: the root of 2 / 12.
+
   CoarseQuantiser quantiser_;
   std::vector<Cell> cells_;
-  Buffer<float> steps_;
-  bool has_clipped_ = false;
+  RowSteps steps_;
 };
 
 }  // namespace nnclust::detail

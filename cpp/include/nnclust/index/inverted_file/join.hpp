@@ -1,135 +1,108 @@
-// The approximate self-join: each row probes its nearest few cells, and a hit serves both rows.
+// The approximate self-join: a plan from samples, contenders from probes, and exact distances to
+// order them.
 #pragma once
 
-#include <mutex>
-#include <nnclust/index/inverted_file/join_plan.hpp>
+#include <nnclust/index/inverted_file/contenders.hpp>
 #include <nnclust/index/inverted_file/repair.hpp>
 
 namespace nnclust::detail {
 
-/// For the width that was planned. The file's rows are in tie order, and the points by cell.
+/// For the width that was planned. Its points are in the order of the file.
 class ApproximateJoin final : public RowIndex {
  public:
-  ApproximateJoin(Points points, JoinPlan plan, Run& run)
-      : RowIndex(std::move(points)), plan_(std::move(plan)) {
-    points_.arrange(queries_by_cell({0, 1}, run).rows, run);
+  /// Null, where an exact search is about as fast or the recall is out of reach.
+  static std::unique_ptr<ApproximateJoin> planned(const Points& points, const IndexPlan& plan,
+                                                  Run& run) {
+    const JoinGoal goal(points.size(), plan);
+    if (!goal.may_pay()) return nullptr;
+    const std::size_t dimensions = points.space().coordinates().dimensions();
+    require_memory(
+        static_cast<double>(points.size()) * static_cast<double>(dimensions + 12 * plan.width),
+        "use nnclust.dask, or fewer rows", "searching ", points.size(), " rows of ", dimensions,
+        " columns");
+    std::optional<Shuffle> shuffle(std::in_place, points, run);
+    const std::optional<JoinCells> cells = JoinCells::trained(points, *shuffle, goal, run);
+    if (!cells) return nullptr;
+    const Buffer<Index> sampled = std::exchange(shuffle, {})->last(goal.sample_size());
+
+    const auto nearest_cells = [&](std::size_t width) {
+      return cells->nearest(points.space().coordinates(), points.rows(), points.size(), width, run,
+                            "choosing cells");
+    };
+    NearestCells nearest = nearest_cells(goal.guess_width(dimensions));
+    FiledRows file(points, *cells, nearest, run);
+    const auto settings = settings_for(sampled, points, *cells, file, goal, run);
+    if (!settings) return nullptr;
+    if (settings->probing.width > nearest.width) {
+      file.rows().free_bytes();
+      nearest = nearest_cells(settings->probing.width);
+      file = FiledRows(points, *cells, nearest, run);
+    }
+    return std::make_unique<ApproximateJoin>(
+        points,
+        ContenderSearch(points, *cells, std::move(file), goal, *settings, run)
+            .find(std::move(nearest)),
+        settings->probing.recall, run);
   }
 
-  double recall() const override { return plan_.recall; }
+  ApproximateJoin(Points points, Contenders contenders, double recall, Run& run)
+      : RowIndex(std::move(points)), contenders_(std::move(contenders)), recall_(recall) {
+    points_.arrange(std::move(contenders_.points), run);
+  }
 
-  /// Near cells come first, since they set the limits that spare the lists most later offers.
+  double recall() const override { return recall_; }
+
   void join(const Search& search) const override {
-    constexpr std::size_t kMostInARound = 16;  // bounds the memory for `queries_by_cell`
-    CandidateLists lists(points_.size(), plan_.list_width, CandidateLists::Access::shared,
-                         search.run);
-    search.run.begin_stage("probing cells");
-    for (Range round{0, 1}; round;
-         round = {round.end, std::min(plan_.probes, round.end + kMostInARound)})
-      probe(round, lists, search.run);
-    const Buffer<Index> far_out = outliers(lists, search);
-    plan_.file.probe_all({plan_.codes, far_out.data(), far_out.size()}, lists, search.run);
-    search.run.end_stage();
-    rank(lists, search);
-  }
-
- private:
-  struct QueriesByCell {
-    Buffer<Index> rows;
-    std::vector<std::size_t> starts;
-  };
-
-  /// The rows that probe each cell, as one of their probes in `round`.
-  QueriesByCell queries_by_cell(Range round, Run& run) const {
-    const std::size_t each = round.size();
-    QueriesByCell found{Buffer<Index>(points_.size() * each), {}};
-    found.starts = group_items(
-        found.rows.size(), plan_.file.cells().size(),
-        [&](std::size_t i) { return plan_.nearest.cell(i / each, round.begin + i % each); },
-        [&](std::size_t i, std::size_t place) { found.rows[place] = static_cast<Index>(i / each); },
-        run);
-    return found;
-  }
-
-  void probe(Range round, CandidateLists& lists, Run& run) const {
-    constexpr std::size_t kMostInAPart = 7680;  // so that threads can share a large cell
-    const QueriesByCell queries = queries_by_cell(round, run);
-    std::vector<std::pair<std::size_t, Range>> parts;
-    for (std::size_t cell = 0; cell < plan_.file.cells().size(); ++cell) {
-      for (std::size_t first = queries.starts[cell]; first < queries.starts[cell + 1];
-           first += kMostInAPart)
-        parts.emplace_back(cell,
-                           Range{first, std::min(first + kMostInAPart, queries.starts[cell + 1])});
-    }
-    // In the first round a cell's own rows are its queries, so they are served already.
-    const Served served = round.begin == 0 ? Served::queries : Served::both;
-    const auto probe_part = [&](std::size_t part, CellRoom& room) {
-      const auto [cell, some] = parts[part];
-      run.set_done(round.begin * parts.size() + round.size() * part, plan_.probes * parts.size());
-      plan_.file.probe(cell, {plan_.codes, &queries.rows[some.begin], some.size()}, served, lists,
-                       room, run);
+    const auto make_ranker = [&] { return Ranker(search); };
+    const std::size_t grain = row_grain(search.width * search.from.traits().cost);
+    const auto rank_usual = [&](std::size_t point, Ranker& ranker) {
+      const Index* first = &contenders_.usual[point * contenders_.width];
+      if (*first == Contenders::kHard) return;
+      const Index* end = std::find(first, first + contenders_.width, kNone);
+      ranker.finish_nearest(static_cast<Index>(point), first, end - first);
     };
-    run.for_each_with(parts.size(), 1, [] { return CellRoom(); }, probe_part);
-  }
-
-  /// The rows whose lists reach over twice as far as is usual around them. Such a list spans many
-  /// more cells than the sample's did, so the probes miss much of it.
-  Buffer<Index> outliers(const CandidateLists& lists, const Search& search) const {
-    const std::vector<Cell>& cells = plan_.file.cells();
-    Buffer<float> reaches(points_.size()), usual(cells.size(), 0);
-    search.run.for_each(cells.size(), 64, [&](std::size_t cell) {
-      std::vector<float> own;
-      for (const Index row : cells[cell].rows)
-        own.push_back(reaches[row] = static_cast<float>(lists[row].length(search.width - 1)));
-      std::nth_element(own.data(), own.data() + own.size() / 2, own.data() + own.size());
-      usual[cell] = own.empty() ? kNoLimit : own[own.size() / 2];
-    });
-    Buffer<Index> found;
-    for (Index row = 0; row < static_cast<Index>(reaches.size()); ++row) {
-      // Outliers can have a cell to themselves, so two of the three nearest cells decide.
-      int as_usual = 0;
-      for (std::size_t rank = 0; rank < kFewestProbes; ++rank)
-        as_usual += reaches[row] <= 2 * usual[plan_.nearest.cell(row, rank)] ? 1 : 0;
-      if (as_usual < 2) found.push_back(row);
-    }
-    return found;
-  }
-
-  /// Exact distances order the candidates.
-  void rank(const CandidateLists& lists, const Search& search) const {
-    const Index* rows = points_.ranks();
-    Buffer<Index> point_of(points_.size());
-    search.run.for_each(points_.size(), kLightGrain, [&](std::size_t point) {
-      point_of[rows[point]] = static_cast<Index>(point);
-    });
-    const Rounding rounding(plan_.file, plan_.wanted_recall);
-    std::mutex mutex;
+    search.run.for_each_with(points_.size(), grain, make_ranker, rank_usual, "ranking neighbours");
+    search.run.for_each_with(contenders_.hard.size(), grain, make_ranker,
+                             [&](std::size_t at, Ranker& ranker) {
+                               const auto& [point, own] = contenders_.hard[at];
+                               if (!own.empty())
+                                 ranker.finish_nearest(point, own.data(), own.size());
+                             });
     std::vector<Index> unsettled;
-    const auto worker = [&](Run::Ranges& ranges) {
-      Ranker ranker(search);
-      Buffer<Index> contenders;
-      while (const Range range = ranges.next()) {
-        for (std::size_t point = range.begin; point < range.end; ++point) {
-          if (point + 1 < range.end) lists.prefetch_list(rows[point + 1]);
-          const CandidateList list = lists[rows[point]];
-          const auto own = static_cast<Index>(point);
-          if (plan_.codes.is_clipped(rows[point]) || !rounding.is_resolved(list, search.width)) {
-            const std::lock_guard lock(mutex);
-            unsettled.push_back(own);
-            continue;
-          }
-          contenders.resize(rounding.contenders(list, search.width));
-          for (std::size_t at = 0; at < contenders.size(); ++at)
-            contenders[at] = point_of[list.row(at)];
-          ranker.finish_nearest(own, contenders.data(), contenders.size());
-        }
-      }
-    };
-    search.run.share(points_.size(), row_grain(search.width * search.from.traits().cost), worker,
-                     "ranking neighbours");
+    for (const auto& [point, own] : contenders_.hard) {
+      if (own.empty()) unsettled.push_back(point);
+    }
     search_exactly(search, std::move(unsettled));
   }
 
-  JoinPlan plan_;
+ private:
+  /// From the true neighbours of the `sampled` points.
+  static std::optional<JoinSettings> settings_for(const Buffer<Index>& sampled,
+                                                  const Points& points, const JoinCells& cells,
+                                                  const FiledRows& file, const JoinGoal& goal,
+                                                  Run& run) {
+    CandidateLists lists(sampled.size(), Rounding::width_to_sample(goal.k + 1),
+                         CandidateLists::Access::shared, run);
+    file.probe_all(cells.frame.encode(points, sampled, run), lists, run);
+    std::vector<CandidateList> each;
+    Buffer<Index> sample;
+    for (std::size_t i = 0; i < sampled.size(); ++i) {
+      each.push_back(lists[i]);
+      sample.push_back(points.row(sampled[i]));
+      for (std::size_t at = 1; at <= goal.k; ++at)
+        sample.push_back(points.row(file.points()[lists[i].row(at)]));
+    }
+    const Rounding::Fit fit = Rounding(file.rows().steps(), goal.recall).fit(each, goal.k + 1);
+    std::vector<double> sizes(file.rows().cells());
+    for (std::size_t cell = 0; cell < sizes.size(); ++cell)
+      sizes[cell] = static_cast<double>(file.rows().rows_of(cell).size());
+    const std::optional<JoinProbing> probing =
+        cells.probing(points.space().coordinates(), sample, sizes, fit.share_unresolved, goal, run);
+    return probing ? std::optional(JoinSettings{*probing, fit.width}) : std::nullopt;
+  }
+
+  Contenders contenders_;
+  double recall_;
 };
 
 }  // namespace nnclust::detail

@@ -1,129 +1,104 @@
-// Whether an approximate self-join pays, and how many cells each row must probe to reach a recall.
+// Whether an approximate self-join pays, and with which cells and probes. Samples decide, so a
+// process that holds only those can plan for workers that hold the rest.
 #pragma once
 
 #include <nnclust/index/inverted_file/costs.hpp>
-#include <nnclust/index/inverted_file/recall.hpp>
-#include <nnclust/index/inverted_file/rounding.hpp>
+#include <nnclust/index/inverted_file/join_probing.hpp>
 #include <nnclust/index/method.hpp>
-#include <optional>
 
 namespace nnclust::detail {
 
-/// With fewer probes, rows in tiny cells would be left with short lists.
-inline constexpr std::size_t kFewestProbes = 3;
+/// What a self-join is asked for, and what it may cost.
+struct JoinGoal {
+  static constexpr std::size_t kNarrowest = 16;  ///< Of the lists of nearest cells.
 
-struct JoinPlan {
-  Codes codes;
-  InvertedFile file;
-  NearestCells nearest;  ///< At least `probes` wide.
-  std::size_t probes, list_width;
-  double wanted_recall, recall;
-};
+  std::size_t rows, k;
+  double recall, least_gain;
 
-/// The true neighbours of some rows. A pair is found if either row probes the other's cell, so the
-/// recall of any number of probes is known before the search.
-class JoinSample {
- public:
-  struct Outcome {
-    RecallEstimate recall;
-    double rows_met = 0;  ///< By a row's probes, on average.
-  };
+  JoinGoal(std::size_t own_rows, const IndexPlan& plan)
+      : rows(own_rows), k(plan.width - 1), recall(plan.recall), least_gain(plan.least_gain) {}
 
-  /// `rows` must not be those of the training, or the estimates would be too high.
-  JoinSample(const Codes& codes, const InvertedFile& file, Buffer<Index> rows,
-             const IndexPlan& plan, Run& run)
-      : k_(plan.width - 1), size_(rows.size()), rows_(std::move(rows)) {
-    CandidateLists lists(size_, Rounding::width_to_sample(plan.width),
-                         CandidateLists::Access::shared, run);
-    file.probe_all({Codes(codes, rows_), counting(size_).data(), size_}, lists, run);
-    std::vector<CandidateList> each;
-    for (std::size_t i = 0; i < size_; ++i) {
-      each.push_back(lists[i]);
-      for (std::size_t at = 1; at <= k_; ++at) rows_.push_back(lists[i].row(at));
-    }
-    rounding_ = Rounding(file, plan.recall).fit(each, plan.width);
+  Training training() const { return Training::for_join(rows); }
+
+  /// From the end of a shuffle, since the rows of the training would make the recall look higher.
+  std::size_t sample_size() const {
+    // Near a recall of 1, a narrower margin saves more probes than its larger sample costs.
+    return recall_sample_size(recall, k, recall > 0.98 ? 1024 : 512, rows);
   }
 
-  const Rounding::Fit& rounding() const { return rounding_; }
+  /// Against an exact search that costs this much for each row.
+  bool is_promising(double exact) const {
+    constexpr double kPlanningShare = 0.125;
+    const std::size_t centroids = TwoLevelQuantiser::cost_of_search(training().cells, kNarrowest);
+    return cost_of_building(training(), centroids, sample_size()) <= kPlanningShare * exact &&
+           cost_of_even_probes(training(), centroids, JoinProbing::kFewestProbes, k) <=
+               exact / least_gain;
+  }
+  bool may_pay() const {
+    return training().cells > 0 && is_promising(static_cast<double>(rows) / 2);
+  }
 
-  /// The sample, then the neighbours of each.
-  const Buffer<Index>& rows() const { return rows_; }
+  /// Wider rows and a higher recall need more probes. If it is too few, every row's cells are
+  /// searched for again.
+  std::size_t guess_width(std::size_t dimensions) const {
+    const std::size_t usual = std::clamp<std::size_t>(round_up(dimensions / 8, 8), kNarrowest, 48);
+    return recall > 0.98 ? 2 * usual : usual;
+  }
+};
 
-  /// For each number of probes from 1 on. `places` says where `nearest` has each of `rows`.
-  std::vector<Outcome> outcomes(const InvertedFile& file, const NearestCells& nearest,
-                                const Buffer<Index>& places) const {
-    const auto probes_from = [&](std::size_t from, std::size_t to) {
-      std::size_t rank = 0;
-      while (rank < nearest.width &&
-             nearest.cell(places[from], rank) != nearest.cell(places[to], 0))
-        ++rank;
-      return rank;
+struct JoinCells {
+  CodeFrame frame;
+  TwoLevelQuantiser quantiser;
+  double exact_cost;  ///< For each row, of the search that they spare.
+
+  /// Nothing, where an exact search is about as fast. The points need be only the training's.
+  static std::optional<JoinCells> trained(const Points& points, const Shuffle& shuffle,
+                                          const JoinGoal& goal, Run& run) {
+    CodeFrame frame(points, shuffle);
+    const double exact = share_met_by_exact_search(points, shuffle, frame, run) *
+                         static_cast<double>(goal.rows) / 2;  // a pair serves both rows
+    if (!goal.is_promising(exact)) return std::nullopt;
+    run.begin_stage("choosing cells");
+    TwoLevelQuantiser quantiser(goal.training().centroids(points, shuffle, frame, run), run);
+    return JoinCells{std::move(frame), std::move(quantiser), exact};
+  }
+
+  NearestCells nearest(const Coordinates& coordinates, const Index* rows, std::size_t count,
+                       std::size_t width, Run& run, const char* stage = nullptr) const {
+    const auto encode = [&](Range some) {
+      return frame.encode(coordinates, rows + some.begin, some.size(), run);
     };
-    std::vector<Outcome> result(nearest.width);
-    for (std::size_t i = 0; i < size_; ++i) {
-      std::vector<std::size_t> found_at(nearest.width + 1, 0);
-      for (std::size_t other = size_ + i * k_; other < size_ + (i + 1) * k_; ++other)
-        ++found_at[std::min(probes_from(i, other), probes_from(other, i))];
-      for (std::size_t rank = 0, found = 0, met = 0; rank < nearest.width; ++rank) {
-        found += found_at[rank];
-        met += file.cells()[nearest.cell(places[i], rank)].size();
-        result[rank].recall.add(found, k_);
-        result[rank].rows_met += static_cast<double>(met) / static_cast<double>(size_);
-      }
+    return quantiser.search(count, encode, width, run, stage);
+  }
+
+  /// Nothing, if the recall is out of reach or would cost too much. In `sample`, each row is
+  /// followed by its true neighbours. `share_exact` of the rows will need an exact search anyway.
+  std::optional<JoinProbing> probing(const Coordinates& coordinates, const Buffer<Index>& sample,
+                                     const std::vector<double>& cell_sizes, double share_exact,
+                                     const JoinGoal& goal, Run& run) const {
+    constexpr std::size_t kMostProbes = 256;  // bounds the memory for them
+    for (std::size_t width = goal.guess_width(frame.dimensions());;
+         width = std::min(2 * width, kMostProbes)) {
+      const NearestCells cells = nearest(coordinates, sample.data(), sample.size(), width, run);
+      const auto found = JoinProbing::for_recall(cells, goal.k, goal.recall);
+      if (!found && width < std::min(kMostProbes, quantiser.size())) continue;
+      if (!found) return std::nullopt;
+      const double budget = exact_cost * (1 / goal.least_gain - 2 * share_exact);
+      return cost_of(*found, cells, cell_sizes, goal.k) <= budget ? found : std::nullopt;
     }
-    return result;
   }
 
  private:
-  std::size_t k_, size_;
-  Buffer<Index> rows_;
-  Rounding::Fit rounding_{};
-};
-
-/// Nothing, where an exact search is about as fast or the recall is out of reach.
-inline std::optional<JoinPlan> plan_join(const Points& points, const IndexPlan& plan, Run& run) {
-  constexpr double kPlanningShare = 0.125;  // of an exact search
-  constexpr double kStandardErrors = 3;
-  constexpr std::size_t kMostProbes = 256;  // bounds the memory for them
-  const std::size_t rows = points.size(), cells = Training::cells_for(rows), k = plan.width - 1;
-  const std::size_t sampled = recall_sample_size(plan.recall, k, rows);
-  const auto is_promising = [&](double exact) {
-    return cost_of_building(rows, sampled) <= kPlanningShare * exact &&
-           cost_of_even_probes(rows, kFewestProbes, k) <= exact / plan.least_gain;
-  };
-  if (!is_promising(static_cast<double>(rows) / 2)) return std::nullopt;
-  const Shuffle shuffle(points, run);
-  const CodeFrame frame(points, shuffle);
-  const double exact = cost_of_exact_search(points, shuffle, frame, run) / 2;  // a pair serves both
-  if (!is_promising(exact)) return std::nullopt;
-
-  run.begin_stage("choosing cells");
-  Codes codes = frame.encode(points, counting(rows), run);
-  InvertedFile file(Training::quantiser_for(codes, shuffle, run));
-  // Wider rows need more probes. A guess that is too low costs a second search of the centroids.
-  const std::size_t guess = std::clamp<std::size_t>(codes.dimensions() / 8, 16, 48);
-  NearestCells nearest = file.quantiser().search(codes, guess, run, "choosing cells");
-  file.add(codes, nearest, run);
-  run.begin_stage("sampling recall");
-  const JoinSample sample(codes, file, shuffle.last(sampled), plan, run);
-  const double budget = exact / plan.least_gain - 2 * exact * sample.rounding().share_unresolved;
-
-  auto outcomes = sample.outcomes(file, nearest, sample.rows());
-  for (std::size_t probes = kFewestProbes; probes <= std::min(kMostProbes, cells); ++probes) {
-    if (probes > outcomes.size()) {
-      const NearestCells more =
-          file.quantiser().search(Codes(codes, sample.rows()), kMostProbes, run);
-      outcomes = sample.outcomes(file, more, counting(sample.rows().size()));
+  double cost_of(const JoinProbing& probing, const NearestCells& sample,
+                 const std::vector<double>& cell_sizes, std::size_t k) const {
+    double rows = 0, probes = 0, met = 0;
+    for (std::size_t row = 0; row < sample.size(); row += k + 1, ++rows) {
+      for (std::size_t rank = probing.probes(sample, row); rank-- > 0; ++probes)
+        met += cell_sizes[sample.cell(row, rank)];
     }
-    const auto& [recall, rows_met] = outcomes[probes - 1];
-    if (cost_of_probes(cells, static_cast<double>(probes), rows_met, k) > budget) break;
-    if (recall.mean() - kStandardErrors * recall.standard_error() < plan.recall) continue;
-    if (probes > nearest.width)
-      nearest = file.quantiser().search(codes, probes, run, "choosing cells");
-    return JoinPlan{std::move(codes),        std::move(file), std::move(nearest), probes,
-                    sample.rounding().width, plan.recall,     recall.mean()};
+    return cost_of_probes(TwoLevelQuantiser::cost_of_search(quantiser.size(), probing.width),
+                          probes / rows, met / rows, k);
   }
-  return std::nullopt;
-}
+};
 
 }  // namespace nnclust::detail

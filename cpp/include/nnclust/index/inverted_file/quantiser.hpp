@@ -11,13 +11,17 @@ namespace nnclust::detail {
 struct NearestCells {
   NearestCells(std::size_t codes, std::size_t own_width, std::size_t cells)
       : width(std::min(own_width, cells)),
-        cell_mask((1 << bit_width(cells - 1)) - 1),
+        cell_mask(Tournament::mask_for(cells)),
         keys(codes * width) {}
 
   std::size_t width;
   std::int32_t cell_mask;
   Buffer<std::int32_t> keys;
 
+  std::size_t size() const { return keys.size() / width; }
+  void set(std::size_t code, std::size_t rank, Index own_cell, float own_score) {
+    keys[code * width + rank] = (bit_cast<std::int32_t>(own_score) & ~cell_mask) | own_cell;
+  }
   Index cell(std::size_t code, std::size_t rank) const {
     return keys[code * width + rank] & cell_mask;
   }

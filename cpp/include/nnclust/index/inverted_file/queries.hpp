@@ -17,21 +17,24 @@ class ApproximateSearch final : public RowIndex {
                                                     Run& run) {
     const std::size_t rows = points.size(), k = scored_k(plan.width);
     const std::size_t sampled =
-        std::max(SampleQueries::kFewest,
-                 recall_sample_size(plan.recall, Remoteness::kFewestNeighbours, rows));
+        recall_sample_size(plan.recall, Remoteness::kFewestNeighbours,
+                           std::clamp<std::size_t>(rows / 128, SampleQueries::kFewest, 1024), rows);
     if (sampled > std::min(rows / 4, kLargestSample) || k > kMostNeighbours) return nullptr;
-    const double least_cost = cost_of_even_probes(rows, next_round({}, rows).end, k) +
-                              cost_of_building(rows, sampled) * static_cast<double>(rows) /
-                                  static_cast<double>(plan.queries);
+    const Training training = Training::for_queries(rows);
+    const double least_cost =
+        cost_of_even_probes(training, training.cells, next_round({}, rows).end, k) +
+        cost_of_building(training, training.cells, sampled) * static_cast<double>(rows) /
+            static_cast<double>(plan.queries);
     if (least_cost * plan.least_gain > static_cast<double>(rows)) return nullptr;
     const Shuffle shuffle(points, run);
     const CodeFrame frame(points, shuffle);
-    const double exact = cost_of_exact_search(points, shuffle, frame, run);
+    const double exact =
+        share_met_by_exact_search(points, shuffle, frame, run) * static_cast<double>(rows);
     if (least_cost * plan.least_gain > exact) return nullptr;
 
     run.begin_stage("choosing cells");
     const Codes codes = frame.encode(points, counting(rows), run);
-    InvertedFile file(Training::quantiser_for(codes, shuffle, run));
+    InvertedFile file{CoarseQuantiser(training.centroids(points, shuffle, frame, run))};
     file.add(codes, file.quantiser().search(codes, 1, run, "choosing cells"), run);
     run.begin_stage("sampling recall");
     auto index = std::make_unique<ApproximateSearch>(
@@ -124,9 +127,9 @@ class ApproximateSearch final : public RowIndex {
           return Remoteness(file_, nearest, query).end_of(round, kth_score, settings.threshold);
         });
 
-    const Rounding rounding(file_, wanted_recall_);
+    const Rounding rounding(file_.steps(), wanted_recall_);
     Ranker ranker(search);
-    Buffer<Index> contenders;
+    Buffer<Index> contenders(lists.width());
     std::vector<Index> unsettled;
     for (std::size_t i = 0; i < queries.size(); ++i) {
       run.poll();
@@ -135,9 +138,8 @@ class ApproximateSearch final : public RowIndex {
         unsettled.push_back(query);
         continue;
       }
-      contenders.resize(rounding.contenders(lists[i], search.width));
-      for (std::size_t at = 0; at < contenders.size(); ++at) contenders[at] = lists[i].row(at);
-      ranker.finish_nearest(query, contenders.data(), contenders.size());
+      ranker.finish_nearest(query, contenders.data(),
+                            rounding.write_contenders(lists[i], search.width, contenders.data()));
     }
     return unsettled;
   }

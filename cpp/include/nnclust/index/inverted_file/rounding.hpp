@@ -1,23 +1,30 @@
 // How far rounding to bytes can have put a list of candidates out of order.
 #pragma once
 
-#include <nnclust/index/inverted_file/inverted_file.hpp>
+#include <nnclust/index/inverted_file/cell.hpp>
 
 namespace nnclust::detail {
 
 class Rounding {
  public:
-  Rounding(const InvertedFile& file, double recall)
-      : file_(file), spare_deviations_(recall > 0.99 ? 1 : 0) {}
+  Rounding(const RowSteps& steps, double recall)
+      : steps_(steps), spare_deviations_(recall > 0.99 ? 1 : 0) {}
 
   /// Wide enough for a sample to show what width a search for k needs.
   static std::size_t width_to_sample(std::size_t k) { return 2 * k + 16; }
 
   /// How many of the list could be among its k nearest, and so must be measured.
   std::size_t contenders(CandidateList list, std::size_t k) const {
-    const double farthest = reach(list, k, kContending);
-    std::size_t count = k;
+    const double farthest = list.has(k - 1) ? reach(list, k, kContending) : kInfinity;
+    std::size_t count = list.has(k - 1) ? k : 0;
     while (count < list.width && list.has(count) && list.length(count) <= farthest) ++count;
+    return count;
+  }
+
+  /// Writes their rows, and returns how many.
+  std::size_t write_contenders(CandidateList list, std::size_t k, Index* rows) const {
+    const std::size_t count = contenders(list, k);
+    for (std::size_t at = 0; at < count; ++at) rows[at] = list.row(at);
     return count;
   }
 
@@ -25,8 +32,8 @@ class Rounding {
   /// were clipped, or so close together that rounding decides who is listed.
   bool is_resolved(CandidateList list, std::size_t k) const {
     if (!list.has(k - 1) || list.length(list.width - 1) <= reach(list, k, kResolving)) return false;
-    for (std::size_t at = 0; file_.has_clipped() && at < k; ++at) {
-      if (file_.step(list.row(at)) == kNoLimit) return false;
+    for (std::size_t at = 0; steps_.has_clipped && at < k; ++at) {
+      if (steps_.is_clipped(list.row(at))) return false;
     }
     return true;
   }
@@ -53,16 +60,15 @@ class Rounding {
   /// The k-th length, and some of its standard deviations.
   double reach(CandidateList list, std::size_t k, double deviations) const {
     constexpr double kStepsInALength = 200;  // the query's own step grows with its distance
-    constexpr double kDeviation = 0.41;      // in steps, of the gap between two rounded values
     const double length = list.length(k - 1);
-    const double deviation =
-        kDeviation * std::max<double>(file_.step(list.row(k - 1)), length / kStepsInALength);
+    const double deviation = steps_.deviation * std::max<double>(steps_.of_rows[list.row(k - 1)],
+                                                                 length / kStepsInALength);
     // Rounding alone puts equal rows half this far apart, so shorter lengths say nothing.
-    const double shortest = 2 * deviation * std::sqrt(static_cast<double>(file_.dimensions()));
+    const double shortest = 2 * deviation * std::sqrt(static_cast<double>(steps_.dimensions));
     return std::max(length, shortest) + (deviations + spare_deviations_) * deviation;
   }
 
-  const InvertedFile& file_;
+  const RowSteps& steps_;
   double spare_deviations_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/index/inverted_file/codes.hpp>
+#include <nnclust/index/inverted_file/recall.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -20,7 +21,7 @@ class SampleQueries {
   };
 
   explicit SampleQueries(const Codes& rows) : codes_(rows) {
-    constexpr double kUsualMargin = 3;
+    constexpr double kUsualMargin = RecallCurve::kUsualMargin;
     const std::size_t each = rows.size() / 5;
     groups_.push_back({{0, rows.size() - 3 * each}, kUsualMargin});
     // Rows moved by half the gap between two others.

@@ -11,8 +11,8 @@ namespace nnclust::detail {
 /// members when a row comes or goes, and so the cells and the lists barely change.
 class Shuffle {
  public:
-  Shuffle(const Points& points, Run& run) {
-    const Coordinates& coordinates = points.space().coordinates();
+  static Buffer<std::uint64_t> hashes(const Coordinates& coordinates, const Index* rows,
+                                      std::size_t count, Run& run) {
     std::vector<std::uint32_t> factors(coordinates.dimensions());
     for (std::size_t axis = 0; axis < factors.size(); ++axis)
       factors[axis] = static_cast<std::uint32_t>(scramble(axis));
@@ -25,15 +25,21 @@ class Shuffle {
       }
       return scramble(sum);
     };
-    Buffer<std::uint64_t> hashes(points.size());
+    Buffer<std::uint64_t> result(count);
     run.for_each_with(
-        points.size(), row_grain(factors.size()),
-        [&] { return std::vector<float>(factors.size()); },
+        count, row_grain(factors.size()), [&] { return std::vector<float>(factors.size()); },
         [&](std::size_t point, std::vector<float>& room) {
-          hashes[point] = coordinates.with_point(points.row(point), room.data(), hash);
+          if (point + 2 < count) coordinates.prefetch(rows[point + 2]);
+          result[point] = coordinates.with_point(rows[point], room.data(), hash);
         });
+    return result;
+  }
+
+  Shuffle(const Points& points, Run& run) {
+    const Buffer<std::uint64_t> draws =
+        hashes(points.space().coordinates(), points.rows(), points.size(), run);
     const auto key = [&](Index point, std::size_t level) {
-      return level == 0 ? hashes[point] : static_cast<std::uint64_t>(point);
+      return level == 0 ? draws[point] : static_cast<std::uint64_t>(point);
     };
     order_.reserve(points.size());
     for (const Keyed& entry : sort_by_keys(points.size(), 2, key, run))
