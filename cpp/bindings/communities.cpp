@@ -67,7 +67,8 @@ void bind_communities(py::module_& module) {
         if (segmentation.is_found()) found = segmentation.result(wants_levels, &test);
         if (segmentation.is_found()) return;
       }
-      detail::AutoClustering clustering = auto_clustering(source, n_clusters, options, run);
+      detail::AutoClustering clustering =
+          auto_clustering(source, n_clusters, wants_levels, options, run);
       found = {clustering.with_support(clustering.labels(&test)), {}, {}};
       if (!wants_levels) return;
       clustering.add_levels(found);

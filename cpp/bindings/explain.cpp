@@ -31,7 +31,7 @@ struct Survey {
     Grouping clusters{first_rows(graph), static_cast<std::size_t>(
                                              *std::max_element(labels.begin(), labels.end()) + 2)};
     for (Index& row : clusters.of) row = labels[row] + 1;
-    support = support_of(Affinities(graph, nullptr, run).graph(), clusters,
+    support = support_of(AffinityGraph::of(graph, run), clusters,
                          local_dimension(spreads_of(graph, run)), run);
     support.erase(support.begin());  // of the noise
     if (wants_map)
@@ -39,7 +39,7 @@ struct Survey {
           trimmed(graph, std::min<std::size_t>(graph.k, layout_k(graph.size)), kInfinity, run),
           run);
     if (!wants_levels) return;
-    AutoClustering clustering(graph, {}, options, run);
+    AutoClustering clustering(graph, {}, true, options, run);
     clustering.with_support(clustering.labels());
     clustering.add_levels(tree);
   }

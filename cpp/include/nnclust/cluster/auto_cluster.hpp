@@ -91,11 +91,14 @@ inline Labels without_noise(const NeighborGraph& graph, const Labels& clusters, 
 /// One tree of a `weighted_graph`, for any of the answers.
 class AutoClustering {
  public:
-  AutoClustering(NeighborGraph graph, std::optional<Index> n_clusters,
+  /// Without `wants_levels`, `add_levels` must not be called, and `graph()` may lack distances.
+  AutoClustering(NeighborGraph graph, std::optional<Index> n_clusters, bool wants_levels,
                  const AutoClusterOptions& options, Run& run)
-      : graph_(std::move(graph)), n_clusters_(n_clusters), options_(options), run_(run) {
-    check_count(n_clusters.value_or(1), graph_.size);
-    tree_ = TreeBuilder(graph_, run_).build(n_clusters.value_or(1));
+      : graph_(std::move(graph)),
+        n_clusters_(n_clusters),
+        options_(options),
+        run_(run),
+        tree_(build_tree(wants_levels)) {
     run_.begin_stage("refining");
     cut_ = cut_tree();
     run_.end_stage();
@@ -131,6 +134,18 @@ class AutoClustering {
   const NeighborGraph& graph() const { return graph_; }
 
  private:
+  ClusterTree build_tree(bool wants_levels) {
+    check_count(n_clusters_.value_or(1), graph_.size);
+    TreeBuilder builder(graph_, run_);
+    // The plain cut needs neither the distances nor the cuts, and they are half of the memory.
+    const bool is_plain =
+        !wants_levels && !n_clusters_ && !options_.noise && options_.min_cluster_size == 1;
+    if (is_plain) graph_.distances = nullptr;
+    ClusterTree tree = std::move(builder).build(n_clusters_.value_or(1));
+    if (is_plain) tree.cuts = {};
+    return tree;
+  }
+
   void add_nodes(const Grouping& level, const Grouping& above, Index number,
                  std::vector<LevelCluster>& nodes) {
     const std::size_t first = nodes.size();
@@ -167,11 +182,11 @@ class AutoClustering {
 
 template <class Input>
 AutoClustering auto_clustering(const Input& input, std::optional<Index> n_clusters,
-                               const AutoClusterOptions& options, Run& run) {
+                               bool wants_levels, const AutoClusterOptions& options, Run& run) {
   require_at_least("n_clusters", n_clusters.value_or(1), 1);
   require_at_least("min_cluster_size", options.min_cluster_size, 1);
-  return {weighted_graph_of(input, {}, approximate_by_default(options), run), n_clusters, options,
-          run};
+  return {weighted_graph_of(input, {}, approximate_by_default(options), run), n_clusters,
+          wants_levels, options, run};
 }
 
 }  // namespace detail
@@ -181,7 +196,7 @@ template <class Input>
 Labels auto_cluster(const Input& input, std::optional<Index> n_clusters = {},
                     const AutoClusterOptions& options = {}) {
   detail::Run run(options);
-  return detail::auto_clustering(input, n_clusters, options, run).labels();
+  return detail::auto_clustering(input, n_clusters, false, options, run).labels();
 }
 
 /// `auto_cluster`, with the support of each cluster, and coarser and finer clusters around them.
@@ -189,7 +204,8 @@ template <class Input>
 ClusterLevels auto_cluster_tree(const Input& input, std::optional<Index> n_clusters = {},
                                 const AutoClusterOptions& options = {}) {
   detail::Run run(options);
-  detail::AutoClustering clustering = detail::auto_clustering(input, n_clusters, options, run);
+  detail::AutoClustering clustering =
+      detail::auto_clustering(input, n_clusters, true, options, run);
   ClusterLevels result{clustering.with_support(clustering.labels()), {}, {}};
   clustering.add_levels(result);
   return result;

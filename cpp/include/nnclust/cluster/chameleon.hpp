@@ -162,7 +162,7 @@ inline Labels chameleon_labels(const NeighborGraph& lists, Index n_clusters,
   const auto edges_of = [&](Index vertex, auto add) {
     for (auto at = graph.starts[vertex];
          at < graph.starts[vertex + 1] && graph.indices[at] < vertex; ++at) {
-      add(graph.indices[at], Cut{static_cast<double>(graph.weights[at]), 1});
+      add(graph.indices[at], Cut{static_cast<double>(graph.weights[at]), 1, 0, 0});
     }
   };
   groups = compose(std::move(groups), by_part);
@@ -172,12 +172,14 @@ inline Labels chameleon_labels(const NeighborGraph& lists, Index n_clusters,
       options.absorb * static_cast<double>(lists.rows) / static_cast<double>(n_clusters);
   const CountRule rule{static_cast<std::size_t>(n_clusters), least,
                        std::min(least, static_cast<double>(lists.k + 1))};
-  const Graph<Cut> cuts = contract<Cut>(by_part, edges_of, run);
+  Graph<Cut> cuts = contract<Cut>(by_part, edges_of, run);
   const std::vector<double> rows = sum_by_group(sizes_of(lists), groups);
   run.begin_stage("merging");
-  Agglomeration loop(cuts, score, run);
-  CountedClusters found =
-      merge_while_enough_count(cuts, [&] { return loop.step(); }, rows, rule, run);
+  CountedClusters found;
+  {
+    Agglomeration loop(cuts, score, run);
+    found = merge_while_enough_count(cuts, [&] { return loop.step(); }, rows, rule, run);
+  }
   const Grouping clusters =
       absorb_to_count({lists, groups, cuts, rows}, std::move(found), n_clusters, run);
   run.end_stage();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nnclust/core/labels.hpp>
-#include <nnclust/graph/affinity.hpp>
+#include <nnclust/graph/affinity_graph.hpp>
 #include <nnclust/graph/density.hpp>
 #include <nnclust/graph/import.hpp>
 #include <nnclust/graph/leiden.hpp>
@@ -22,8 +22,9 @@ inline std::vector<SupportedClusters> communities_of(NeighborGraph graph,
                                                      const std::vector<double>& resolutions,
                                                      Run& run) {
   const double dimension = local_dimension(spreads_of(graph, run));
-  const FineGraph affinities = Affinities(graph, nullptr, run).graph();
-  graph.set_lists(graph.size, 0, nullptr);  // only the rows' vertices are still needed
+  AffinityGraph affinities(graph, nullptr, run);
+  graph.distances = nullptr;
+  affinities.link_listers(run);
   std::vector<SupportedClusters> result;
   result.reserve(resolutions.size());
   for (const double resolution : resolutions) {

@@ -83,8 +83,8 @@ class Segmentation {
     static_cast<RunOptions&>(plain) = options_;
     graph_ = graph_of_({cells.data(), sample_.size(), sample_.columns}, plain);
     const std::size_t count = std::min(kMostSegments, graph_.size);
-    tree_ = TreeBuilder(graph_, run_).build(count);
-    const std::optional<TreeCut> cut = TreeCutter(tree_, graph_, run_).to_count(count, 1);
+    const ClusterTree& tree = tree_.emplace(TreeBuilder(graph_, run_).build(count));
+    const std::optional<TreeCut> cut = TreeCutter(tree, graph_, run_).to_count(count, 1);
     const Labels fine =
         by_row(graph_, cut ? cut->clusters.of : Buffer<Index>(graph_.size, 0), run_);
     graph_.search_among = nullptr;  // it reads the cells
@@ -141,7 +141,7 @@ class Segmentation {
 
   std::vector<double> support_in(const Level& level) const {
     Grouping vertices{first_rows(graph_), sample_.size()};
-    return support_of(tree_.graph, compose(std::move(vertices), level.sample), tree_.dimension,
+    return support_of(tree_->graph, compose(std::move(vertices), level.sample), tree_->dimension,
                       run_);
   }
 
@@ -198,7 +198,7 @@ class Segmentation {
   Run& run_;
   QuantisedPoints rows_, sample_;
   NeighborGraph graph_;  ///< Of the sample, as the tree is.
-  ClusterTree tree_;
+  std::optional<ClusterTree> tree_;
   std::vector<Partition> chain_;  ///< Fine to coarse.
   bool is_found_ = false;
   Level cut_;

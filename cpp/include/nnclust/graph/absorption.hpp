@@ -44,8 +44,7 @@ class Absorption {
         state_{sum_by_group(linked.rows, found_.clusters), found_.counts, rows_to_count},
         sets_(found_.clusters.count, run),
         cluster_of_(compose(linked.groups, found_.clusters)) {
-    for (const Merge& merge :
-         Agglomeration(contract_cuts(linked.cuts, found_.clusters, run), state_, run).finish())
+    for (const Merge& merge : merge_groups(linked.cuts, found_.clusters, state_, run))
       sets_.unite(merge.a, merge.b);
   }
 
@@ -190,6 +189,8 @@ class Absorption {
 /// Exactly `n_clusters` clusters of the groups: see `Absorption::to_count`.
 inline Grouping absorb_to_count(const LinkedGroups& linked, CountedClusters found,
                                 std::size_t n_clusters, Run& run) {
+  if (found.clusters.count == n_clusters && found.counted() == n_clusters)
+    return std::move(found.clusters);
   return Absorption(linked, std::move(found), kInfinity, run).to_count(n_clusters);
 }
 

@@ -35,13 +35,15 @@ class Affinities {
   /// If `radii` is not null, pairs of unlike radius weigh less.
   Affinities(const NeighborGraph& lists, const double* radii, Run& run)
       : lists_(lists),
-        run_(run),
         entries_(lists.size * lists.k),
-        edge_counts_(lists.size),
+        lister_counts_(lists.size),
         scales_(lists.size) {
-    weigh_pairs(radii);
-    sum_degrees();
+    lists_.distances = nullptr;
+    weigh_pairs(lists, radii, run);
+    sum_degrees(run);
   }
+
+  std::size_t size() const { return lists_.size; }
 
   /// Calls `visit(other, affinity)` for each edge in the vertex's own list.
   template <class Visit>
@@ -59,37 +61,15 @@ class Affinities {
                                           static_cast<float>(affinity.weight));
   }
 
-  FineGraph graph() const {
-    FineGraph graph{
-        {}, Buffer<std::int64_t>(lists_.size), vertex_keys(lists_, run_), sizes_of(lists_)};
-    graph.starts.resize(lists_.size + 1);
-    graph.starts[0] = 0;
-    for (std::size_t vertex = 0; vertex < lists_.size; ++vertex)
-      graph.starts[vertex + 1] = graph.starts[vertex] + edge_counts_[vertex];
-    graph.indices.resize(graph.starts.back());
-    graph.weights.resize(graph.starts.back());
+ protected:
+  std::size_t k() const { return lists_.k; }
 
-    // A vertex's own edges fill its row from the front, and those of its listers from the back.
-    std::vector<std::atomic<Index>> listers(lists_.size);
-    run_.for_each(lists_.size, row_grain(2 * lists_.k), [&](std::size_t at) {
-      const auto vertex = static_cast<Index>(at);
-      auto place = graph.starts[vertex];
-      for_each_listed(vertex, [&](Index other, Affinity affinity) {
-        const std::uint32_t weight = graph.weights[place] = normalised(vertex, other, affinity);
-        graph.indices[place++] = other;
-        if (affinity.is_mutual) return;
-        const auto back =
-            graph.starts[other + 1] - 1 - listers[other].fetch_add(1, std::memory_order_relaxed);
-        graph.indices[back] = vertex;
-        graph.weights[back] = weight;
-      });
-    });
-    run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
-      const std::uint32_t* weights = graph.weights.data();
-      graph.volumes[vertex] = std::accumulate(weights + graph.starts[vertex],
-                                              weights + graph.starts[vertex + 1], std::int64_t{0});
-    });
-    return graph;
+  /// Of the edges that list the vertex one way.
+  Index lister_count(std::size_t vertex) const { return lister_counts_[vertex]; }
+
+  void prefetch_listed(std::size_t vertex) const {
+    prefetch(lists_[vertex], k() * sizeof(Index));
+    prefetch(&entries_[vertex * k()], k() * sizeof(Affinity));
   }
 
  private:
@@ -97,27 +77,27 @@ class Affinities {
   static constexpr double kContactUnit = 1 << 12;
 
   struct Degree {
-    std::atomic<std::int64_t> edges, weight;
+    std::atomic<std::int64_t> listers, weight;
   };
 
-  void weigh_pairs(const double* radii) {
-    const std::size_t k = lists_.k;
+  void weigh_pairs(const NeighborGraph& lists, const double* radii, Run& run) {
+    const std::size_t k = lists.k;
     const std::size_t close =
         static_cast<std::size_t>(std::ceil(kCloseShare * static_cast<double>(k)));
-    const Weigher jaccard(lists_, Weight::jaccard, run_);
+    const Weigher jaccard(lists, Weight::jaccard, run);
     const std::vector<double> by_position = position_weights(k);
-    const CoreDistances cores(lists_, run_);
+    const CoreDistances cores(lists, run);
 
     // `back` is the vertex's position in the other's list, or k.
     const auto weigh = [&](Index vertex, std::size_t at, std::size_t back, Overlap overlap) {
-      const Index other = lists_[vertex][at];
+      const Index other = lists[vertex][at];
       // Given distances may be asymmetric, so a mutual pair goes by its earlier position.
-      const bool by_other = back < at || (back == at && lists_.rank(other) < lists_.rank(vertex));
-      const double distance = lists_.distance(by_other ? other : vertex, std::min(at, back));
-      const double gap =
-          cores.is_cut_off(vertex, other, distance)
-              ? 0
-              : across_gap(cores.of_pair(vertex, other), distance, std::min(at, back));
+      const bool by_other = back < at || (back == at && lists.rank(other) < lists.rank(vertex));
+      const double distance = lists.distance(by_other ? other : vertex, std::min(at, back));
+      const double gap = cores.is_cut_off(vertex, other, distance)
+                             ? 0
+                             : across_gap(cores.of_pair(vertex, other), distance,
+                                          std::min(at, back), lists.are_squared);
       double contact = (by_position[at] + by_position[back]) * gap;
       if (radii != nullptr) {
         const double ratio =
@@ -132,63 +112,60 @@ class Affinities {
     };
 
     // A mutual pair is weighed by its later vertex, for both. What is then left is not mutual.
-    run_.for_each(lists_.size, row_grain(k),
-                  [&](std::size_t vertex) { std::fill_n(&entries_[vertex * k], k, Affinity{}); });
-    for_each_vertex(lists_, run_, "weighing pairs", [&](Index vertex, ListMatcher<>& matcher) {
+    run.for_each(lists.size, row_grain(k),
+                 [&](std::size_t vertex) { std::fill_n(&entries_[vertex * k], k, Affinity{}); });
+    for_each_vertex(lists, run, "weighing pairs", [&](Index vertex, ListMatcher<>& matcher) {
       matcher.for_each_earlier(vertex, 0, [&](std::size_t at, Index other) {
-        const std::size_t back = lists_.position(other, vertex);
+        const std::size_t back = lists.position(other, vertex);
         const Affinity affinity = weigh(vertex, at, back, matcher.overlap(vertex, other));
         entries_[vertex * k + at] = affinity;
         if (back < k) entries_[other * k + back] = affinity;
       });
     });
-    for_each_vertex(lists_, run_, nullptr, [&](Index vertex, ListMatcher<>& matcher) {
-      for (std::size_t at = 0, count = lists_.count(vertex); at < count; ++at) {
+    for_each_vertex(lists, run, nullptr, [&](Index vertex, ListMatcher<>& matcher) {
+      for (std::size_t at = 0, count = lists.count(vertex); at < count; ++at) {
         Affinity& entry = entries_[vertex * k + at];
         if (entry.contact == 0)
-          entry = weigh(vertex, at, k, matcher.overlap(vertex, lists_[vertex][at]));
+          entry = weigh(vertex, at, k, matcher.overlap(vertex, lists[vertex][at]));
       }
     });
   }
 
   /// 1, unless a neighbour is farther than even a line of points would put it at its position.
-  double across_gap(double core, double distance, std::size_t at) const {
+  static double across_gap(double core, double distance, std::size_t at, bool is_squared) {
     const double ratio = core < distance ? core / distance : 1;
     const double share =
-        std::min(1.0, static_cast<double>(at + 1) * ratio * (lists_.are_squared ? 1 : ratio));
+        std::min(1.0, static_cast<double>(at + 1) * ratio * (is_squared ? 1 : ratio));
     return share * share;
   }
 
-  void sum_degrees() {
+  void sum_degrees(Run& run) {
     constexpr auto kRelaxed = std::memory_order_relaxed;
     Buffer<Degree> degrees(lists_.size);
-    run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
-      std::int64_t edges = 0, weight = 0;
-      for_each_listed(static_cast<Index>(vertex), [&](Index /*other*/, Affinity affinity) {
-        ++edges;
-        weight += affinity.weight;
-      });
-      degrees[vertex].edges.store(edges, kRelaxed);
+    run.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
+      std::int64_t weight = 0;
+      for_each_listed(static_cast<Index>(vertex),
+                      [&](Index /*other*/, Affinity affinity) { weight += affinity.weight; });
+      degrees[vertex].listers.store(0, kRelaxed);
       degrees[vertex].weight.store(weight, kRelaxed);
     });
-    run_.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
+    run.for_each(lists_.size, row_grain(lists_.k), [&](std::size_t vertex) {
       for_each_listed(static_cast<Index>(vertex), [&](Index other, Affinity affinity) {
         if (affinity.is_mutual) return;
-        degrees[other].edges.fetch_add(1, kRelaxed);
+        degrees[other].listers.fetch_add(1, kRelaxed);
         degrees[other].weight.fetch_add(affinity.weight, kRelaxed);
       });
     });
-    run_.for_each(lists_.size, kLightGrain, [&](std::size_t vertex) {
+    run.for_each(lists_.size, kLightGrain, [&](std::size_t vertex) {
       const auto degree = static_cast<double>(degrees[vertex].weight.load(kRelaxed));
-      edge_counts_[vertex] = static_cast<Index>(degrees[vertex].edges.load(kRelaxed));
+      lister_counts_[vertex] = static_cast<Index>(degrees[vertex].listers.load(kRelaxed));
       scales_[vertex] = static_cast<float>(std::sqrt(kRowVolume / std::max(degree, 1.0)));
     });
   }
 
-  const NeighborGraph& lists_;
-  Run& run_;
+  Lists lists_;
   Buffer<Affinity> entries_;  ///< For each entry of each list.
-  Buffer<Index> edge_counts_;
+  Buffer<Index> lister_counts_;
   Buffer<float> scales_;
 };
 

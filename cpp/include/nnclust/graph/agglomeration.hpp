@@ -10,18 +10,22 @@
 
 namespace nnclust::detail {
 
-/// Sums over the edges between two clusters.
+/// Sums over the edges between two clusters. It has no initialisers, so that an array of them takes
+/// memory only as it is filled.
 struct Cut {
-  double weight = 0;
-  double contact = 0;    ///< The number of edges, in whatever way the score counts them.
-  double log_radii = 0;  ///< Each edge's contact times the sum of the log radii at its ends.
-  double overlap = 0;    ///< Each edge's contact times the squared Jaccard overlap of its lists.
+  double weight;
+  double contact;    ///< The number of edges, in whatever way the score counts them.
+  double log_radii;  ///< Each edge's contact times the sum of the log radii at its ends.
+  double overlap;    ///< Each edge's contact times the squared Jaccard overlap of its lists.
 
+  void add(const Cut& other, double sign) {
+    weight += sign * other.weight;
+    contact += sign * other.contact;
+    log_radii += sign * other.log_radii;
+    overlap += sign * other.overlap;
+  }
   Cut& operator+=(const Cut& other) {
-    weight += other.weight;
-    contact += other.contact;
-    log_radii += other.log_radii;
-    overlap += other.overlap;
+    add(other, 1);
     return *this;
   }
 };
@@ -39,26 +43,40 @@ inline constexpr double kNever = -kInfinity;
 template <class Score>
 class Agglomeration {
  public:
-  /// A cut is the sum of the graph's edges in both directions.
-  Agglomeration(const Graph<Cut>& graph, Score& score, Run& run)
+  /// A cut is the sum of the graph's edges in both directions. The sums are made in the graph
+  /// itself, to spare a copy, and undone at the end; so they must be of whole numbers.
+  Agglomeration(Graph<Cut>& graph, Score& score, Run& run)
       : score_(score),
         run_(run),
         sets_(graph.size(), run),
+        cuts_(graph.weights),
+        summed_into_(cuts_.size(), kNoEdge),
         links_(graph.size()),
         versions_(graph.size()),
         places_(graph.size(), kNone) {
+    if (cuts_.size() >= kNoEdge) reject("there are more than ", kNoEdge, " cuts to merge across");
     std::vector<std::size_t> incoming(graph.size());
     for (const Index other : graph.indices) ++incoming[other];
     for (std::size_t a = 0; a < graph.size(); ++a)
       links_[a].reserve(incoming[a] + graph.starts[a + 1] - graph.starts[a]);
     for (std::size_t a = 0; a < graph.size(); ++a) {
       if (a % 4096 == 0) run.poll();
-      graph.for_each_edge(a, [&](Index b, const Cut& cut) {
-        links_[a].push_back({b, cut});
-        links_[b].push_back({static_cast<Index>(a), cut});
-      });
+      for (auto edge = static_cast<Edge>(graph.starts[a]); edge < graph.starts[a + 1]; ++edge) {
+        links_[a].push_back({graph.indices[edge], edge});
+        links_[graph.indices[edge]].push_back({static_cast<Index>(a), edge});
+      }
     }
     rate_again();
+  }
+
+  Agglomeration(const Agglomeration&) = delete;
+  Agglomeration& operator=(const Agglomeration&) = delete;
+
+  /// An edge is summed into a lower one, so going up takes each out as it went in.
+  ~Agglomeration() {
+    for (std::size_t edge = 0; edge < cuts_.size(); ++edge) {
+      if (summed_into_[edge] != kNoEdge) cuts_[summed_into_[edge]].add(cuts_[edge], -1);
+    }
   }
 
   /// For when the score has changed its mind about pairs that it had refused.
@@ -78,13 +96,13 @@ class Agglomeration {
         continue;
       }
       const auto [a, b] = best.pair();
-      score_.merge(a, b, best.cut);
+      score_.merge(a, b, cuts_[best.edge]);
       sets_.unite(a, b);
       ++versions_[a];
       ++versions_[b];
       if (links_[a].size() < links_[b].size()) links_[a].swap(links_[b]);
       links_[a].insert(links_[a].end(), links_[b].begin(), links_[b].end());
-      std::vector<Neighbor>().swap(links_[b]);
+      std::vector<Link>().swap(links_[b]);
       propose(a);
       return Merge{a, b};
     }
@@ -99,9 +117,12 @@ class Agglomeration {
   }
 
  private:
-  struct Neighbor {
+  using Edge = std::uint32_t;
+  static constexpr Edge kNoEdge = UINT32_MAX;
+
+  struct Link {
     Index cluster;  ///< It may have merged into another since.
-    Cut cut;
+    Edge edge;
   };
 
   /// A cluster's best pair. Of any two clusters, the one changed last has seen the other as it is,
@@ -110,7 +131,7 @@ class Agglomeration {
     double rating;
     Index owner, partner;
     std::uint32_t owner_version, partner_version;
-    Cut cut;
+    Edge edge;
 
     std::pair<Index, Index> pair() const { return std::minmax(owner, partner); }
     bool operator<(const Proposal& other) const {
@@ -118,39 +139,53 @@ class Agglomeration {
     }
   };
 
+  /// Leaves one link to each neighbour. If the neighbour has summed the edges already, all but one
+  /// of them are spent.
   void gather_links(Index cluster) {
-    std::vector<Neighbor>& links = links_[cluster];
+    std::vector<Link>& links = links_[cluster];
     std::size_t kept = 0;
-    for (const Neighbor link : links) {
+    for (const Link link : links) {
       const Index other = sets_.find(link.cluster);
       if (other == cluster) continue;
-      if (places_[other] != kNone) {
-        links[places_[other]].cut += link.cut;
-      } else {
+      if (places_[other] == kNone) {
         places_[other] = static_cast<Index>(kept);
-        links[kept++] = {other, link.cut};
+        links[kept++] = {other, link.edge};
+        prefetch(&cuts_[link.edge]);
+        continue;
       }
+      Edge& own = links[places_[other]].edge;
+      if (summed_into_[link.edge] != kNoEdge) continue;
+      if (summed_into_[own] != kNoEdge) {
+        own = link.edge;
+        continue;
+      }
+      const Edge higher = std::max(own, link.edge);
+      own = summed_into_[higher] = std::min(own, link.edge);
+      cuts_[own] += cuts_[higher];
     }
     links.resize(kept);
-    for (const Neighbor& link : links) places_[link.cluster] = kNone;
+    for (const Link& link : links) places_[link.cluster] = kNone;
   }
 
   void propose(Index cluster) {
     run_.poll();
     gather_links(cluster);
-    std::optional<Proposal> best;
-    for (const auto& [other, cut] : links_[cluster]) {
-      const double rating = score_.rate(std::min(cluster, other), std::max(cluster, other), cut);
-      const Proposal proposal{rating, cluster, other, versions_[cluster], versions_[other], cut};
-      if (rating > kNever && (!best || *best < proposal)) best = proposal;
+    Proposal best{kNever, cluster, kNone, versions_[cluster], 0, kNoEdge};
+    for (const auto& [other, edge] : links_[cluster]) {
+      const double rating =
+          score_.rate(std::min(cluster, other), std::max(cluster, other), cuts_[edge]);
+      if (rating > best.rating || (rating == best.rating && other < best.partner))
+        best = {rating, cluster, other, best.owner_version, versions_[other], edge};
     }
-    if (best) proposals_.push(*best);
+    if (best.partner != kNone) proposals_.push(best);
   }
 
   Score& score_;
   Run& run_;
   DisjointSets sets_;
-  std::vector<std::vector<Neighbor>> links_;
+  Buffer<Cut>& cuts_;
+  Buffer<Edge> summed_into_;
+  std::vector<std::vector<Link>> links_;
   std::vector<std::uint32_t> versions_;
   std::vector<Index> places_;
   std::priority_queue<Proposal> proposals_;

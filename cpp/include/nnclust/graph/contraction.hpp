@@ -79,19 +79,11 @@ Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run,
   Buffer<Index> members(groups.of.size());
   const auto starts = list_by_group(
       groups.count, [&](std::size_t vertex) { return groups.of[vertex]; }, members, run);
-  // Groups go in the order of their first members, which keeps neighbours close in memory.
-  Buffer<Index> order;
-  order.reserve(groups.count);
-  for (std::size_t vertex = 0; vertex < members.size(); ++vertex) {
-    if (members[starts[groups.of[vertex]]] == static_cast<Index>(vertex))
-      order.push_back(groups.of[vertex]);
-  }
 
   const auto make_filler = [&] {
     return
         [&, sums = std::vector<W>(groups.count), is_met = std::vector<std::uint8_t>(groups.count),
-         met = Buffer<Index>(groups.count + 1)](Index item, Edges<W>& out) mutable {
-          const Index group = order[item];
+         met = Buffer<Index>(groups.count + 1)](Index group, Edges<W>& out) mutable {
           Index* end = met.data();
           for (std::size_t at = starts[group]; at < starts[group + 1]; ++at) {
             edges_of(members[at], [&](Index other, const W& weight) {
@@ -110,7 +102,7 @@ Graph<W> contract(const Grouping& groups, EdgesOf edges_of, Run& run,
   };
   const std::size_t grain = 1 + 2048 * groups.count / members.size();
   return build_graph<W>(
-      groups.count, grain, [&](std::size_t item) { return order[item]; }, make_filler, run);
+      groups.count, grain, [](std::size_t group) { return group; }, make_filler, run);
 }
 
 }  // namespace nnclust::detail

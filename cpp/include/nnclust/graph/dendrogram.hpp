@@ -37,6 +37,14 @@ inline Graph<Cut> contract_cuts(const Graph<Cut>& cuts, const Grouping& groups, 
   return contract<Cut>(groups, edges_of, run, EdgeOrder::any);
 }
 
+/// The merges among the groups until no pair may.
+template <class Score>
+std::vector<Merge> merge_groups(const Graph<Cut>& cuts, const Grouping& groups, Score& score,
+                                Run& run) {
+  Graph<Cut> between = contract_cuts(cuts, groups, run);
+  return Agglomeration(between, score, run).finish();
+}
+
 inline Grouping components_of(const Graph<Cut>& cuts, Run& run) {
   DisjointSets sets(cuts.size(), run);
   for (Index vertex = 0; vertex < static_cast<Index>(cuts.size()); ++vertex) {

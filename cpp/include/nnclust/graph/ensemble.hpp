@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nnclust/core/tuning.hpp>
+#include <nnclust/graph/affinity_graph.hpp>
 #include <nnclust/graph/local_moves.hpp>
 #include <vector>
 
@@ -15,8 +16,8 @@ struct Louvain {
   CoarseGraph graph;
 
   /// The first level.
-  template <class W>
-  Louvain(const WeightedGraph<W>& fine, const MoveRules& rules, int passes, Run& run)
+  template <class G>
+  Louvain(const G& fine, const MoveRules& rules, int passes, Run& run)
       : groups(LocalMoves(fine, singletons(fine.size()), rules, run).settle(passes)),
         graph(coarsen<std::int64_t>(fine, groups, run)) {}
 
@@ -33,12 +34,15 @@ struct Louvain {
 
 /// Seeds for the runs to share, far finer than the communities of `resolution`. No vote can mend
 /// their mistakes, so they have only a few rows each, unless there would be too many.
-inline Louvain small_communities(const FineGraph& graph, double resolution, Run& run) {
+/// `let_go()` is called once the edges are no longer needed.
+template <class LetGo>
+Louvain small_communities(const AffinityGraph& graph, double resolution, LetGo let_go, Run& run) {
   constexpr int kPasses = 3;  // later ones move few vertices
   const double of_list_size = static_cast<double>(graph.size()) / kMostNeighbors;
   const MoveRules rules{
       std::max(std::min(of_list_size, kSeedResolution), kHighestResolution * resolution)};
   Louvain seeds(graph, rules, kPasses, run);
+  let_go();
   if (of_list_size > kSeedResolution) seeds.coarsen_further(rules, run);
   return seeds;
 }

@@ -7,14 +7,13 @@ namespace nnclust::detail {
 
 /// One round of Leiden from `communities`. On the way back up, the vertices of each level move once
 /// more (Rotta and Noack 2011), which gains about what a second round would, at less cost.
-template <class W>
-Grouping improve(const WeightedGraph<W>& graph, Grouping communities, const MoveRules& rules,
-                 Run& run) {
+template <class G>
+Grouping improve(const G& graph, Grouping communities, const MoveRules& rules, Run& run) {
   // Coarser levels finish the work, so a level need not converge on the way down.
   constexpr int kPassesDown = 2;
-  communities = LocalMoves<W>(graph, std::move(communities), rules, run).settle(kPassesDown);
+  communities = LocalMoves<G>(graph, std::move(communities), rules, run).settle(kPassesDown);
   const MoveRules inside{rules.resolution, 0, communities.of.data()};
-  Grouping pieces = LocalMoves<W>(graph, singletons(graph.size()), inside, run).pair_off();
+  Grouping pieces = LocalMoves<G>(graph, singletons(graph.size()), inside, run).pair_off();
   // Around a hub, few vertices pair off at each level.
   if (pieces.count > graph.size() - graph.size() / 16)
     pieces = connected_pieces(graph, communities, run);
@@ -27,7 +26,7 @@ Grouping improve(const WeightedGraph<W>& graph, Grouping communities, const Move
     });
     communities = compose(std::move(pieces), of_pieces);
   }
-  return LocalMoves<W>(graph, std::move(communities), rules, run).settle(kSettlingPasses);
+  return LocalMoves<G>(graph, std::move(communities), rules, run).settle(kSettlingPasses);
 }
 
 /// Every community is connected.
@@ -40,8 +39,8 @@ inline Grouping find_communities(const FineGraph& graph, double resolution, Run&
 }
 
 /// As `find_communities`, but steadier, since it starts from the borders that most runs draw.
-inline Grouping vote_on_communities(const FineGraph& graph, double resolution, Run& run) {
-  Louvain seeds = small_communities(graph, resolution, run);
+inline Grouping vote_on_communities(const AffinityGraph& graph, double resolution, Run& run) {
+  Louvain seeds = small_communities(graph, resolution, [] {}, run);
   const Ensemble ensemble(seeds.graph, {resolution}, run);
   run.begin_stage("finding communities");
   // An edge that half of the runs cut keeps its weight, so the resolution keeps its meaning.

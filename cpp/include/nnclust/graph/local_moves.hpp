@@ -24,13 +24,14 @@ struct MoveRules {
 /// Vertices go in batches drawn by their keys. A batch decides in parallel against the state before
 /// it, and then moves, so threads cannot change the result. In a small graph, where one vertex can
 /// outweigh a community, each is a batch of its own.
-template <class W>
+template <class G>
 class LocalMoves {
  public:
-  LocalMoves(const WeightedGraph<W>& graph, Grouping start, const MoveRules& rules, Run& run)
+  LocalMoves(const G& graph, Grouping start, const MoveRules& rules, Run& run)
       : graph_(graph),
         rules_(rules),
         run_(run),
+        are_alone_(start.count == graph.size()),
         of_(std::move(start.of)),
         communities_(graph.size(), Community{0, 0}),
         keys_(graph.size(), UINT64_MAX),
@@ -53,7 +54,7 @@ class LocalMoves {
 
   /// Each pass visits the vertices that saw a neighbour move in the one before.
   Grouping settle(int passes) && {
-    wake_where([&](Index vertex) { return has_spares() || is_on_border(vertex); });
+    wake_where([&](Index vertex) { return has_spares() || are_alone_ || is_on_border(vertex); });
     for (int pass = 0; pass < passes; ++pass) {
       is_last_pass_ = pass + 1 == passes;
       if (!sweep<false>(pass)) break;
@@ -98,16 +99,17 @@ class LocalMoves {
 
   template <class Holds>
   void wake_where(Holds holds) {
-    run_.for_each(
-        graph_.size(), row_grain(graph_.indices.size() / graph_.size()), [&](std::size_t vertex) {
-          is_awake_[vertex].store(holds(static_cast<Index>(vertex)), std::memory_order_relaxed);
-        });
+    run_.for_each(graph_.size(), row_grain(graph_.mean_degree()), [&](std::size_t vertex) {
+      is_awake_[vertex].store(holds(static_cast<Index>(vertex)), std::memory_order_relaxed);
+    });
   }
 
   bool is_on_border(Index vertex) const {
-    const Index* others = graph_.indices.data();
-    return std::any_of(others + graph_.starts[vertex], others + graph_.starts[vertex + 1],
-                       [&, own = of_[vertex]](Index other) { return of_[other] != own; });
+    bool is_on = false;
+    graph_.for_each_edge(vertex, [&, own = of_[vertex]](Index other, std::int64_t /*weight*/) {
+      is_on |= of_[other] != own;
+    });
+    return is_on;
   }
 
   /// Returns whether any vertex moved.
@@ -151,7 +153,7 @@ class LocalMoves {
     const auto starts = group_items(
         awake.size(), kBatches, [&](std::size_t at) { return batch_of_[awake[at]]; },
         [&](std::size_t at, std::size_t place) { order[place] = awake[at]; }, run_);
-    const std::size_t grain = row_grain(4 * graph_.indices.size() / graph_.size());
+    const std::size_t grain = row_grain(4 * graph_.mean_degree());
     for (std::size_t batch = 0; batch < kBatches; ++batch) {
       const Index* vertices = order.data() + starts[batch];
       const std::size_t count = starts[batch + 1] - starts[batch];
@@ -159,7 +161,7 @@ class LocalMoves {
         const auto visit = [&](Tally& tally) {
           while (const Range range = ranges.next()) {
             for (std::size_t at = range.begin; at < range.end; ++at) {
-              if (at + 4 < range.end) prefetch_edges(vertices[at + 4]);
+              if (at + 4 < range.end) graph_.prefetch_edges(vertices[at + 4]);
               targets_[at] = choose<kPairs>(vertices[at], tally);
             }
           }
@@ -168,14 +170,6 @@ class LocalMoves {
       });
       apply(vertices, targets_.data(), count);
     }
-  }
-
-  void prefetch_edges(Index vertex) const {
-    const auto first = graph_.starts[vertex];
-    const auto count = static_cast<std::size_t>(graph_.starts[vertex + 1] - first);
-    if (count == 0) return;
-    prefetch(&graph_.indices[first], count * sizeof(Index));
-    prefetch(&graph_.weights[first], count * sizeof(W));
   }
 
   /// The community to move to, or kNone. A vertex that is to move wakes the neighbours that it
@@ -265,13 +259,14 @@ class LocalMoves {
     Index vertex, from, to;
   };
 
-  const WeightedGraph<W>& graph_;
+  const G& graph_;
   MoveRules rules_;
   Run& run_;
   double per_volume_;
   std::uint64_t salt_ = 0;
   bool has_moved_ = false;
   bool is_last_pass_ = false;
+  bool are_alone_;  ///< At the start.
   Buffer<Index> of_;
   Buffer<Community> communities_;
   Buffer<std::uint64_t> keys_;  ///< Of the communities, for ties.

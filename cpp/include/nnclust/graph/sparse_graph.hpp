@@ -49,7 +49,7 @@ Graph<W> build_graph(std::size_t size, std::size_t grain, VertexOf vertex_of,
   std::partial_sum(graph.starts.begin(), graph.starts.end(), graph.starts.begin());
   graph.indices.resize(graph.starts.back());
   graph.weights.resize(graph.starts.back());
-  run.for_each(batches.size(), 1, [&](std::size_t batch) {
+  const auto move_batch = [&](std::size_t batch) {
     const Edges<W> edges = std::move(batches[batch]);
     for (std::size_t item = batch * grain, at = 0; item < std::min(size, (batch + 1) * grain);
          ++item) {
@@ -59,8 +59,17 @@ Graph<W> build_graph(std::size_t size, std::size_t grain, VertexOf vertex_of,
       std::copy_n(edges.weights.data() + at, count, graph.weights.data() + start);
       at += count;
     }
-  });
-  return_freed_memory(graph.indices.size() * (sizeof(Index) + sizeof(W)));
+  };
+  // A large graph moves in parts, so that it is never held twice.
+  constexpr std::size_t kBytesInAPart = std::size_t{32} << 20;
+  const std::size_t bytes = graph.indices.size() * (sizeof(Index) + sizeof(W));
+  const std::size_t parts = std::min<std::size_t>(1 + bytes / kBytesInAPart, 8);
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::size_t first = part * batches.size() / parts;
+    run.for_each((part + 1) * batches.size() / parts - first, 1,
+                 [&](std::size_t batch) { move_batch(first + batch); });
+    return_freed_memory(bytes / parts);
+  }
   return graph;
 }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nnclust/core/labels.hpp>
-#include <nnclust/graph/weighted_graph.hpp>
+#include <nnclust/graph/affinity_graph.hpp>
 #include <nnclust/neighbors/graph.hpp>
 #include <vector>
 
@@ -39,19 +39,17 @@ inline Grouping numbered_as(const Labels& labels, Grouping clusters, const Neigh
 
 /// A cluster comes back if little of its weight leaves it, against what leaves a piece of a
 /// structureless cloud: about s^(-1 / dimension) for s vertices, where a line counts as a plane.
-inline std::vector<double> support_of(const FineGraph& graph, const Grouping& clusters,
+inline std::vector<double> support_of(const AffinityGraph& graph, const Grouping& clusters,
                                       double dimension, Run& run) {
   constexpr double kCalibration = 3;  // to the overlaps from real resampling; it moves no cluster
   Buffer<std::int64_t> exits(graph.size());
-  run.for_each(graph.size(), row_grain(graph.indices.size() / graph.size()),
-               [&](std::size_t vertex) {
-                 std::int64_t exit = 0;
-                 graph.for_each_edge(
-                     vertex, [&, own = clusters.of[vertex]](Index other, std::int64_t weight) {
-                       exit += clusters.of[other] != own ? weight : 0;
-                     });
-                 exits[vertex] = exit;
-               });
+  run.for_each(graph.size(), row_grain(graph.mean_degree()), [&](std::size_t vertex) {
+    std::int64_t exit = 0;
+    graph.for_each_edge(vertex, [&, own = clusters.of[vertex]](Index other, std::int64_t weight) {
+      exit += clusters.of[other] != own ? weight : 0;
+    });
+    exits[vertex] = exit;
+  });
   std::vector<double> support = sum_by_group(exits, clusters);
   const std::vector<double> volumes = sum_by_group(graph.volumes, clusters);
   std::vector<std::size_t> sizes(clusters.count);

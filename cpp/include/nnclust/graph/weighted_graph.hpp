@@ -18,8 +18,9 @@ struct WeightedGraph : Graph<W> {
 using FineGraph = WeightedGraph<std::uint32_t>;
 using CoarseGraph = WeightedGraph<std::int64_t>;
 
-template <class Sum, class W>
-WeightedGraph<Sum> coarsen(const WeightedGraph<W>& graph, const Grouping& groups, Run& run) {
+/// Here and in `LocalMoves`, G is a `WeightedGraph` or an `AffinityGraph`.
+template <class Sum, class G>
+WeightedGraph<Sum> coarsen(const G& graph, const Grouping& groups, Run& run) {
   const auto edges_of = [&](Index vertex, auto add) {
     graph.for_each_edge(
         vertex, [&](Index other, std::int64_t weight) { add(other, static_cast<Sum>(weight)); });
@@ -37,9 +38,9 @@ WeightedGraph<Sum> coarsen(const WeightedGraph<W>& graph, const Grouping& groups
 }
 
 /// Returns `use(coarse graph)`. Weights stay at 32 bits for as long as no group's volume is more.
-template <class W, class Use>
-Grouping with_coarsened(const WeightedGraph<W>& graph, const Grouping& groups, Run& run, Use use) {
-  if constexpr (std::is_same_v<W, std::uint32_t>) {
+template <class G, class Use>
+Grouping with_coarsened(const G& graph, const Grouping& groups, Run& run, Use use) {
+  if constexpr (std::is_same_v<typename G::Weight, std::uint32_t>) {
     const std::vector<double> volumes = sum_by_group(graph.volumes, groups);
     if (*std::max_element(volumes.begin(), volumes.end()) <= UINT32_MAX)
       return use(coarsen<std::uint32_t>(graph, groups, run));
@@ -48,10 +49,10 @@ Grouping with_coarsened(const WeightedGraph<W>& graph, const Grouping& groups, R
 }
 
 /// The connected pieces of each group.
-template <class W>
-Grouping connected_pieces(const WeightedGraph<W>& graph, const Grouping& groups, Run& run) {
+template <class G>
+Grouping connected_pieces(const G& graph, const Grouping& groups, Run& run) {
   DisjointSets sets(graph.size(), run);
-  run.for_each(graph.size(), row_grain(graph.indices.size() / graph.size()), [&](std::size_t at) {
+  run.for_each(graph.size(), row_grain(graph.mean_degree()), [&](std::size_t at) {
     const auto vertex = static_cast<Index>(at);
     Index own = sets.find(vertex);
     graph.for_each_edge(vertex, [&](Index other, std::int64_t /*weight*/) {

@@ -66,9 +66,9 @@ class ForceLayout {
  public:
   /// `charges` say how strongly each vertex is pushed. `pushers` lists vertices in a random order,
   /// heavy ones often. No coordinate goes beyond `reach`.
-  template <class W>
-  ForceLayout(const WeightedGraph<W>& graph, const Buffer<Point>& start,
-              const std::vector<double>& charges, Buffer<Index> pushers, float reach, Run& run)
+  template <class G>
+  ForceLayout(const G& graph, const Buffer<Point>& start, const std::vector<double>& charges,
+              Buffer<Index> pushers, float reach, Run& run)
       : pushers_(std::move(pushers)),
         blocks_(divide_up(graph.size(), kBlockVertices)),
         packed_(blocks_.size() * kBlockVertices, 0),
@@ -91,7 +91,7 @@ class ForceLayout {
                                 static_cast<std::int32_t>(y / unit_) + 0x8000;
         block.charge[lane] = static_cast<float>(charges[vertex] / kPushers);
         edges.clear();
-        graph.for_each_edge(vertex, [&](Index other, W weight) {
+        graph.for_each_edge(vertex, [&](Index other, typename G::Weight weight) {
           edges.emplace_back(static_cast<float>(weight), slot_of_[other]);
         });
         std::sort(edges.begin(), edges.end(), std::greater<>());

@@ -1,7 +1,7 @@
 // A map of the rows in two dimensions. docs/seeing.md explains the method.
 #pragma once
 
-#include <nnclust/graph/affinity.hpp>
+#include <nnclust/graph/affinity_graph.hpp>
 #include <nnclust/layout/start.hpp>
 #include <nnclust/neighbors/weighted.hpp>
 #include <tuple>
@@ -11,13 +11,13 @@ namespace nnclust {
 namespace detail {
 
 /// Each vertex joins the neighbour that it has most weight with, for that one's rows.
-template <class W>
-Grouping along_heaviest_edges(const WeightedGraph<W>& graph, Run& run) {
+template <class G>
+Grouping along_heaviest_edges(const G& graph, Run& run) {
   DisjointSets sets(graph.size(), run);
-  run.for_each(graph.size(), row_grain(graph.indices.size() / graph.size()), [&](std::size_t at) {
+  run.for_each(graph.size(), row_grain(graph.mean_degree()), [&](std::size_t at) {
     const auto vertex = static_cast<Index>(at);
     std::tuple<double, std::uint64_t, Index> best{0, 0, vertex};
-    graph.for_each_edge(vertex, [&](Index other, W weight) {
+    graph.for_each_edge(vertex, [&](Index other, std::int64_t weight) {
       best = std::max(best,
                       {static_cast<double>(weight) / graph.rows[other], graph.keys[other], other});
     });
@@ -32,7 +32,7 @@ class LayoutMaker {
   LayoutMaker(const NeighborGraph& lists, Run& run)
       : lists_(lists),
         run_(run),
-        graph_(Affinities(lists, nullptr, run).graph()),
+        graph_(AffinityGraph::of(lists, run)),
         spread_(0.6F * std::sqrt(std::sqrt(static_cast<float>(lists.size)))) {
     const auto key = [&](Index vertex, std::size_t /*level*/) { return graph_.keys[vertex]; };
     for (const Keyed& entry : sort_by_keys(lists.size, 1, key, run))
@@ -106,7 +106,7 @@ class LayoutMaker {
 
   const NeighborGraph& lists_;
   Run& run_;
-  FineGraph graph_;
+  AffinityGraph graph_;
   float spread_;  ///< Of the start.
   Buffer<Index> shuffled_;
   std::vector<double> charges_;

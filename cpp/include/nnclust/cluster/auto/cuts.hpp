@@ -15,7 +15,7 @@ struct TreeCut {
 
 /// Seeds straddle borders a little, so each vertex moves to the cluster that it is most tied to.
 /// None shrinks below `least_rows`, or the smallest group. `within` is as in `MoveRules`.
-inline Grouping move_borders(const FineGraph& graph, Grouping clusters, Index least_rows,
+inline Grouping move_borders(const AffinityGraph& graph, Grouping clusters, Index least_rows,
                              const Index* within, Run& run) {
   const MoveRules rules{0, std::max<Index>(least_rows, kSmallestGroup), within};
   return LocalMoves(graph, std::move(clusters), rules, run).settle(kSettlingPasses);

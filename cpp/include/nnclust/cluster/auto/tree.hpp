@@ -14,23 +14,23 @@ namespace nnclust::detail {
 
 /// Small seeds, the merges among them that nothing speaks against, and then the others.
 struct ClusterTree {
-  double dimension = 0;
-  FineGraph graph;
-  Grouping seeds;
-  Graph<Cut> cuts;  ///< Between seeds, each edge in one direction or the other, as voted.
-  std::vector<double> volumes;  ///< Of the seeds, before any vote.
-  Dendrogram dendrogram;        ///< Ends in the graph's components.
-  std::size_t unaided = 0;      ///< The merges that nothing speaks against.
+  double dimension;
+  AffinityGraph graph;
+  Grouping seeds{};
+  Graph<Cut> cuts{};  ///< Between seeds, each edge in one direction or the other, as voted.
+  std::vector<double> volumes{};  ///< Of the seeds, before any vote.
+  Dendrogram dendrogram{};        ///< Ends in the graph's components.
+  std::size_t unaided = 0;        ///< The merges that nothing speaks against.
 };
 
 class TreeBuilder {
  public:
-  TreeBuilder(const NeighborGraph& lists, Run& run) : lists_(lists), run_(run) {}
+  /// Once it is made, the lists' distances are no longer needed.
+  TreeBuilder(const NeighborGraph& lists, Run& run) : lists_(lists), run_(run), tree_(weigh()) {}
 
   /// If there would be fewer than `least_seeds`, each vertex is one.
   ClusterTree build(std::size_t least_seeds) && {
     plant_seeds(least_seeds);
-    if (!is_wide()) affinities_.reset();
     return_freed_memory(tree_.cuts.weights.size() * sizeof(Cut));
     run_.begin_stage("merging");
     Dendrogram& dendrogram = tree_.dendrogram = {tree_.seeds.count, {}};
@@ -40,13 +40,12 @@ class TreeBuilder {
           is_wide() ? merge_heavy_cuts(tree_.cuts, std::move(regions_), leak_, caution, run_)
                     : merge_up_to_borders(tree_.cuts, std::move(regions_), caution, run_);
     }
-    return_freed_memory(2 * tree_.cuts.weights.size() * sizeof(Cut));
+    return_freed_memory(tree_.cuts.weights.size() * sizeof(Cut));
     tree_.unaided = dendrogram.merges.size();
     const Grouping clusters = dendrogram.after(tree_.unaided);
     SmallFirstLinkage linkage{sum_by_group(tree_.volumes, clusters)};
-    dendrogram.extend(
-        Agglomeration(contract_cuts(tree_.cuts, clusters, run_), linkage, run_).finish());
-    if (affinities_) tree_.graph = affinities_->graph();
+    dendrogram.extend(merge_groups(tree_.cuts, clusters, linkage, run_));
+    tree_.graph.link_listers(run_);
     run_.end_stage();
     return std::move(tree_);
   }
@@ -62,28 +61,31 @@ class TreeBuilder {
            rows >= kSmallestGroup * lists_.size;
   }
 
-  void plant_seeds(std::size_t least_seeds) {
+  ClusterTree weigh() {
     Buffer<double> spreads = spreads_of(lists_, run_);
-    const Buffer<float> rounded_spreads =
-        in_log_units(spreads, [](double spread) { return spread; });
-    tree_.dimension = local_dimension(std::move(spreads));
-    Buffer<double> radii = radii_of(lists_, lists_.k, tree_.dimension, run_);
-    const Affinities& affinities = affinities_.emplace(lists_, radii.data(), run_);
-    tree_.graph = affinities.graph();
+    spreads_ = in_log_units(spreads, [](double spread) { return spread; });
+    const double dimension = local_dimension(std::move(spreads));
+    radii_ = radii_of(lists_, lists_.k, dimension, run_);
+    return {dimension, AffinityGraph(lists_, radii_.data(), run_)};
+  }
 
+  void plant_seeds(std::size_t least_seeds) {
+    tree_.graph.link_listers(run_);
+    const Affinities& affinities = tree_.graph;
     std::optional<Ensemble> ensemble;
     const Grouping seeds = is_wide()
                                ? seeds_to_vote_on(ensemble)
-                               : find_basins(lists_, affinities, radii, tree_.graph.keys, run_);
+                               : find_basins(lists_, affinities, radii_, tree_.graph.keys, run_);
     tree_.seeds = number_by_keys(
         seeds.count < least_seeds || are_few_stacks() ? singletons(lists_.size) : seeds);
 
-    const double least = *std::min_element(radii.begin(), radii.end());
-    const Buffer<float> log_radii = in_log_units(std::exchange(radii, {}), [&](double radius) {
+    tree_.graph.unlink_listers();  // the cuts and the merges need the memory
+    const double least = *std::min_element(radii_.begin(), radii_.end());
+    const Buffer<float> log_radii = in_log_units(std::exchange(radii_, {}), [&](double radius) {
       return radius < kInfinity ? std::log(std::min(radius / least, 1e300)) : 0;
     });
     tree_.cuts = cuts_between_seeds(affinities, log_radii);
-    regions_ = regions_of_seeds(affinities, log_radii, rounded_spreads);
+    regions_ = regions_of_seeds(affinities, log_radii, std::exchange(spreads_, {}));
     for (const Region& seed : regions_) tree_.volumes.push_back(seed.volume);
     if (!ensemble) return;
     Buffer<Index> voters(tree_.seeds.count);
@@ -93,9 +95,7 @@ class TreeBuilder {
   }
 
   Grouping seeds_to_vote_on(std::optional<Ensemble>& ensemble) {
-    Louvain seeds = small_communities(tree_.graph, 0, run_);
-    // The vote and the merges need this memory, and the edges are quickly made again.
-    static_cast<Graph<std::uint32_t>&>(tree_.graph) = {};
+    Louvain seeds = small_communities(tree_.graph, 0, [&] { tree_.graph.unlink_listers(); }, run_);
     return_freed_memory(lists_.size * lists_.k * sizeof(Index));
     ensemble.emplace(seeds.graph, voting_resolutions(lists_.size), run_);
     return std::move(seeds.groups);
@@ -172,8 +172,9 @@ class TreeBuilder {
 
   const NeighborGraph& lists_;
   Run& run_;
+  Buffer<float> spreads_;  ///< In log units.
+  Buffer<double> radii_;
   ClusterTree tree_;
-  std::optional<Affinities> affinities_;
   double leak_ = 0;
   std::vector<Region> regions_;
 };
