@@ -1,5 +1,6 @@
 """float16 and int8 rows give what their float32 copies give, and are never copied."""
 
+import pickle
 import sys
 
 import numpy as np
@@ -75,3 +76,15 @@ def test_a_mapped_file_is_not_copied(tmp_path, rng, dtype):
         print(peak() - before)
     """)
     assert int(grown) * 1024 < 2 * X.size
+
+
+@pytest.mark.parametrize("mode", ["r", "r+"])
+def test_a_model_shares_only_a_file_that_is_mapped_for_reading(tmp_path, rng, mode):
+    np.save(tmp_path / "rows.npy", rng.normal(size=(300, 12)).astype(np.float16))
+    X = np.load(tmp_path / "rows.npy", mmap_mode=mode)
+    model = nnclust.AutoCluster(3).fit(X)
+    assert np.shares_memory(model._predictor.targets.rows, X) == (mode == "r")
+    nnclust.save(model, tmp_path / "model.npz")
+    for kept in (nnclust.load(tmp_path / "model.npz"), pickle.loads(pickle.dumps(model))):
+        assert np.array_equal(kept.predict(X), model.labels_)
+    assert len(model.update(X[:9] + 1).labels_) == 309

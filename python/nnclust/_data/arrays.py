@@ -1,6 +1,7 @@
 """Turns whatever users pass into arrays that the core can read, without losing anything."""
 
 import decimal
+import mmap
 import numbers
 from collections.abc import Iterable
 from typing import Any
@@ -19,6 +20,13 @@ def is_sparse(X: object) -> bool:
     return hasattr(X, "tocsr") and any(
         kind.__module__.startswith("scipy.sparse") for kind in type(X).__mro__
     )
+
+
+def is_read_only_map(X: object) -> bool:
+    """Whether it is a view of a file that was mapped with mode "r"."""
+    while isinstance(X, np.ndarray):
+        X = X.base
+    return isinstance(X, mmap.mmap) and memoryview(X).readonly
 
 
 def first_cell(where: NDArray[np.bool_]) -> tuple[int, int | None]:

@@ -18,7 +18,8 @@ _REPLACING_PARTS = threading.Lock()
 class Index:
     """Finds the nearest rows of X for rows that come later: exactly, unless a `recall` is given.
 
-    It keeps its own copy of X, can be saved or pickled, and is safe to share among threads.
+    It keeps its own copy of X, unless that is a file mapped for reading. It can be saved or
+    pickled, and is safe to share among threads.
     A table's columns keep their units unless `metric` is "mixed".
     See `nnclust.knn` for the parameters; `n_jobs` is for the build and for each search.
     """

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .._data.arrays import as_floats, as_numbers, dense_source, is_sparse, require_2d
+from .._data.arrays import (
+    as_floats,
+    as_numbers,
+    dense_source,
+    is_read_only_map,
+    is_sparse,
+    require_2d,
+)
 from .._data.inputs import data_source, holds_bits, require_metric_for_bits
 from .._data.items import Items, as_items
 from .._data.joining import RowCount
@@ -47,13 +54,16 @@ def _copy_of(X: Any, metric: Metric) -> Any:
         return [copy.deepcopy(x) if isinstance(x, containers) else x for x in as_items(X)]
     if isinstance(X, PackedBits):
         return copy.deepcopy(X)
+    if is_read_only_map(X):
+        return X
     return X.copy() if is_sparse(X) else np.array(X, order="C")
 
 
 class Targets(Picklable):
     """The rows to search among, with their metric. It checks queries against them.
 
-    With `copies` it keeps its own copy of the rows. ``is_numbered`` means that the data came as
+    With `copies` it keeps its own copy of the rows, unless they are a file mapped for reading.
+    ``is_numbered`` means that the data came as
     distances or lists, so that its rows are known only by number.
     """
 
