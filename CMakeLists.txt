@@ -18,7 +18,7 @@ target_include_directories(nnclust SYSTEM INTERFACE $<BUILD_INTERFACE:${NNCLUST_
 if(SKBUILD)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
-  set(search_sources inputs neighbors queries blocks radius)
+  set(search_sources inputs neighbors queries blocks cells radius)
   set(cluster_sources module rdkit cluster communities explain graph chameleon)
   foreach(half search cluster)
     list(TRANSFORM ${half}_sources REPLACE ".+" "cpp/bindings/\\0.cpp")

@@ -129,5 +129,6 @@ void bind_chameleon(py::module_& module);
 void bind_communities(py::module_& module);
 void bind_explain(py::module_& module);
 void bind_blocks(py::module_& module);
+void bind_cells(py::module_& module);
 
 }  // namespace nnclust::python

@@ -73,6 +73,7 @@ PYBIND11_MODULE(_core, module) {
   bind_communities(module);
   bind_explain(module);
   bind_blocks(module);
+  bind_cells(module);
 }
 
 }  // namespace nnclust::python

@@ -5,10 +5,11 @@ import threading
 import dask.array as da
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
+from local_cluster import cluster_of
 
 import nnclust
-from nnclust.dask import _partition
+from nnclust.dask import _chunks, _partition
 from support import SMALL_KINDS, assert_same_lists, make
 
 pytestmark = pytest.mark.slow
@@ -22,12 +23,6 @@ def chunked(X, rows=UNEVEN):
 @pytest.fixture(params=[1, 4, 40])
 def blocks(request, monkeypatch):
     monkeypatch.setattr(_partition, "_block_count", lambda *_: request.param)
-
-
-def cluster_of(**options):
-    return LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, **options
-    )
 
 
 @pytest.mark.parametrize("kind", [*SMALL_KINDS, "outliers"])
@@ -85,7 +80,7 @@ def test_metrics(simd, rng, metric):
 @pytest.mark.parametrize("kind", SMALL_KINDS)
 @pytest.mark.parametrize("dim", [2, 40])
 def test_queries(blocks, monkeypatch, kind, dim):
-    monkeypatch.setattr(_partition, "_AMPLE_BLOCK_BYTES", 1)
+    monkeypatch.setattr(_chunks, "_AMPLE_BYTES", 1)
     X = make(kind, 500, dim)
     Q = np.r_[X[::10], 2 * make(kind, 50, dim, seed=1)]
     found = nnclust.dask.knn(chunked(X), 15, queries=chunked(Q, 60))
@@ -120,7 +115,7 @@ def test_what_is_refused():
     broken = X.copy()
     broken[333, 1] = np.nan
     for options, message in [
-        ({"recall": 0.9}, "recall=0.9 is not supported"),
+        ({"recall": 90}, "recall=90 must be above 0"),
         ({"metric": "precomputed"}, "named metric"),
         ({"queries": X[:, :1]}, "queries have 1 columns"),
         ({"queries": X, "k": 501}, "k=501 does not fit"),
@@ -130,8 +125,8 @@ def test_what_is_refused():
             nnclust.dask.knn(chunked(X), **options)
     with pytest.raises(ValueError, match="lists of queries"):
         nnclust.dask.jarvis_patrick(nnclust.dask.knn(chunked(X), queries=X))
-    with pytest.raises(AttributeError, match="only knn and jarvis_patrick"):
-        nnclust.dask.leiden(chunked(X))
+    with pytest.raises(AttributeError, match="only auto_cluster, leiden"):
+        nnclust.dask.dbscan(chunked(X))
 
 
 def test_packed_bits(rng):

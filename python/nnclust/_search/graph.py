@@ -31,21 +31,24 @@ class Graph(NamedTuple):
 
     def with_rows_merged(self, first_copy: NDArray[np.integer]) -> Graph:
         """From lists by row, which never name a row that has an earlier `first_copy`."""
-        firsts, vertex_of_row, counts = np.unique(
-            first_copy, return_inverse=True, return_counts=True
-        )
+        firsts, vertex_of_row = np.unique(first_copy, return_inverse=True)
         if len(firsts) == len(first_copy):
             return self
         assert self.distances is not None
         assert self.ranks is not None
         indices = np.append(vertex_of_row, -1).astype(np.int32)[self.indices[firsts]]
-        has_strangers = _core.is_squared(self.metric or "euclidean")
+        merged = self._replace(
+            indices=indices, distances=self.distances[firsts], ranks=dense_ranks(self.ranks[firsts])
+        )
+        return merged.with_rows(vertex_of_row)
+
+    def with_rows(self, vertex_of_row: NDArray[np.integer]) -> Graph:
+        """Each vertex weighs as much as its rows, but nothing if it is a stranger to all."""
+        weights = np.bincount(vertex_of_row).astype(np.int32)
+        if _core.is_squared(self.metric or "euclidean"):
+            weights[self.indices[:, 0] < 0] = 0
         return self._replace(
-            indices=indices,
-            distances=self.distances[firsts],
-            vertex_of_row=vertex_of_row.astype(np.int32),
-            weights=np.where(has_strangers & (indices[:, 0] < 0), 0, counts).astype(np.int32),
-            ranks=dense_ranks(self.ranks[firsts]),
+            vertex_of_row=vertex_of_row.astype(np.int32, copy=False), weights=weights
         )
 
 

@@ -1,4 +1,4 @@
-"""Exact search and Jarvis-Patrick on a Dask array, with the answers of the local functions.
+"""Search and clustering on a Dask array or a Parquet folder, by the steps of the local functions.
 
 Work runs on the current ``distributed.Client``, or on Dask's local scheduler if there is none.
 """
@@ -10,16 +10,17 @@ from .._extras import require
 if not TYPE_CHECKING:
     require("dask.array", "dask", "nnclust.dask")
 
+from ._clustering import auto_cluster, leiden
 from ._functions import jarvis_patrick, knn
 from ._neighbors import DistributedNeighbors
 
-__all__ = ["DistributedNeighbors", "jarvis_patrick", "knn"]
+__all__ = ["DistributedNeighbors", "auto_cluster", "jarvis_patrick", "knn", "leiden"]
 
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         raise AttributeError(
-            f"nnclust.dask has no {name!r}, only knn and jarvis_patrick; most local functions "
-            "take the lists that nnclust.dask.knn(X).compute() gives"
+            f"nnclust.dask has no {name!r}, only auto_cluster, leiden, jarvis_patrick and knn; "
+            "most local functions take the lists that nnclust.dask.knn(X).compute() gives"
         )

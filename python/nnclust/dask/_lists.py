@@ -52,6 +52,10 @@ def box_around(boxes: Any) -> NDArray[np.float64]:
     return np.array([boxes[0].min(axis=1), boxes[1].max(axis=1)])[..., None]
 
 
+def empty_lists(count: int, k: int) -> Lists:
+    return Lists(np.full((count, k), -1, np.int32), np.full((count, k), np.inf))
+
+
 def merge(lists: Lists, start: int, *offers: Offers | None) -> Lists:
     # Dask may run a task again, so its input must not change.
     merged = Lists(lists.indices.copy(), lists.distances.copy())

@@ -17,7 +17,7 @@ from ._tasks import Indices, Settings, task
 
 
 class Lists(NamedTuple):
-    """Of one block or chunk, naming positions in the sorted order."""
+    """Of one block or chunk, naming positions in the order of the blocks."""
 
     indices: Indices
     distances: NDArray[np.float64]
@@ -32,12 +32,14 @@ class SelfJoin:
 
 
 class DistributedNeighbors:
-    """What `nnclust.dask.knn` returns; `nnclust.dask.jarvis_patrick` takes it.
+    """What `nnclust.dask.knn` returns; the clusterings of `nnclust.dask` take it.
 
     Attributes
     ----------
     k
         The length of each list.
+    recall
+        The estimated share of the true neighbours found; 1 if the search was exact.
     """
 
     def __init__(
@@ -47,12 +49,14 @@ class DistributedNeighbors:
         parts: Partition,
         chunks: tuple[int, ...],
         settings: Settings,
+        recall: float = 1.0,
     ) -> None:
         self._lists = lists
         self._parts = parts
         self._chunks = chunks
         self._settings = settings
         self.k = k
+        self.recall = recall
 
     def __len__(self) -> int:
         return sum(self._chunks)
@@ -74,7 +78,7 @@ class DistributedNeighbors:
         """The lists in this process, for any of the local functions."""
         parts, settings = self._parts, self._settings
         indices, distances = compute(self.indices, self.distances)
-        graph = Graph(indices, distances, metric=settings.metric, recall=1.0)
+        graph = Graph(indices, distances, metric=settings.metric, recall=self.recall)
         if not isinstance(self._lists, SelfJoin):
             return Neighbors._of(graph._replace(n_targets=len(parts.position_of_row)))
         # Copies that are named stay vertices of their own, as in lists from elsewhere.
@@ -86,6 +90,18 @@ class DistributedNeighbors:
             ranks=parts.position_of_row, duplicates=settings.duplicates, is_distinct=is_distinct
         )
         return Neighbors._of(graph.with_rows_merged(firsts))
+
+    def _merged_graph(self) -> Graph:
+        """Of a search with merged copies. Its vertices are the positions, so that neighbours stay
+        close in memory."""
+        parts, settings, size = self._parts, self._settings, len(self._parts.row_of_position)
+        indices, distances = np.empty((size, self.k), np.int32), np.empty((size, self.k))
+        for block, start in zip(self._self_join().blocks, parts.starts.tolist(), strict=False):
+            (own,) = compute(block, optimize_graph=False)
+            indices[start : start + len(own.indices)] = own.indices
+            distances[start : start + len(own.indices)] = own.distances
+        graph = Graph(indices, distances, metric=settings.metric, recall=self.recall)
+        return graph._replace(duplicates="merge", is_distinct=True).with_rows(parts.position_of_row)
 
     def _self_join(self) -> SelfJoin:
         if not isinstance(self._lists, SelfJoin):

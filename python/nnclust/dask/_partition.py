@@ -8,20 +8,15 @@ import dataclasses
 import itertools
 from typing import Any, NamedTuple
 
-import dask.array as da
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core
-from .._data.arrays import as_array, as_floats, is_sparse, require_2d
-from .._data.packed_bits import PackedBits
-from .._errors import InputError
 from .._progress import Report
+from ._chunks import ample_rows, chunks_of, if_sound, plain, raise_first
 from ._tasks import Indices, Settings, placements, settle, task, worker_resources
 
 _DRAWS_PER_BLOCK = 128
 _FEWEST_DRAWS = 2048  # few blocks must be even, or a worker waits
-_AMPLE_BLOCK_BYTES = 64 * 2**20
 
 
 class Rows(NamedTuple):
@@ -41,44 +36,24 @@ class Order(NamedTuple):
 class Partition:
     starts: NDArray[np.intp]  # each block's first position, then the total
     position_of_row: Indices
-    row_of_position: Indices  # the first row, where copies are merged
+    row_of_position: Indices  # the first row, where copies share one
     first_copy: Indices  # for each row, the first that is identical to it
-
-
-def row_chunks(X: Any, settings: Settings) -> tuple[Any, Settings]:
-    """A Dask array whose chunks are whole rows, of known number."""
-    is_packed = isinstance(X, PackedBits)
-    array: Any = X.rows if is_packed else X
-    if not isinstance(array, da.Array) or is_sparse(array._meta):
-        raise TypeError(
-            f"nnclust.dask takes a dense Dask array, not {type(array).__name__}; "
-            "see dask.array.from_array, from_zarr and DataFrame.to_dask_array"
-        )
-    require_2d(array.shape)
-    if np.isnan(array.shape).any():
-        array = array.copy().compute_chunk_sizes()
-    settings = dataclasses.replace(settings, is_packed=is_packed)
-    return array.rechunk({1: -1}), settings
 
 
 def partition(
     X: Any, k: int, settings: Settings, report: Report | None
 ) -> tuple[list[Any], Partition]:
     """The blocks, as delayed arrays on the workers, and where each row went."""
-    sizes = X.chunks[0]
-    offsets = np.cumsum([0, *sizes]).tolist()
-    chunks = [
-        (chunk, offset)
-        for chunk, offset, size in zip(X.to_delayed().ravel(), offsets, sizes, strict=False)
-        if size
-    ]
+    chunks = list(chunks_of(X))
     count = _block_count(X, len(chunks), k)
 
     share = max(_DRAWS_PER_BLOCK * count, _FEWEST_DRAWS) / len(X)
-    checks = [task(_check_and_sample)(chunk, offset, share, settings) for chunk, offset in chunks]
+    checks = [
+        task(if_sound)(_sample, chunk, offset, settings, share) for chunk, offset, _ in chunks
+    ]
     splitters = task(_choose_splitters)(count, settings, *checks)
     pieces = [
-        task(_split_at, count)(chunk, offset, splitters, settings) for chunk, offset in chunks
+        task(_split_at, count)(chunk, offset, splitters, settings) for chunk, offset, _ in chunks
     ]
     sorted_blocks = []
     for column, placement in zip(zip(*pieces, strict=True), placements(), strict=False):
@@ -111,36 +86,7 @@ def _block_count(X: Any, chunks: int, k: int) -> int:
     return max(-(-len(X) // ample_rows(X, k)), min(chunks, max(4, 2 * threads)))
 
 
-def ample_rows(X: Any, k: int) -> int:
-    """How many rows a task can hold, with their lists."""
-    _, memory = worker_resources()
-    row_bytes = X.shape[1] * X.dtype.itemsize + 12 * k
-    return int(max(*X.chunks[0], min(_AMPLE_BLOCK_BYTES, memory / 40) // row_bytes, 1))
-
-
-def _plain(chunk: Any, settings: Settings) -> NDArray[Any]:
-    array = as_array(chunk)
-    return array if array.dtype.kind in "biu" or settings.is_packed else as_floats(array)
-
-
-def checked_rows(chunk: Any, offset: int, settings: Settings) -> NDArray[Any]:
-    """An error names its row by its number in the whole."""
-    try:
-        values = _plain(chunk, settings)
-        _core.check_rows(settings.source(values), settings.options())
-    except InputError as error:
-        raise error._moved_down(offset) from None
-    return values
-
-
-def _check_and_sample(
-    chunk: Any, offset: int, share: float, settings: Settings
-) -> Rows | Exception:
-    """An error is returned, so that the one for the earliest row can be raised."""
-    try:
-        values = checked_rows(chunk, offset, settings)
-    except (ValueError, TypeError) as error:
-        return error
+def _sample(values: NDArray[Any], offset: int, _: Settings, share: float) -> Rows:
     draws = min(len(values), int(np.ceil(share * len(values))))
     drawn = np.sort(np.random.default_rng(offset).choice(len(values), draws, replace=False))
     return Rows(values[drawn], (drawn + offset).astype(np.int32))
@@ -156,10 +102,7 @@ def _take(rows: Rows, order: NDArray[Any]) -> Rows:
 
 def _choose_splitters(count: int, settings: Settings, *samples: Rows | Exception) -> Rows:
     """The first row of each block but the first. Row numbers let a stack of copies span blocks."""
-    for result in samples:
-        if isinstance(result, Exception):
-            raise result
-    sample = _join(samples)
+    sample = _join(raise_first(samples))
     order, _ = settings.sort(sample.values)
     splitters = _take(sample, order[np.arange(1, count) * len(order) // count])
     if settings.duplicates == "merge":  # then it must not
@@ -168,7 +111,7 @@ def _choose_splitters(count: int, settings: Settings, *samples: Rows | Exception
 
 
 def _split_at(chunk: Any, offset: int, splitters: Rows, settings: Settings) -> list[Rows]:
-    values = _plain(chunk, settings)
+    values = plain(chunk, settings)
     own = Rows(values, np.arange(offset, offset + len(values), dtype=np.int32))
     both = _join([splitters, own])
     by_number = np.argsort(both.numbers, kind="stable")

@@ -10,9 +10,10 @@ from .. import _core
 from .._data.arrays import as_numbers, is_sparse
 from .._data.packed_bits import PackedBits
 from .._progress import Report
-from ._lists import Offers, box_around, merge, overlap, reach_of, row_boxes
+from ._chunks import ample_rows, checked_rows, row_chunks
+from ._lists import Offers, box_around, empty_lists, merge, overlap, reach_of, row_boxes
 from ._neighbors import DistributedNeighbors, Lists
-from ._partition import ample_rows, checked_rows, partition, row_chunks
+from ._partition import partition
 from ._tasks import Settings, settle, task
 
 _OFFERS_AT_ONCE = 8  # more would wait in memory
@@ -39,9 +40,9 @@ def search_queries(
     offsets = np.cumsum([0, *Q.chunks[0]]).tolist()
     boxes = [task(_box)(block, settings) for block in blocks]
     found = []
-    for chunk, offset in zip(Q.to_delayed().ravel(), offsets, strict=False):
+    for chunk, offset, size in zip(Q.to_delayed().ravel(), offsets, Q.chunks[0], strict=False):
         queries = task(checked_rows)(chunk, offset, settings) if offsets[-1] else chunk
-        lists = task(_empty_lists)(queries, k)
+        lists = task(empty_lists)(size, k)
         for is_first_round in (True, False):
             reach = None if is_first_round else task(_reach)(lists, settings)
             offers = [
@@ -53,10 +54,6 @@ def search_queries(
         found.append(lists)
     found, _ = settle(found, [task(len)(own) for own in found], "finding neighbours", report)
     return DistributedNeighbors(found, k, parts, Q.chunks[0], settings)
-
-
-def _empty_lists(queries: NDArray[Any], k: int) -> Lists:
-    return Lists(np.full((len(queries), k), -1, np.int32), np.full((len(queries), k), np.inf))
 
 
 def _box(values: NDArray[Any], settings: Settings) -> NDArray[np.float64]:
@@ -86,7 +83,7 @@ def _search_block(
     width = min(k, len(values))
     sources = settings.source(values), settings.source(asking)
     indices, distances, *_ = _core.knn_of_queries(*sources, width, settings.options())
-    lists = _empty_lists(asking, k)
+    lists = empty_lists(len(asking), k)
     lists.indices[:, :width] = np.where(indices < 0, -1, indices + start)
     lists.distances[:, :width] = distances
     return Offers(rows.astype(np.int32), lists)

@@ -17,7 +17,7 @@ from .. import _core
 from .._data.inputs import data_source
 from .._data.packed_bits import PackedBits
 from .._errors import InputError
-from .._parameters import whole
+from .._options import ListOptions, Recall
 from .._progress import Report
 from .._search.call import core_options, metric_name
 from .._search.graph import Indices as Indices
@@ -32,19 +32,14 @@ class Settings:
     p: float | None
     max_distance: float | None
     duplicates: str
-    threads: int
+    n_jobs: int | None
+    recall: Recall
     method: str = "auto"
     is_packed: bool = False
 
     @classmethod
     def checked(
-        cls,
-        metric: Any,
-        p: float | None,
-        max_distance: float | None,
-        duplicates: str,
-        n_jobs: int | None,
-        method: str = "auto",
+        cls, metric: Any, given: ListOptions, duplicates: str, method: str = "auto"
     ) -> Settings:
         if is_mixed(metric):
             raise InputError(
@@ -55,18 +50,36 @@ class Settings:
             raise ValueError(
                 "nnclust.dask needs the rows and a named metric, not distances or a function"
             )
-        threads = 1 if n_jobs is None or whole("n_jobs", n_jobs) < 0 else n_jobs
-        limit = _core.resolve_max_distance(
-            core_options(
-                name, p, threads, max_distance=max_distance, duplicates=duplicates, method=method
-            )
-        )
-        return cls(name, p, None if max_distance is None else limit, duplicates, threads, method)
+        own = cls(name, given.p, given.max_distance, duplicates, given.n_jobs, given.recall, method)
+        limit = _core.resolve_max_distance(own._options(own.n_jobs, own.recall, duplicates))
+        return own if given.max_distance is None else replace(own, max_distance=limit)
+
+    def without_limit(self) -> Settings:
+        return replace(self, max_distance=None)
 
     def options(self) -> _core.Options:
+        """For a task's exact search. Dask spreads the tasks over its threads."""
+        return self._options(max(self.n_jobs or 1, 1), None)
+
+    def approximate(self) -> _core.Options:
+        return self._options(max(self.n_jobs or 1, 1), self.recall)
+
+    def options_here(self) -> _core.Options:
+        """For the steps that run in the caller's process."""
+        return self._options(self.n_jobs, self.recall)
+
+    def _options(
+        self, n_jobs: int | None, recall: Recall, duplicates: str = "keep"
+    ) -> _core.Options:
         """Copies are merged before the search, so tasks keep whatever they are given."""
         return core_options(
-            self.metric, self.p, self.threads, max_distance=self.max_distance, method=self.method
+            self.metric,
+            self.p,
+            n_jobs,
+            max_distance=self.max_distance,
+            duplicates=duplicates,
+            method=self.method,
+            recall=recall,
         )
 
     def source(self, rows: NDArray[Any]) -> _core.Source:

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <nnclust/neighbors/searcher.hpp>
+#include <tuple>
 
 namespace nnclust::detail {
 
@@ -67,22 +68,22 @@ inline Lists search_block(const Searcher& searcher, const Index* positions, std:
   return found;
 }
 
-/// Merges list i of `offers` into list `rows[i]` of the two arrays.
+/// Merges list i of `offers` into list `rows[i]` of the two arrays. A neighbour may be in both.
 inline void merge_lists(Index* indices, double* distances, const Index* rows, const Lists& offers) {
   const std::size_t k = offers.k;
-  std::vector<Ranker::Scored> own(k), offered(k), merged(2 * k);
+  std::vector<std::pair<double, Index>> own(k), offered(k), merged(2 * k);
   for (std::size_t i = 0; i < offers.size; ++i) {
     const std::size_t first = rows[i] * k;
+    if (offers.distance(i, 0) > distances[first + k - 1]) continue;
     for (std::size_t at = 0; at < k; ++at) {
-      own[at] = {distances[first + at], indices[first + at], indices[first + at]};
-      offered[at] = {offers.distances[i * k + at], offers.indices[i * k + at],
-                     offers.indices[i * k + at]};
+      own[at] = {distances[first + at], indices[first + at]};
+      offered[at] = {offers.distance(i, at), offers[i][at]};
     }
-    std::merge(own.begin(), own.end(), offered.begin(), offered.end(), merged.begin());
-    for (std::size_t at = 0; at < k; ++at) {
-      indices[first + at] = merged[at].point;
-      distances[first + at] = merged[at].distance;
-    }
+    // The positions of an approximate search are not in the order in which a block broke its ties.
+    insertion_sort(offered.data(), offered.data() + k, std::less<>());
+    std::set_union(own.begin(), own.end(), offered.begin(), offered.end(), merged.begin());
+    for (std::size_t at = 0; at < k; ++at)
+      std::tie(distances[first + at], indices[first + at]) = merged[at];
   }
 }
 

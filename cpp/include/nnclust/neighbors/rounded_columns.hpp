@@ -24,12 +24,12 @@ inline double step_of_scale(std::vector<double> values) {
 }
 
 /// For each column, its step if the lists stay within one step of it, and otherwise 0. Empty if
-/// there is no such column.
-inline std::vector<double> coarse_steps(const NeighborGraph& graph, const Space& space,
-                                        const Buffer<Index>& rows) {
+/// there is no such column. `row_of(i)` is the row of the sample's i-th vertex.
+template <class RowOf>
+std::vector<double> coarse_steps(const NeighborGraph& graph, const std::vector<Index>& sample,
+                                 const Space& space, RowOf row_of) {
   const Metric metric = graph.metric.value_or(Metric::precomputed);
   if (!space.traits().coordinates || is_squared(metric) || is_geographic(metric)) return {};
-  const std::vector<Index> sample = sample_vertices(graph, 512);
   std::vector<double> values;
   values.reserve(sample.size());
   for (const Index vertex : sample) values.push_back(graph.distance(vertex, graph.k / 2));
@@ -37,7 +37,7 @@ inline std::vector<double> coarse_steps(const NeighborGraph& graph, const Space&
   std::vector<double> steps(space.coordinates().dimensions(), 0);
   for (std::size_t column = 0; column < steps.size() && radius < kInfinity; ++column) {
     const auto read = [&](const auto& points) {
-      for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points[rows[sample[i]]][column];
+      for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points[row_of(i)][column];
     };
     std::visit(read, space.coordinates().values);
     const auto [low, high] = std::minmax_element(values.begin(), values.end());
@@ -45,6 +45,13 @@ inline std::vector<double> coarse_steps(const NeighborGraph& graph, const Space&
     steps[column] = step > radius ? step : 0;
   }
   return *std::max_element(steps.begin(), steps.end()) > 0 ? steps : std::vector<double>();
+}
+
+/// `rows` has each vertex's row.
+inline std::vector<double> coarse_steps(const NeighborGraph& graph, const Space& space,
+                                        const Buffer<Index>& rows) {
+  const std::vector<Index> sample = sample_vertices(graph, 512);
+  return coarse_steps(graph, sample, space, [&](std::size_t i) { return rows[sample[i]]; });
 }
 
 /// The rows, each moved at random within the rounding of its coarse columns; null if there are

@@ -98,7 +98,7 @@ class GraphSource {
     const std::size_t k = std::min(graph.k, length_.resolve(graph.rows, groups.count));
     MergedCopies merged = merge_copies(graph, groups, k, run_);
     if (merged.missing_share <= kMissingToFallApart) return std::move(merged.graph);
-    if (lists_)
+    if (!graph.search_among)
       reject(
           "rows that are nearly equal fill these lists, which therefore lack the neighbours beyond "
           "them; pass the data");
@@ -107,8 +107,10 @@ class GraphSource {
     for (const Index first :
          vertices_where(graph, [&](Index vertex) { return groups.is_first(vertex); }))
       firsts.push_back(rows[first]);
-    NeighborGraph found = searcher_.graph(Points(*searcher_.space, firsts), k, Vertices::distinct,
-                                          Output::lists_with_distances, run_);
+    NeighborGraph found = graph.search_among(firsts, k, run_);
+    found.search_among = graph.search_among;
+    if (max_distance_of(options_) < kInfinity)
+      found = trimmed(std::move(found), k, max_distance_of(options_), run_);
     const Shared<Index> vertex_of_first = found.vertex_of_row;
     carry_rows_over(
         graph, [&](Index vertex) { return vertex_of_first[rows[groups.first_of[vertex]]]; }, found);

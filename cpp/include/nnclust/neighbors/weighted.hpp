@@ -86,6 +86,20 @@ inline bool is_hidden_by_rounding(NeighborGraph graph, const Searcher& searcher,
              near_copy_distance(graph, nullptr, rows, run);
 }
 
+/// Likewise, as far as the `rows` of a sample of the vertices can tell.
+inline bool may_be_hidden_by_rounding(NeighborGraph graph, const std::vector<Index>& sample,
+                                      const Space& rows) {
+  graph.k = std::min<std::size_t>(graph.k, affinity_k(graph.size));
+  graph.are_squared = graph.metric && is_squared(*graph.metric);
+  const auto row_of = [](std::size_t i) { return static_cast<Index>(i); };
+  const double usual = usual_distance(rows, sample.size(), row_of);
+  const std::size_t tiny = std::count_if(sample.begin(), sample.end(), [&](Index vertex) {
+    return is_tiny_throughout(graph, vertex, usual);
+  });
+  // Fewer would not show among the 32 vertices that `near_copy_distance` draws.
+  return 16 * tiny > sample.size() || !coarse_steps(graph, sample, rows, row_of).empty();
+}
+
 /// A vertex for each group of copies or near-copies, with coarsely rounded columns smoothed. No
 /// listed distance is 0.
 inline NeighborGraph weighted_graph(GraphSource& source, const std::vector<double>& sample_weight,

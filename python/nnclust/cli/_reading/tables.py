@@ -6,7 +6,6 @@ import io
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -42,25 +41,9 @@ def read_parquet(options: argparse.Namespace) -> Table:
 
 
 def read_parquet_parts(options: argparse.Namespace) -> Table:
-    """In the order of their numbers, so that part 10 follows part 9."""
-    from pyarrow import dataset
+    from ..._table.parquet import open_parts
 
-    folder: Path = options.file.resolve()
-    parts = [
-        str(path)
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".parquet", ".pq", ".parq", "") and path.is_file()
-        if not any(name.startswith((".", "_")) for name in path.relative_to(folder).parts)
-    ]
-    if not parts:
-        raise ValueError("the folder holds no Parquet files")
-    parts.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path))
-    where = {"format": "parquet", "partitioning": "hive", "partition_base_dir": str(folder)}
-    found = dataset.dataset(parts, **where)
-    # Left alone, Arrow would take the first part's columns and types for those of all.
-    schemas = [found.schema, *(part.physical_schema for part in found.get_fragments())]
-    schema = pa.unify_schemas(schemas, promote_options="permissive")
-    return _typed(dataset.dataset(parts, schema, **where).to_table())
+    return _typed(open_parts(options.file).to_table())
 
 
 def read_feather(options: argparse.Namespace) -> Table:

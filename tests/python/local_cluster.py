@@ -1,0 +1,9 @@
+"""A real Dask cluster of two processes on this machine."""
+
+from distributed import LocalCluster
+
+
+def cluster_of(**options):
+    return LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, **options
+    )
