@@ -104,6 +104,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         has_support = function in (AutoClusterMethod, LeidenMethod)
         details = (*DETAILS, "support") if has_support else DETAILS
         add_file_options(own, details if writes_labels else ())
+        if has_support:
+            own.add_argument(
+                "--scheduler",
+                metavar="ADDRESS",
+                help="read and search a Parquet folder on this Dask cluster, such as tcp://host:8786",
+            )
         if "stratify" in takes:
             method.add_argument(
                 "--stratify", metavar="COLUMN", help="classes or numbers to balance"

@@ -19,6 +19,7 @@ from .._search.reading import is_mixed, read_input
 from ._dataset import Column, Dataset, in_file_terms
 from ._details import Details
 from ._models import estimator_for, save_model, use_model
+from ._on_dask import cluster_on_workers, connected, read_on_workers
 from ._output import check_destination
 from ._picture import Picture
 from ._reading.files import read_file, read_queries
@@ -31,6 +32,9 @@ def run(options: argparse.Namespace) -> None:
     _refuse_early(options)
     if options.command in ("predict", "update"):
         return use_model(options)
+    if options.scheduler:
+        with connected(options):
+            return _Command(options).cluster_on_dask()
     command = _Command(options)
     action = {
         "sweep": command.sweep,
@@ -68,7 +72,9 @@ class _Command:
         self.picture = Picture(options.plot) if options.plot else None
         self.writer = Writer(options.output, options.predict or options.file)
         self.metric = metric_name(self.given.get("metric"))
-        self.data = read_file(options, self.metric)
+        self.data = (
+            read_on_workers(options) if options.scheduler else read_file(options, self.metric)
+        )
         self.queries = read_queries(options, self.metric, self.data) if options.predict else None
         self.writer.check(self.queries or self.data, options.command not in ("maxmin", "sweep"))
         if is_mixed(self.given.get("metric")) and not self.data.is_mixed:
@@ -110,6 +116,12 @@ class _Command:
         if self.options.report:
             write_report(self.options, self.data, data, fit, method)
         self._finish(shown, labels, _summary(labels))
+
+    def cluster_on_dask(self) -> None:
+        with self._rows_of(self.data) as X:
+            labels = cluster_on_workers(self.options, X)
+        self.writer.write_rows(self.data, [("cluster", labels)])
+        self._finish(self.data, labels, _summary(labels))
 
     def pick(self) -> None:
         count = row_count(self.data.X)

@@ -32,7 +32,9 @@ def _details(known: tuple[str, ...], text: str) -> list[str]:
 
 
 def add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...]) -> None:
-    parser.set_defaults(predict=None, details=None, stratify=None, report=None, save=None)
+    parser.set_defaults(
+        predict=None, details=None, stratify=None, report=None, save=None, scheduler=None
+    )
     reading = parser.add_argument_group("input").add_argument
     reading(
         "file",
