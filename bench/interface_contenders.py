@@ -35,13 +35,10 @@ def command_line(X):
     return lambda: subprocess.run(command, cwd=folder.name, check=True, capture_output=True)
 
 
-@contender("our Dask")
-def on_dask(X, metric="euclidean"):
+def on_workers(X):
     """One single-threaded worker process for each thread, with the rows already on them."""
     import dask.array as da
     from distributed import Client, wait
-
-    import nnclust.dask
 
     client = Client(
         n_workers=THREADS, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
@@ -53,5 +50,21 @@ def on_dask(X, metric="euclidean"):
         [da.from_delayed(*part, X.dtype) for part in zip(chunks, shapes, strict=True)]
     ).persist()
     wait(rows)
+    return rows
+
+
+@contender("our Dask auto_cluster")
+def auto_cluster_on_dask(X):
+    import nnclust.dask
+
+    rows = on_workers(X)
+    return lambda: nnclust.dask.auto_cluster(rows)
+
+
+@contender("our Dask")
+def on_dask(X, metric="euclidean"):
+    import nnclust.dask
+
+    rows = on_workers(X)
     rows = nnclust.PackedBits(rows) if metric == "tanimoto" else rows
     return lambda: nnclust.dask.jarvis_patrick(rows, 20, 12, metric=metric)

@@ -85,10 +85,11 @@ GROUPS = {
     ],
     "approximate": [
         *(
-            Race(name, ["pynndescent"], 2, "knn", {"recall": recall})
+            Race(name, ["pynndescent"], 3, "knn", {"recall": recall})
             for name, recall in [("embeddings", 0.968), ("shifted", 0.992), ("pixels", 0.997)]
         ),
-        *(Race(name, ["EVoC"], 4, "auto_cluster") for name in ("embeddings", "shifted")),
+        Race("embeddings", ["EVoC"], 4, "auto_cluster"),
+        Race("shifted", ["EVoC"], 7, "auto_cluster"),
     ],
     "radius": [
         *(
@@ -202,6 +203,28 @@ GROUPS = {
         Cost("plane", "our Dask", 1 / 0.25),
         Cost("molecules", "our Dask", None, TANIMOTO, base_parameters=TANIMOTO),
     ],
+    "dask-auto": [
+        Cost(name, "our Dask auto_cluster", 1 / 0.6, base_call="auto_cluster")
+        for name in ("embeddings", "shifted")
+    ],
+    "many-rows": [
+        Cost(
+            "shifted",
+            "auto_cluster",
+            None,
+            base="shifted:200000",
+            megabytes=500,
+            base_call="auto_cluster",
+        ),
+        Cost(
+            "shifted5m",
+            "auto_cluster",
+            6.5,
+            base="shifted5m:1000000",
+            megabytes=2500,
+            base_call="auto_cluster",
+        ),
+    ],
     "growth": [
         Cost("shifted", "knn", 8, RECALL, "shifted:200000", RECALL, base_call="knn"),
         Cost("normal", CHAMELEON, 5, base="normal:15000", base_call=CHAMELEON),
@@ -209,7 +232,6 @@ GROUPS = {
         Cost("pixels:16000", "fixed_diameter", None, {"diameter": 16}),
     ],
     "large": [
-        Cost("shifted", "auto_cluster", None, base="plane", megabytes=1000),
         Cost("plane10m", "jarvis_patrick", 13, base="plane", megabytes=2000),
         Cost("molecules1m", "butina", None, SERIES, "molecules", SERIES, 1000, "butina"),
         Cost("molecules1m", "jarvis_patrick", None, TANIMOTO, "molecules", TANIMOTO, 1500),

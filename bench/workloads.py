@@ -157,12 +157,14 @@ def build_embeddings():
     return X / np.linalg.norm(X, axis=1, keepdims=True)
 
 
-def build_shifted():
-    """A million of the images, each moved by up to 3 pixels, in 128 principal components."""
+def build_shifted(count=1_000_000, mirrors=False):
+    """Some of the images, each moved by up to 3 pixels, in 128 principal components."""
     from sklearn.decomposition import PCA
 
     rng = np.random.default_rng(3)
     images = fashion_images().reshape(-1, 28, 28)
+    if mirrors:
+        images = np.concatenate([images, images[:, :, ::-1]])
     moves = [(down, right) for down in range(-3, 4) for right in range(-3, 4)]
 
     def moved(move, count):
@@ -170,8 +172,8 @@ def build_shifted():
         return np.roll(some, move, (1, 2)).reshape(count, -1)
 
     pca = PCA(128, random_state=0).fit(np.concatenate([moved(move, 500) for move in moves]))
-    rows = np.concatenate([pca.transform(moved(move, 20_409)) for move in moves])
-    return rows[rng.permutation(len(rows))[:1_000_000]]
+    rows = np.concatenate([pca.transform(moved(move, count // 49 + 1)) for move in moves])
+    return rows[rng.permutation(len(rows))[:count]]
 
 
 def synthetic(shape, n, columns, dtype="float64"):
@@ -206,6 +208,7 @@ BUILT_ONCE = {
     "molecules": lambda: build_molecules("test", 100_000),
     "molecules1m": lambda: build_molecules("train", 1_000_000),
     "shifted": build_shifted,
+    "shifted5m": lambda: build_shifted(5_000_000, mirrors=True).astype(np.float16),
     "glosses": build_glosses,
     "embeddings": build_embeddings,
     "documents": build_documents,
