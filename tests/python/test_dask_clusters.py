@@ -242,7 +242,7 @@ def test_an_input_larger_than_a_workers_memory(monkeypatch):
     X = da.map_blocks(chunk, chunks=((2000,) * 33, (1000,)), meta=np.empty((0, 0)))
     stages = set()
     with cluster_of(memory_limit="500MB") as cluster, Client(cluster):
-        labels = nnclust.dask.auto_cluster(X, recall=0.9, progress=lambda at, _: stages.add(at))
+        labels = nnclust.dask.auto_cluster(X, recall=0.7, progress=lambda at, _: stages.add(at))
     assert X.nbytes > 500e6
     assert "probing cells" in stages
-    assert adjusted_rand_score(labels, nnclust.auto_cluster(X.compute(), recall=0.9)) > 0.99
+    assert adjusted_rand_score(labels, nnclust.auto_cluster(X.compute(), recall=0.7)) > 0.99

@@ -118,7 +118,7 @@ def _mark(values: NDArray[Any], _: int, settings: Settings) -> NDArray[Any]:
     return _core.mark_rows(settings.source(values), settings.options())
 
 
-def rows_where(chunk: Any, flags: NDArray[np.bool_], settings: Settings) -> NDArray[Any]:
+def _rows_where(chunk: Any, flags: NDArray[np.bool_], settings: Settings) -> NDArray[Any]:
     values = plain(chunk, settings)
     return values if flags.all() else values[flags]
 
@@ -129,7 +129,7 @@ def _nearest_cells(
     """The keys, and each row's own cell."""
     if not is_searched.any():
         return None, np.empty(0, np.int32)
-    cells, rows = _core.Cells(*fields), rows_where(chunk, is_searched, settings)
+    cells, rows = _core.Cells(*fields), _rows_where(chunk, is_searched, settings)
     keys = cells.nearest(settings.source(rows), width, settings.options())
     return keys, cells.probed(keys, 0)[:, 0].copy()
 
@@ -145,7 +145,7 @@ def _nearest_rows(
     numbers = np.flatnonzero(is_distinct) + start
     if not len(numbers):
         return None
-    sources = settings.source(rows_where(chunk, is_distinct, settings)), settings.source(queries)
+    sources = settings.source(_rows_where(chunk, is_distinct, settings)), settings.source(queries)
     options = settings.without_limit().options()
     indices, distances, *_ = _core.knn_of_queries(*sources, min(k + 1, len(numbers)), options)
     return np.where(indices < 0, -1, numbers[indices]), distances

@@ -5,7 +5,8 @@ The blocks depend on the data alone, and so does the answer, unless workers lack
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import batched, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._progress import Report
-from ._cell_plan import CellPlan, rows_where
-from ._chunks import ample_bytes, chunks_of
+from ._cell_plan import CellPlan
+from ._chunks import ample_bytes, chunks_of, plain
 from ._lists import Offers, empty_lists, merge
 from ._neighbors import DistributedNeighbors, Lists, SelfJoin
 from ._partition import Partition
@@ -24,6 +25,14 @@ _BLOCK_BYTES = 160 * 2**20  # with its guests, and what their search needs
 _FEWEST_BLOCKS = 4
 _SEARCH_BYTES = 20  # for each entry of a list
 _LEAVES_IN_A_BLOCK = 4  # they keep neighbours close in memory, for the clustering
+
+
+@dataclass
+class Blocks:
+    count: int
+    block_of: Indices  # each cell's
+    place_of: NDArray[np.intp]  # each cell's, in the order of the blocks
+    copies: float  # how many blocks a row goes to, on average
 
 
 class Piece(NamedTuple):
@@ -38,15 +47,20 @@ def search_cells(
     X: Any, plan: CellPlan, k: int, settings: Settings, report: Report | None
 ) -> DistributedNeighbors:
     row_bytes = X.shape[1] * X.dtype.itemsize + _SEARCH_BYTES * k
-    count, block_of, place_of_cell = _blocks(plan, len(plan.homes) * row_bytes)
-    parts = _positions(plan, place_of_cell, max(ample_bytes() // (2 * _SEARCH_BYTES * k), 1))
+    blocks = _group_cells(plan, len(plan.homes) * row_bytes)
+    parts = _positions(plan, blocks.place_of, max(ample_bytes() // (2 * _SEARCH_BYTES * k), 1))
 
-    blocks, positions = task(block_of), task(parts.position_of_row)
-    rule = plan.cells, plan.probing, blocks, settings
-    pieces = [
-        task(_deal, count)(rows, plan.is_searched[start:end], start, keys, count, *rule)
-        for (rows, start, end), keys in zip(chunks_of(X), plan.keys, strict=True)
-    ]
+    block_of, positions = task(blocks.block_of), task(parts.position_of_row)
+    rule = plan.cells, plan.probing, block_of, settings
+    # A chunk's pieces are several times its size, so one task cuts only as many as fit.
+    largest = max(X.chunks[0]) * row_bytes * blocks.copies
+    at_once = math.ceil(blocks.count * min(1, worker_resources()[1] / 20 / largest))
+    pieces = []
+    for (rows, start, end), keys in zip(chunks_of(X), plan.keys, strict=True):
+        routes = task(_routes)(keys, blocks.count, plan.cells, plan.probing[0], block_of)
+        chunk = rows, task(plan.is_searched[start:end]), start, keys, settings
+        groups = batched(range(blocks.count), at_once, strict=False)
+        pieces.append([*chain(*(task(_cut, len(some))(*chunk, routes, some) for some in groups))])
     spans = list(pairwise(parts.starts.tolist()))
     offers = [
         task(_search_block, len(spans))(block, plan.distinct, k, positions, spans, *rule, *own)
@@ -63,11 +77,8 @@ def search_cells(
     return DistributedNeighbors(join, k, parts, X.chunks[0], settings, plan.probing[1])
 
 
-def _blocks(plan: CellPlan, size: int) -> tuple[int, Indices, NDArray[np.intp]]:
-    """How many blocks, each cell's block, and each cell's place in the order of the blocks.
-
-    Every chunk has a piece for every block, so for very large data the blocks grow too.
-    """
+def _group_cells(plan: CellPlan, size: int) -> Blocks:
+    """Every chunk has a piece for every block, so for very large data the blocks grow too."""
     most = min(_BLOCK_BYTES * max(1, math.sqrt(size / 2**32)), worker_resources()[1] / 10)
     sizes = np.bincount(plan.homes, minlength=len(plan.centroids))
     count, copies = _FEWEST_BLOCKS, 1.0
@@ -81,7 +92,7 @@ def _blocks(plan: CellPlan, size: int) -> tuple[int, Indices, NDArray[np.intp]]:
             block_of[leaf] = number // _LEAVES_IN_A_BLOCK
         copies = _goes_to(plan.sampled_probes, block_of, count).sum(axis=0).mean()
         if size * copies / count <= most or count >= len(sizes):
-            return count, block_of, np.argsort(np.concatenate(leaves))
+            return Blocks(count, block_of, np.argsort(np.concatenate(leaves)), copies)
 
 
 def _goes_to(probed: Indices, block_of: Indices, count: int) -> NDArray[np.bool_]:
@@ -131,26 +142,31 @@ def _positions(plan: CellPlan, place_of_cell: NDArray[np.intp], most: int) -> Pa
     return Partition(starts, position_of_row, row_of_position, first_copy)
 
 
-def _deal(
+def _routes(
+    keys: Indices | None, count: int, fields: Any, threshold: float, block_of: Indices
+) -> list[NDArray[np.intp]]:
+    """For each block, which of a chunk's searched rows probe one of its cells."""
+    if keys is None:
+        return [np.empty(0, np.intp)] * count
+    probed = _core.Cells(*fields).probed(keys, threshold)
+    return list(map(np.flatnonzero, _goes_to(probed, block_of, count)))
+
+
+def _cut(
     chunk: Any,
     is_searched: NDArray[np.bool_],
     start: int,
-    keys: Indices | None,
-    count: int,
-    fields: Any,
-    probing: tuple[float, float],
-    block_of: Indices,
+    keys: Indices,
     settings: Settings,
+    routes: list[NDArray[np.intp]],
+    blocks: tuple[int, ...],
 ) -> list[Piece | None]:
-    """Each row goes to every block that has a cell that it probes."""
-    if keys is None:
-        return [None] * count
-    values = rows_where(chunk, is_searched, settings)
-    numbers = (np.flatnonzero(is_searched) + start).astype(np.int32)
-    probed = _core.Cells(*fields).probed(keys, probing[0])
+    values, places = plain(chunk, settings), np.flatnonzero(is_searched).astype(np.int32)
     return [
-        Piece(values.take(own, axis=0), numbers[own], keys[own]) if len(own) else None
-        for own in map(np.flatnonzero, _goes_to(probed, block_of, count))
+        Piece(values.take(places[own], axis=0), places[own] + start, keys[own])
+        if len(own)
+        else None
+        for own in (routes[block] for block in blocks)
     ]
 
 

@@ -13,7 +13,7 @@ from .._data.arrays import as_array, as_floats, is_sparse, require_2d
 from .._data.packed_bits import PackedBits
 from .._errors import InputError
 from .._progress import Report
-from ._tasks import Settings, settle, task, worker_resources
+from ._tasks import Settings, one_by_one, settle, task, worker_resources
 
 _AMPLE_BYTES = 64 * 2**20
 
@@ -103,9 +103,10 @@ def fetch_rows(
         first, end = np.searchsorted(ascending, (chunk.start, chunk.end))
         if first < end:
             taken.append(task(_take)(chunk.rows, ascending[first:end] - chunk.start, settings))
-    _, parts = settle([], taken, stage, report)
-    rows, first = np.empty((len(numbers), X.shape[1]), np.result_type(*parts)), 0
-    for part in parts:
+    parts, _ = settle(taken, [task(len)(part) for part in taken], stage, report)
+    dtype = plain(np.empty((0, X.shape[1]), X.dtype), settings).dtype
+    rows, first = np.empty((len(numbers), X.shape[1]), dtype), 0
+    for part in one_by_one(parts):
         rows[order[first : first + len(part)]] = part
         first += len(part)
     return rows

@@ -13,7 +13,7 @@ from .._errors import InputError
 from .._search.graph import Graph
 from .._search.neighbors import Neighbors
 from ._partition import Partition
-from ._tasks import Indices, Settings, task
+from ._tasks import Indices, Settings, one_by_one, task
 
 
 class Lists(NamedTuple):
@@ -96,8 +96,7 @@ class DistributedNeighbors:
         close in memory."""
         parts, settings, size = self._parts, self._settings, len(self._parts.row_of_position)
         indices, distances = np.empty((size, self.k), np.int32), np.empty((size, self.k))
-        for block, start in zip(self._self_join().blocks, parts.starts.tolist(), strict=False):
-            (own,) = compute(block, optimize_graph=False)
+        for own, start in zip(one_by_one(self._self_join().blocks), parts.starts, strict=False):
             indices[start : start + len(own.indices)] = own.indices
             distances[start : start + len(own.indices)] = own.distances
         graph = Graph(indices, distances, metric=settings.metric, recall=self.recall)

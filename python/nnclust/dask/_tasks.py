@@ -140,3 +140,9 @@ def settle(
         if report:
             report(stage, len(values) / len(fetched))
     return kept, values
+
+
+def one_by_one(results: list[Any]) -> Iterator[Any]:
+    """Fetch what a stage has kept, for a caller that copies each and so must not hold them all."""
+    for result in results:
+        yield compute(result, optimize_graph=False)[0]
