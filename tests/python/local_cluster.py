@@ -3,7 +3,11 @@
 from distributed import LocalCluster
 
 
-def cluster_of(**options):
+def cluster_of(n_workers=2, **options):
     return LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, **options
+        n_workers=n_workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        **options,
     )

@@ -153,16 +153,35 @@ def test_lists_and_packed_bits(rng):
         ("leiden", {"k": 0.5}),
         ("leiden", {"resolution": -1}),
         ("leiden", {}),
+        ("leiden", {"sample_weight": np.arange(N) % 2}),
     ],
 )
 def test_the_same_errors(name, options):
     X = curved().copy()
-    X[[20_000, 9000], 3] = np.nan if "sample_weight" not in options else 0
+    X[[20_000, 9000], 3] = 0 if len(options.get("sample_weight", ())) == 2 else np.nan
     with pytest.raises((ValueError, TypeError)) as local:
         getattr(nnclust, name)(X, recall=0.9, **options)
     with pytest.raises(local.type) as spread:
         getattr(nnclust.dask, name)(chunked(X), recall=0.9, **options)
     assert str(spread.value) == str(local.value)
+
+
+def test_bits_need_a_metric_for_a_short_distance(rng):
+    bits = chunked(rng.random((300, 64)) < 0.2, 70)
+    with pytest.raises(ValueError, match="tanimoto"):
+        nnclust.dask.leiden(bits, max_distance=0.4)
+    assert nnclust.dask.knn(2 * bits, 3, max_distance=0.4).recall == 1
+
+
+def test_near_copies_are_searched_again_on_the_workers(monkeypatch, rng):
+    X = np.repeat(topics(2000), 3, axis=0) + rng.normal(0, 1e-12, (6000, 41))
+    monkeypatch.setattr(_clustering, "_SPARE_BYTES", 0)
+    np.testing.assert_array_equal(nnclust.dask.leiden(chunked(X, 900)), nnclust.leiden(X))
+
+
+def test_a_cluster_with_no_workers_yet_gets_whole_chunks():
+    with cluster_of(n_workers=0) as cluster, Client(cluster):
+        assert _chunks.ample_bytes() == _chunks._AMPLE_BYTES
 
 
 def test_rows_that_only_one_process_could_smooth_are_refused(monkeypatch, rng):
@@ -200,6 +219,7 @@ def test_a_parquet_folder(tmp_path, monkeypatch, layout):
         ({"vector": [[1, 2]] * 11_000 + [[1, None]]}, "row 11000, column 1 is NaN"),
         ({"vector": [[1, 0.5]] * 11_000 + [[1, 2, 3]]}, "row 11000.* has 3 values"),
         ({"age": [20, 31, 45, 52], "town": list("abab")}, "mixed metric"),
+        ({"x": np.arange(12_000) / 7, "z": np.r_[[np.nan] * 11_000, [0.5] * 1000]}, "'z' is empty"),
         ({"smiles": ["C", "CC", "CO"]}, "holds molecules"),
     ],
 )

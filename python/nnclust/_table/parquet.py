@@ -10,6 +10,8 @@ from pyarrow import dataset
 def open_parts(path: Path) -> dataset.Dataset:
     """In the order of their numbers, so that part 10 follows part 9. A file is its only part."""
     folder = path.resolve()
+    if not folder.exists():
+        raise FileNotFoundError(f"{path} does not exist")
     if not folder.is_dir():
         return dataset.dataset(folder, format="parquet")
     parts = [

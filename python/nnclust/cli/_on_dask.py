@@ -27,9 +27,7 @@ def connected(options: argparse.Namespace) -> Iterator[None]:
         raise ValueError(f"{refused[0]} does not go with --scheduler, which gives only the labels")
     if options.output and suffix_of(options.output) == ".h5ad":
         raise ValueError("h5ad would hold all the rows; with --scheduler, write CSV or Parquet")
-    if not options.file.exists():
-        raise FileNotFoundError(f"{options.file} does not exist")
-    if not options.file.is_dir() and suffix_of(options.file) not in (".parquet", ".pq", ".parq"):
+    if options.file.is_file() and suffix_of(options.file) not in (".parquet", ".pq", ".parq"):
         raise ValueError(f"--scheduler reads Parquet or a folder of it, and not {options.file}")
     distributed = require("distributed", "dask", "--scheduler")
     with distributed.Client(options.scheduler, timeout="10s") as client:

@@ -93,6 +93,13 @@ def raise_first(results: Any) -> Any:
     return results
 
 
+def check_chunks(X: Any, settings: Settings) -> None:
+    checks = [
+        task(if_sound)(lambda *_: None, rows, start, settings) for rows, start, _ in chunks_of(X)
+    ]
+    raise_first(settle([], checks, "checking rows", None)[1])
+
+
 def fetch_rows(
     X: Any, numbers: NDArray[np.integer], settings: Settings, stage: str, report: Report | None
 ) -> NDArray[Any]:

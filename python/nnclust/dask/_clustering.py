@@ -20,7 +20,7 @@ from .._search.call import Labels
 from .._search.graph import Graph
 from .._search.neighbors import Neighbors
 from ._cell_plan import NARROW
-from ._chunks import ample_rows, fetch_rows
+from ._chunks import check_chunks, fetch_rows
 from ._inputs import prepare
 from ._neighbors import DistributedNeighbors
 from ._self_join import self_join
@@ -28,7 +28,7 @@ from ._tasks import Indices, Settings
 
 _SAMPLED_FOR_ROUNDING = 512
 _BYTES_TO_CLUSTER = 700  # for each row, in this process
-_SPARE_BYTES = 256 * 2**20
+_SPARE_BYTES = 256 * 2**20  # of rows that any process can hold
 
 
 @shows_options(AutoClusterMethod)
@@ -91,6 +91,7 @@ def _labels(
         _core.check_weights(weights, len(X))
     if weights is None or weights.all():
         return _cluster_rows(cluster, X, k, settings, options | {"sample_weight": weights})
+    check_chunks(X, settings)  # while the rows have their own numbers
     kept = np.flatnonzero(weights)
     found = _cluster_rows(cluster, X[kept], k, settings, options | {"sample_weight": weights[kept]})
     labels = np.full((*found.shape[:-1], len(X)), -1)
@@ -158,7 +159,7 @@ class _ListsOfRows(Neighbors):
 
     def _search_among(self, numbers: Indices, k: int) -> tuple[Indices, NDArray[np.float64]]:
         X, settings, k = self._rows, self._settings, min(k, len(numbers) - 1)
-        if len(numbers) <= ample_rows(X, k):
+        if len(numbers) * X.shape[1] * X.dtype.itemsize <= _SPARE_BYTES:
             rows = fetch_rows(X, numbers, settings, "", None)
             fields = _core.knn(settings.source(rows), k, settings.options_here())
             found, order = Neighbors._of(Graph(*fields)), np.arange(len(numbers))

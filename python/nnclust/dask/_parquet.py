@@ -66,11 +66,13 @@ def as_dask_array(parts: dataset.Dataset, head: pa.Table, encoding: Encoding) ->
         )
     if encoding.is_mixed:
         raise InputError(
-            f"the columns {listing(names)} call for the mixed metric, which nnclust.dask lacks",
+            f"the columns {listing(names)} have categories, gaps or different units, and so call "
+            "for the mixed metric, which nnclust.dask lacks",
             option="metric",
-            remedy="scale them first, or name a metric to compare the numbers as they are",
+            remedy="fill and scale them first, or name a metric to compare the numbers as they are",
         )
-    like = encoding.rows(columns_of(head.select(names)))[:0]
+    _refuse_late_values(parts, encoding)
+    like = _rows_of(head, encoding, 0)[:0]
     most = max(ample_bytes() // (like.shape[1] * like.itemsize), 1)
     chunks, offset = [], 0
     for fragment in parts.get_fragments():
@@ -82,6 +84,23 @@ def as_dask_array(parts: dataset.Dataset, head: pa.Table, encoding: Encoding) ->
                 chunks.append(da.from_delayed(rows, (span[1] - first, like.shape[1]), like.dtype))
             offset += size
     return da.concatenate(chunks).persist()
+
+
+def _refuse_late_values(parts: dataset.Dataset, encoding: Encoding) -> None:
+    """A column is left out as empty only if the later rows have nothing in it either."""
+    for name, use in encoding.uses:
+        has_value = ~dataset.field(name).is_null(nan_is_null=True)
+        if use == "left out: empty" and name in parts.schema.names and parts.count_rows(has_value):
+            raise ValueError(f"the column {name!r} is empty in its first rows; fill it or drop it")
+
+
+def _rows_of(table: pa.Table, encoding: Encoding, offset: int) -> NDArray[Any]:
+    try:
+        rows = encoding.rows(columns_of(table.select([one.name for one in encoding.features])))
+        require_finite(rows)  # a gap among integers would not survive their type
+    except InputError as error:  # without its remedy, which may be the mixed metric
+        raise InputError(error.reason, error.row, error.column)._moved_down(offset) from None
+    return np.asarray(rows)
 
 
 def _read(
@@ -98,13 +117,8 @@ def _read(
             batches.append(batch[max(span[0] - seen, 0) : span[1] - seen])
         if (seen := seen + len(batch)) >= span[1]:
             break
-    try:
-        rows = encoding.rows(columns_of(as_declared(pa.Table.from_batches(batches)).select(names)))
-        require_finite(rows)  # a gap among integers would not survive their type
-        if rows.shape[1] != like.shape[1]:
-            reason = f"has {rows.shape[1]} values, where the first rows have {like.shape[1]}"
-            raise InputError(reason, 0)
-    except InputError as error:
-        # The remedy would be the mixed metric.
-        raise InputError(error.reason, error.row, error.column)._moved_down(offset) from None
+    rows = _rows_of(as_declared(pa.Table.from_batches(batches)), encoding, offset)
+    if rows.shape[1] != like.shape[1]:
+        reason = f"has {rows.shape[1]} values, where the first rows have {like.shape[1]}"
+        raise InputError(reason, offset)
     return np.asarray(rows, like.dtype)

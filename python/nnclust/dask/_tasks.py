@@ -107,7 +107,7 @@ def worker_resources() -> tuple[int, float]:
     if (workers := _workers()) is None:
         return CPU_COUNT, math.inf
     shares = [(own["memory_limit"] or math.inf) / own["nthreads"] for own in workers.values()]
-    return sum(own["nthreads"] for own in workers.values()), min(shares, default=0)
+    return sum(own["nthreads"] for own in workers.values()), min(shares, default=math.inf)
 
 
 def placements() -> Iterator[AbstractContextManager[Any]]:
