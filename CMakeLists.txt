@@ -3,6 +3,7 @@ project(nnclust VERSION 0.2.0 LANGUAGES CXX)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(cmake/compiled.cmake)
 include(cmake/nanoflann.cmake)
 find_package(Threads REQUIRED)
 
@@ -14,6 +15,7 @@ target_include_directories(
   nnclust INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(nnclust SYSTEM INTERFACE $<BUILD_INTERFACE:${NNCLUST_NANOFLANN_DIR}>)
+nnclust_add_compiled(cpp/src/instances.cpp)
 
 if(SKBUILD)
   set(PYBIND11_FINDPYTHON ON)
@@ -46,6 +48,6 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   install(EXPORT nnclustTargets NAMESPACE nnclust:: DESTINATION ${config_dir})
   write_basic_package_version_file(nnclustConfigVersion.cmake COMPATIBILITY SameMinorVersion
                                    ARCH_INDEPENDENT)
-  install(FILES cmake/nnclustConfig.cmake ${PROJECT_BINARY_DIR}/nnclustConfigVersion.cmake
-          DESTINATION ${config_dir})
+  install(FILES cmake/nnclustConfig.cmake cmake/compiled.cmake cpp/src/instances.cpp
+                ${PROJECT_BINARY_DIR}/nnclustConfigVersion.cmake DESTINATION ${config_dir})
 endif()

@@ -1,3 +1,5 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/nnclustTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/compiled.cmake")
+nnclust_add_compiled("${CMAKE_CURRENT_LIST_DIR}/instances.cpp")

@@ -2,17 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/new_rows.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/search_index.hpp>
 #include <vector>
 
 namespace nnclust {
-
-struct Assignment {
-  Labels labels;
-  std::vector<double> confidence;  ///< The winner's share of the vote; 0 if there was none.
-};
-
 namespace detail {
 
 /// Enough to outvote a stray label, and few enough for a small cluster to hold its own.
@@ -70,13 +65,17 @@ Assignment assign_by(const QuerySearcher& searcher, const Labels& labels, const 
   return found;
 }
 
+template <class Rule>
+template <class Queries>
+Labels Predictor<Rule>::predict(const Queries& queries, const RunOptions& options) const {
+  return rule_->predict(queries, options);
+}
+
 }  // namespace detail
 
-/// For each query, the label that its k nearest rows vote for, 10 by default; -1 if it has no
-/// neighbour. `data` is a `SearchIndex` or anything that makes one. Noise votes like any label.
 template <class Input, class Queries>
 Assignment assign_with_confidence(const Input& data, const Labels& labels, const Queries& queries,
-                                  std::optional<Index> k = {}, const SearchOptions& options = {}) {
+                                  std::optional<Index> k, const SearchOptions& options) {
   using namespace detail;
   Run run(options);
   if constexpr (std::is_same_v<Input, SearchIndex>) {
@@ -87,10 +86,9 @@ Assignment assign_with_confidence(const Input& data, const Labels& labels, const
   }
 }
 
-/// Likewise, the labels alone.
 template <class Input, class Queries>
 Labels assign(const Input& data, const Labels& labels, const Queries& queries,
-              std::optional<Index> k = {}, const SearchOptions& options = {}) {
+              std::optional<Index> k, const SearchOptions& options) {
   return assign_with_confidence(data, labels, queries, k, options).labels;
 }
 

@@ -1,36 +1,13 @@
 // Clustering with nothing to tune. docs/auto-cluster.md explains the method.
 #pragma once
 
+#include <nnclust/cluster/api/communities.hpp>
 #include <nnclust/cluster/auto/levels.hpp>
 #include <nnclust/cluster/membership.hpp>
 #include <nnclust/graph/support.hpp>
 #include <vector>
 
 namespace nnclust {
-
-struct AutoClusterOptions : WeightedOptions {
-  AutoClusterOptions(const SearchOptions& common = {}) : WeightedOptions(common) {}
-
-  bool noise = false;  ///< Label -1 the rows that are too weakly tied to any cluster.
-  /// Smaller clusters join a neighbour or, with `noise` and no count, become noise.
-  Index min_cluster_size = 1;
-};
-
-/// A cluster of one level.
-struct LevelCluster {
-  Index level = 0;
-  Index cluster = 0;
-  Index parent = kNone;  ///< The cluster that holds it in the level before.
-  Index size = 0;        ///< In rows, by their weights, with any that are noise.
-  double support = 0;
-};
-
-/// The labels are those of one of the levels, apart from any noise.
-struct ClusterLevels : SupportedClusters {
-  std::vector<Labels> levels;      ///< Up to eight, coarse to fine. Each splits the one before it.
-  std::vector<LevelCluster> tree;  ///< By level, then cluster.
-};
-
 namespace detail {
 
 /// A row with a lower membership is noise. A row has this much if it is a quarter as dense as its
@@ -191,18 +168,16 @@ AutoClustering auto_clustering(const Input& input, std::optional<Index> n_cluste
 
 }  // namespace detail
 
-/// Finds the clusters, or exactly `n_clusters` of them.
 template <class Input>
-Labels auto_cluster(const Input& input, std::optional<Index> n_clusters = {},
-                    const AutoClusterOptions& options = {}) {
+Labels auto_cluster(const Input& input, std::optional<Index> n_clusters,
+                    const AutoClusterOptions& options) {
   detail::Run run(options);
   return detail::auto_clustering(input, n_clusters, false, options, run).labels();
 }
 
-/// `auto_cluster`, with the support of each cluster, and coarser and finer clusters around them.
 template <class Input>
-ClusterLevels auto_cluster_tree(const Input& input, std::optional<Index> n_clusters = {},
-                                const AutoClusterOptions& options = {}) {
+ClusterLevels auto_cluster_tree(const Input& input, std::optional<Index> n_clusters,
+                                const AutoClusterOptions& options) {
   detail::Run run(options);
   detail::AutoClustering clustering =
       detail::auto_clustering(input, n_clusters, true, options, run);
@@ -211,10 +186,8 @@ ClusterLevels auto_cluster_tree(const Input& input, std::optional<Index> n_clust
   return result;
 }
 
-/// Up to eight clusterings, coarse to fine. Each splits the clusters of the one before it, and
-/// `auto_cluster(input)` is one of them.
 template <class Input>
-std::vector<Labels> auto_levels(const Input& input, const SearchOptions& options = {}) {
+std::vector<Labels> auto_levels(const Input& input, const SearchOptions& options) {
   return auto_cluster_tree(input, {}, options).levels;
 }
 

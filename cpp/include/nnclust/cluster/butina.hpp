@@ -2,18 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/by_distance.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/radius_search.hpp>
 #include <numeric>
 #include <vector>
 
 namespace nnclust {
-
-struct ButinaClusters {
-  Labels labels;
-  std::vector<Index> centroids;  ///< Their rows, in the order that they were chosen.
-};
-
 namespace detail {
 
 /// Counts the rows within the radius of each point, and keeps the pairs while they are few.
@@ -139,11 +134,9 @@ inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const Point
 
 }  // namespace detail
 
-/// Rows are ordered by how many others lie within `max_distance`, most first. Each that is not yet
-/// taken becomes a centroid, and takes all the untaken rows within that distance.
 template <class Input>
 ButinaClusters butina_with_centroids(const Input& input, double max_distance,
-                                     const WeightedOptions& options = {}) {
+                                     const WeightedOptions& options) {
   using namespace detail;
   const double radius = distance_limit("max_distance", max_distance, options.metric);
   Run run(options);
@@ -166,7 +159,7 @@ ButinaClusters butina_with_centroids(const Input& input, double max_distance,
 }
 
 template <class Input>
-Labels butina(const Input& input, double max_distance, const WeightedOptions& options = {}) {
+Labels butina(const Input& input, double max_distance, const WeightedOptions& options) {
   return butina_with_centroids(input, max_distance, options).labels;
 }
 

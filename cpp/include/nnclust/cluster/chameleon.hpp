@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <nnclust/cluster/api/by_neighbors.hpp>
 #include <nnclust/graph/absorption.hpp>
 #include <nnclust/graph/bisection.hpp>
 #include <nnclust/graph/core_distances.hpp>
@@ -13,16 +14,6 @@
 #include <vector>
 
 namespace nnclust {
-
-struct ChameleonOptions : SearchOptions {
-  std::optional<Index> k{};  ///< By default 10, or as many as there are.
-  double min_size = 0.025;   ///< Parts are cut until they hold less than this share of the points.
-  double alpha = 2;          ///< The weight of closeness against interconnectivity.
-  /// A linked cluster below this share of an even split does not count towards `n_clusters`, and
-  /// joins a neighbour at the end. 0 gives the paper's stopping rule.
-  double absorb = 0.25;
-};
-
 namespace detail {
 
 using Part = PartCutter::Part;
@@ -188,10 +179,9 @@ inline Labels chameleon_labels(const NeighborGraph& lists, Index n_clusters,
 
 }  // namespace detail
 
-/// Exactly `n_clusters` clusters, with no noise. `bisector` is usually a thin wrapper around METIS.
 template <class Input>
 Labels chameleon(const Input& input, Index n_clusters, const Bisector& bisector,
-                 const ChameleonOptions& options = {}) {
+                 const ChameleonOptions& options) {
   using namespace detail;
   require_at_least("n_clusters", n_clusters, 1);
   if (!bisector) reject("the bisector is empty");

@@ -2,18 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/by_distance.hpp>
 #include <nnclust/core/disjoint_sets.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/radius_search.hpp>
 #include <vector>
 
 namespace nnclust {
-
-struct DbscanClusters {
-  Labels labels;
-  std::vector<Index> cores;  ///< The core rows, ascending.
-};
-
 namespace detail {
 
 /// One search both counts and links. A pair that comes before both of its points are known to be
@@ -171,17 +166,14 @@ DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts
 
 }  // namespace detail
 
-/// A row is core when `min_pts` rows, itself included, lie within `eps`. Core rows within `eps` of
-/// each other share a cluster; any other row joins its nearest core row within `eps`, or is noise.
 template <class Input>
-Labels dbscan(const Input& input, double eps, Index min_pts = 5,
-              const WeightedOptions& options = {}) {
+Labels dbscan(const Input& input, double eps, Index min_pts, const WeightedOptions& options) {
   return detail::find_dense_clusters(input, eps, min_pts, options, false).labels;
 }
 
 template <class Input>
-DbscanClusters dbscan_with_cores(const Input& input, double eps, Index min_pts = 5,
-                                 const WeightedOptions& options = {}) {
+DbscanClusters dbscan_with_cores(const Input& input, double eps, Index min_pts,
+                                 const WeightedOptions& options) {
   return detail::find_dense_clusters(input, eps, min_pts, options, true);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/by_distance.hpp>
 #include <nnclust/cluster/diameter/proximity.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/index/choice.hpp>
@@ -11,12 +12,6 @@
 #include <vector>
 
 namespace nnclust {
-
-struct FixedDiameterOptions : DistanceOptions {
-  std::optional<std::uint64_t>
-      random_state;  ///< Visit the rows in this seed's order, not their own.
-};
-
 namespace detail {
 
 /// An index of the founders, which grows with them, suggests the clusters that could take a row.
@@ -84,11 +79,8 @@ inline Labels cluster_within(const Space& space, double diameter, std::optional<
 
 }  // namespace detail
 
-/// Each row in turn joins the cluster whose farthest member is nearest, the older on a tie, if that
-/// is within `diameter`, and otherwise starts a new one. `input` must give any pair's distance.
 template <class Input>
-Labels fixed_diameter(const Input& input, double diameter,
-                      const FixedDiameterOptions& options = {}) {
+Labels fixed_diameter(const Input& input, double diameter, const FixedDiameterOptions& options) {
   using namespace detail;
   diameter = distance_limit("diameter", diameter, options.metric);
   Run run(options);

@@ -1,6 +1,7 @@
 // Jarvis and Patrick (1973): link neighbours that share enough neighbours.
 #pragma once
 
+#include <nnclust/cluster/api/by_neighbors.hpp>
 #include <nnclust/cluster/linking.hpp>
 #include <nnclust/cluster/thresholds/choice.hpp>
 #include <nnclust/core/labels.hpp>
@@ -8,21 +9,6 @@
 #include <nnclust/neighbors/source.hpp>
 
 namespace nnclust {
-
-struct JarvisPatrickOptions : SearchOptions {
-  Pairs pairs = Pairs::mutual;
-  Index min_cluster_size = 1;  ///< Smaller clusters become noise.
-  bool rescue =
-      false;  ///< A point left alone or as noise joins its nearest neighbour that is neither.
-};
-
-/// Labels, and the parameters that gave them.
-struct JarvisPatrickClusters {
-  Labels labels;
-  Index k;
-  Threshold kt;
-};
-
 namespace detail {
 
 inline Buffer<Index> linked_components(const Lists& lists, const Threshold& kt, Pairs pairs,
@@ -79,12 +65,10 @@ inline JarvisPatrickClusters link_neighbors(const NeighborGraph& graph, Threshol
 
 }  // namespace detail
 
-/// Clusters are the connected components of the pairs of strength `kt` or more. `input` is anything
-/// that `knn` takes. By default k is `default_k`, or every column of `Neighbors`.
 template <class Input>
-JarvisPatrickClusters jarvis_patrick_with_thresholds(const Input& input,
-                                                     std::optional<Index> k = {}, Threshold kt = {},
-                                                     const JarvisPatrickOptions& options = {}) {
+JarvisPatrickClusters jarvis_patrick_with_thresholds(const Input& input, std::optional<Index> k,
+                                                     Threshold kt,
+                                                     const JarvisPatrickOptions& options) {
   using namespace detail;
   check_threshold("kt", kt, k);
   require_at_least("min_cluster_size", options.min_cluster_size, 1);
@@ -94,8 +78,8 @@ JarvisPatrickClusters jarvis_patrick_with_thresholds(const Input& input,
 }
 
 template <class Input>
-Labels jarvis_patrick(const Input& input, std::optional<Index> k = {}, Threshold kt = {},
-                      const JarvisPatrickOptions& options = {}) {
+Labels jarvis_patrick(const Input& input, std::optional<Index> k, Threshold kt,
+                      const JarvisPatrickOptions& options) {
   return jarvis_patrick_with_thresholds(input, k, kt, options).labels;
 }
 

@@ -1,6 +1,7 @@
 // Communities of the highest modularity, by the Leiden algorithm.
 #pragma once
 
+#include <nnclust/cluster/api/communities.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/affinity_graph.hpp>
 #include <nnclust/graph/density.hpp>
@@ -36,12 +37,10 @@ inline std::vector<SupportedClusters> communities_of(NeighborGraph graph,
 
 }  // namespace detail
 
-/// `leiden` at each of the resolutions, from one search and one graph, with each community's
-/// support.
 template <class Input>
 std::vector<SupportedClusters> leiden_with_support(const Input& input, std::optional<Index> k,
                                                    const std::vector<double>& resolutions,
-                                                   const WeightedOptions& options = {}) {
+                                                   const WeightedOptions& options) {
   using namespace detail;
   for (const double resolution : resolutions) check_resolution(resolution);
   Run run(options);
@@ -58,28 +57,24 @@ std::vector<SupportedClusters> leiden_with_support(const Input& input, std::opti
   return communities_of(graph(), resolutions, run);
 }
 
-/// Likewise, the labels alone.
 template <class Input>
 std::vector<Labels> leiden_at_each(const Input& input, std::optional<Index> k,
                                    const std::vector<double>& resolutions,
-                                   const WeightedOptions& options = {}) {
+                                   const WeightedOptions& options) {
   std::vector<Labels> result;
   for (SupportedClusters& found : leiden_with_support(input, k, resolutions, options))
     result.push_back(std::move(found.labels));
   return result;
 }
 
-/// Communities of the rows' shared-neighbour graph, each of them connected. `input` is anything
-/// that `knn` takes. By default k is 20, or less for under 500 rows, and the recall automatic.
 template <class Input>
-Labels leiden(const Input& input, std::optional<Index> k = {}, double resolution = 0.5,
-              const WeightedOptions& options = {}) {
+Labels leiden(const Input& input, std::optional<Index> k, double resolution,
+              const WeightedOptions& options) {
   return std::move(leiden_at_each(input, k, {resolution}, options).front());
 }
 
-/// Communities of a symmetric graph, each of them connected. A higher resolution gives more.
 template <class T>
-Labels leiden_graph(GraphView<T> graph, double resolution = 1, const RunOptions& options = {}) {
+Labels leiden_graph(GraphView<T> graph, double resolution, const RunOptions& options) {
   using namespace detail;
   check_resolution(resolution);
   Run run(options);
@@ -87,9 +82,8 @@ Labels leiden_graph(GraphView<T> graph, double resolution = 1, const RunOptions&
   return {found.of.begin(), found.of.end()};
 }
 
-/// Such as `snn_graph` returns.
 template <class T>
-Labels leiden_graph(const Graph<T>& graph, double resolution = 1, const RunOptions& options = {}) {
+Labels leiden_graph(const Graph<T>& graph, double resolution, const RunOptions& options) {
   const auto stored =
       static_cast<std::int64_t>(std::min(graph.indices.size(), graph.weights.size()));
   if (graph.starts.empty() || graph.starts.back() > stored)

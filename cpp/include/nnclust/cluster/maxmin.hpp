@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nnclust/cluster/api/by_distance.hpp>
 #include <nnclust/neighbors/searcher.hpp>
 #include <queue>
 #include <vector>
@@ -175,11 +176,9 @@ class MaxMinPicker {
 
 }  // namespace detail
 
-/// The rows of `n_picks` picks, in the order picked. They start with `first`, or else with the
-/// first row in tie order. `input` must give any pair's distance.
 template <class Input>
-std::vector<Index> maxmin(const Input& input, Index n_picks, const std::vector<Index>& first = {},
-                          const SearchOptions& options = {}) {
+std::vector<Index> maxmin(const Input& input, Index n_picks, const std::vector<Index>& first,
+                          const SearchOptions& options) {
   using namespace detail;
   require_at_least("n_picks", n_picks,
                    std::max<std::int64_t>(1, static_cast<std::int64_t>(first.size())));

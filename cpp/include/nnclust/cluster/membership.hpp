@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nnclust/cluster/api/communities.hpp>
 #include <nnclust/core/group.hpp>
 #include <nnclust/graph/density.hpp>
 #include <nnclust/neighbors/weighted.hpp>
@@ -129,11 +130,8 @@ inline Memberships memberships_in(const NeighborGraph& graph, const Labels& labe
 
 }  // namespace detail
 
-/// From 0 to 1 for each row: high deep inside its cluster, low on a border or far from everything,
-/// and 0 for noise, which is any negative label.
 template <class Input>
-std::vector<double> membership(const Input& input, Labels labels,
-                               const SearchOptions& options = {}) {
+std::vector<double> membership(const Input& input, Labels labels, const SearchOptions& options) {
   using namespace detail;
   Run run(options);
   const NeighborGraph graph = weighted_graph_of(input, {}, options, run);

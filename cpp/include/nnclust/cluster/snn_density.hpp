@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <nnclust/cluster/api/by_neighbors.hpp>
 #include <nnclust/cluster/linking.hpp>
 #include <nnclust/cluster/thresholds/choice.hpp>
 #include <nnclust/core/labels.hpp>
@@ -10,19 +11,6 @@
 #include <vector>
 
 namespace nnclust {
-
-struct SnnDensityOptions : SearchOptions {
-  bool border_points = true;  ///< If false, every point that is not core is noise.
-};
-
-/// Labels, and the parameters that gave them.
-struct SnnDensityClusters {
-  Labels labels;
-  Index k;
-  Threshold eps;
-  Index min_pts;
-};
-
 namespace detail {
 
 /// Copies form a stack that acts as one: it is core if any member is, and takes any member's best
@@ -133,14 +121,10 @@ class DensityClustering {
 
 }  // namespace detail
 
-/// A link is a mutual pair of strength `eps` or more. A point is core when its links and itself
-/// number `min_pts` or more. Linked core points form clusters, other points join their strongest
-/// core link, and the rest are noise. A threshold that is left unset is chosen from the data.
 template <class Input>
-SnnDensityClusters snn_density_with_thresholds(const Input& input, std::optional<Index> k = {},
-                                               Threshold eps = {},
-                                               std::optional<Index> min_pts = {},
-                                               const SnnDensityOptions& options = {}) {
+SnnDensityClusters snn_density_with_thresholds(const Input& input, std::optional<Index> k,
+                                               Threshold eps, std::optional<Index> min_pts,
+                                               const SnnDensityOptions& options) {
   using namespace detail;
   check_threshold("eps", eps, k);
   require_at_least("min_pts", min_pts.value_or(1), 1);
@@ -152,8 +136,8 @@ SnnDensityClusters snn_density_with_thresholds(const Input& input, std::optional
 }
 
 template <class Input>
-Labels snn_density(const Input& input, std::optional<Index> k = {}, Threshold eps = {},
-                   std::optional<Index> min_pts = {}, const SnnDensityOptions& options = {}) {
+Labels snn_density(const Input& input, std::optional<Index> k, Threshold eps,
+                   std::optional<Index> min_pts, const SnnDensityOptions& options) {
   return snn_density_with_thresholds(input, k, eps, min_pts, options).labels;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/by_neighbors.hpp>
 #include <nnclust/cluster/hierarchy.hpp>
 #include <nnclust/graph/bridges.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
@@ -10,11 +11,6 @@
 #include <vector>
 
 namespace nnclust {
-
-struct SnnHierarchyOptions : SearchOptions {
-  Weight weight = Weight::strength;
-};
-
 namespace detail {
 
 inline Hierarchy hierarchy_of(const NeighborGraph& lists, Weight weight, Run& run) {
@@ -80,10 +76,9 @@ inline Hierarchy hierarchy_of(const NeighborGraph& lists, Weight weight, Run& ru
 
 }  // namespace detail
 
-/// Merges mutual pairs from the largest weight down, the nearer pair first among equals.
 template <class Input>
-Hierarchy snn_hierarchy(const Input& input, std::optional<Index> k = {},
-                        const SnnHierarchyOptions& options = {}) {
+Hierarchy snn_hierarchy(const Input& input, std::optional<Index> k,
+                        const SnnHierarchyOptions& options) {
   using namespace detail;
   Run run(options);
   return hierarchy_of(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/by_distance.hpp>
 #include <nnclust/core/group.hpp>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/index/choice.hpp>
@@ -13,14 +14,6 @@
 #include <vector>
 
 namespace nnclust {
-
-struct ClusterSummary {
-  Index cluster;
-  Index size;
-  Index medoid;  ///< The row with the least total distance to the cluster's rows.
-  double diameter;
-};
-
 namespace detail {
 
 /// Measuring one member against all bounds, by the triangle inequality, every other member's total
@@ -185,10 +178,9 @@ inline std::vector<ClusterSummary> summarize_space(const Space& space, const Lab
 
 }  // namespace detail
 
-/// In order of label; negative labels are noise and are left out. Medoids tie as neighbours do.
 template <class Input>
 std::vector<ClusterSummary> summarize(const Input& input, const Labels& labels,
-                                      const DistanceOptions& options = {}) {
+                                      const DistanceOptions& options) {
   using namespace detail;
   Run run(options);
   const SpacePtr space = make_space(input, options, run);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/cluster/api/by_neighbors.hpp>
 #include <nnclust/cluster/linking.hpp>
 #include <nnclust/cluster/thresholds/modularity.hpp>
 #include <nnclust/graph/spanning_forest.hpp>
@@ -9,16 +10,6 @@
 #include <vector>
 
 namespace nnclust {
-
-struct SweepRow {
-  Index k;
-  Index kt;
-  Index n_clusters;  ///< Singletons included.
-  Index n_singletons;
-  double largest_share;
-  double modularity;  ///< The score that chooses the default threshold.
-};
-
 namespace detail {
 
 /// A row for each kt from 1 to k.
@@ -61,11 +52,9 @@ inline std::vector<SweepRow> sweep_thresholds(const NeighborGraph& lists, Run& r
 
 }  // namespace detail
 
-/// A row for each k, and each kt up to that k, in the order given. No `ks` is the default k; no
-/// `kts` is every threshold.
 template <class Input>
-std::vector<SweepRow> sweep(const Input& input, std::vector<Index> ks = {},
-                            const std::vector<Index>& kts = {}, const SearchOptions& options = {}) {
+std::vector<SweepRow> sweep(const Input& input, std::vector<Index> ks,
+                            const std::vector<Index>& kts, const SearchOptions& options) {
   using namespace detail;
   std::optional<Index> longest;
   for (const Index k : ks) {

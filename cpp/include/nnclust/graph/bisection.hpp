@@ -4,18 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <nnclust/graph/api.hpp>
 #include <nnclust/graph/sparse_graph.hpp>
 #include <vector>
 
-namespace nnclust {
-
-/// Returns each vertex's side, 0 or 1, for a light cut that leaves at least `least_share` of the
-/// vertices on each. The graph is symmetric and connected, with positive weights below 2^16 for
-/// each pair of rows. It is called on the calling thread only.
-using Bisector =
-    std::function<std::vector<std::uint8_t>(const Graph<std::int64_t>& graph, double least_share)>;
-
-namespace detail {
+namespace nnclust::detail {
 
 class PartCutter {
  public:
@@ -119,5 +112,4 @@ class PartCutter {
   Buffer<Index> places_;  ///< kNone between calls.
 };
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

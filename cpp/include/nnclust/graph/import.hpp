@@ -4,23 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <nnclust/core/matrix.hpp>
+#include <nnclust/graph/api.hpp>
 #include <nnclust/graph/weighted_graph.hpp>
 #include <nnclust/spaces/sums.hpp>
 #include <vector>
 
-namespace nnclust {
-
-/// A square matrix of weights in compressed sparse rows. A row's columns may come in any order, and
-/// repeated ones add up.
-template <class T>
-struct GraphView {
-  const std::int64_t* starts = nullptr;  ///< size + 1 offsets into the next two.
-  const Index* indices = nullptr;
-  const T* weights = nullptr;
-  std::size_t size = 0;
-};
-
-namespace detail {
+namespace nnclust::detail {
 
 template <class T>
 class GraphImporter {
@@ -203,5 +192,4 @@ class GraphImporter {
   Buffer<Row> rows_;
 };
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

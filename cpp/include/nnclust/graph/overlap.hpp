@@ -5,22 +5,11 @@
 #include <nnclust/core/names.hpp>
 #include <nnclust/core/run.hpp>
 #include <nnclust/core/simd/hints.hpp>
+#include <nnclust/graph/api.hpp>
 #include <nnclust/neighbors/lists.hpp>
 #include <type_traits>
 
-namespace nnclust {
-
-/// Which pairs are scored: those that list each other, those where one lists the other, or all
-/// whose lists overlap.
-enum class Pairs : std::uint8_t { mutual, either, overlap };
-
-inline Pairs parse_pairs(std::string_view name) {
-  return detail::look_up<Pairs>(
-      "pairs", name,
-      {{"mutual", Pairs::mutual}, {"either", Pairs::either}, {"overlap", Pairs::overlap}});
-}
-
-namespace detail {
+namespace nnclust::detail {
 
 /// Each point is its own neighbour at position 0.
 struct Overlap {
@@ -140,5 +129,4 @@ void for_each_vertex(const Lists& lists, Run& run, const char* stage, Visit visi
       stage);
 }
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

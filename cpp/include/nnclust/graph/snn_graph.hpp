@@ -8,13 +8,6 @@
 #include <nnclust/neighbors/source.hpp>
 
 namespace nnclust {
-
-struct SnnGraphOptions : SearchOptions {
-  Weight weight = Weight::strength;
-  Pairs pairs = Pairs::mutual;
-  double min_weight = 0;  ///< Inclusive. Weights of 0 are never stored.
-};
-
 namespace detail {
 
 /// Appends `unsorted`, whose indices are distinct, in ascending order.
@@ -91,10 +84,9 @@ inline Graph<double> graph_of(const NeighborGraph& lists, const SnnGraphOptions&
 
 }  // namespace detail
 
-/// A symmetric graph over the rows, with no diagonal and with each row's indices in order.
 template <class Input>
-Graph<double> snn_graph(const Input& input, std::optional<Index> k = {},
-                        const SnnGraphOptions& options = {}) {
+Graph<double> snn_graph(const Input& input, std::optional<Index> k,
+                        const SnnGraphOptions& options) {
   using namespace detail;
   if (std::isnan(options.min_weight)) reject("min_weight is NaN; give a number");
   Run run(options);

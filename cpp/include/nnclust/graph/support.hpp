@@ -5,19 +5,11 @@
 #include <cmath>
 #include <nnclust/core/labels.hpp>
 #include <nnclust/graph/affinity_graph.hpp>
+#include <nnclust/graph/api.hpp>
 #include <nnclust/neighbors/graph.hpp>
 #include <vector>
 
-namespace nnclust {
-
-struct SupportedClusters {
-  Labels labels;
-  /// By label, from 0 to 1: an estimate of the cluster's best Jaccard overlap with a cluster of a
-  /// random 90% of the rows.
-  std::vector<double> support;
-};
-
-namespace detail {
+namespace nnclust::detail {
 
 /// Gives clusters of vertices the numbers that their rows have in `labels`, which may be empty.
 /// Those with none there follow, in order of first appearance.
@@ -64,5 +56,4 @@ inline std::vector<double> support_of(const AffinityGraph& graph, const Grouping
   return support;
 }
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

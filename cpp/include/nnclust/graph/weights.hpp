@@ -4,29 +4,7 @@
 #include <algorithm>
 #include <nnclust/graph/overlap.hpp>
 
-namespace nnclust {
-
-/// With c the number of common points, counting each point as its own neighbour:
-enum class Weight : std::uint8_t {
-  strength,  ///< c - 1
-  shared,    ///< The common points other than the pair itself.
-  count,     ///< c
-  jaccard,   ///< c over the size of the union.
-  ranked,    ///< The sum of (k + 1 - m)(k + 1 - n) over common points at positions m and n.
-  min_rank,  ///< k - min(m + n) / 2, and at least 1e-6.
-};
-
-inline Weight parse_weight(std::string_view name) {
-  return detail::look_up<Weight>("weight", name,
-                                 {{"strength", Weight::strength},
-                                  {"shared", Weight::shared},
-                                  {"count", Weight::count},
-                                  {"jaccard", Weight::jaccard},
-                                  {"ranked", Weight::ranked},
-                                  {"min_rank", Weight::min_rank}});
-}
-
-namespace detail {
+namespace nnclust::detail {
 
 class Weigher {
  public:
@@ -84,5 +62,4 @@ class Weigher {
   Buffer<std::uint16_t> lengths_;
 };
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

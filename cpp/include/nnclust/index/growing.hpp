@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cassert>
 #include <mutex>
-#include <nnclust/spaces/space.hpp>
+#include <nnclust/spaces/coordinate_rows.hpp>
 #include <vector>
 
 namespace nnclust::detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cassert>
-#include <nnclust/spaces/space.hpp>
+#include <nnclust/spaces/coordinate_rows.hpp>
 #include <numeric>
 
 namespace nnclust::detail {

@@ -5,7 +5,7 @@
 
 #include <array>
 #include <nnclust/index/totals.hpp>
-#include <nnclust/spaces/space.hpp>
+#include <nnclust/spaces/coordinate_rows.hpp>
 #include <vector>
 
 namespace nnclust::detail {

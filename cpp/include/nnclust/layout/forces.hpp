@@ -10,16 +10,10 @@
 #include <nnclust/core/simd/vectors.hpp>
 #include <nnclust/core/sort.hpp>
 #include <nnclust/graph/weighted_graph.hpp>
+#include <nnclust/layout/api.hpp>
 #include <vector>
 
-namespace nnclust {
-
-struct Point {
-  float x = 0;
-  float y = 0;
-};
-
-namespace detail {
+namespace nnclust::detail {
 
 inline constexpr std::size_t kBlockVertices = 16;
 inline constexpr std::size_t kPullers = 12;
@@ -53,8 +47,7 @@ struct StepRules {
   float unit;  ///< Of packed places.
 };
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail
 
 #define NNCLUST_KERNEL "nnclust/layout/forces.inl"
 #include <nnclust/core/simd/each_path.inl>

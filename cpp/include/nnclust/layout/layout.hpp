@@ -123,10 +123,8 @@ inline std::vector<Point> layout_of(const NeighborGraph& graph, Run& run) {
 
 }  // namespace detail
 
-/// A point for each row, so that neighbours lie close together and clusters apart. Copies share a
-/// point. It takes data or lists.
 template <class Input>
-std::vector<Point> layout(const Input& input, const SearchOptions& common = {}) {
+std::vector<Point> layout(const Input& input, const SearchOptions& common) {
   const WeightedOptions options = detail::approximate_by_default(common);
   detail::Run run(options);
   detail::GraphSource source(input, {{}, detail::layout_k}, options, run);

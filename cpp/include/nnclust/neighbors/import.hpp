@@ -153,30 +153,23 @@ NeighborGraph graph_from_sparse(SparseView<T> graph, std::optional<Index> k,
 
 }  // namespace detail
 
-/// Lists as faiss, pynndescent or cuML return them, with or without distances. A row may name
-/// itself in any column; if the rows do as a rule, the lists are one shorter than the arrays. Index
-/// -1 and infinite distances are padding.
-template <class Integer, class Real = double>
-Neighbors neighbors_from_arrays(MatrixView<Integer> indices, MatrixView<Real> distances = {},
-                                const RunOptions& options = {}) {
+template <class Integer, class Real>
+Neighbors neighbors_from_arrays(MatrixView<Integer> indices, MatrixView<Real> distances,
+                                const RunOptions& options) {
   detail::Run run(options);
   return detail::to_neighbors(detail::graph_from_arrays(indices, distances, {}, run), run);
 }
 
-/// Likewise for the lists of queries, which name the `targets` rows of other data.
-template <class Integer, class Real = double>
+template <class Integer, class Real>
 Neighbors query_neighbors_from_arrays(std::size_t targets, MatrixView<Integer> indices,
-                                      MatrixView<Real> distances = {},
-                                      const RunOptions& options = {}) {
+                                      MatrixView<Real> distances, const RunOptions& options) {
   detail::Run run(options);
   return detail::to_neighbors(detail::graph_from_arrays(indices, distances, targets, run), run);
 }
 
-/// Lists from a square sparse matrix of distances. A stored 0 is a copy, the diagonal is no
-/// neighbour, and ties keep their stored order. Without `k`, lists are as long as the fullest row.
 template <class T>
-Neighbors neighbors_from_sparse(SparseView<T> graph, std::optional<Index> k = {},
-                                const RunOptions& options = {}) {
+Neighbors neighbors_from_sparse(SparseView<T> graph, std::optional<Index> k,
+                                const RunOptions& options) {
   detail::Run run(options);
   return detail::to_neighbors(detail::graph_from_sparse(graph, k, options), run);
 }

@@ -1,25 +1,10 @@
 // Neighbour lists as users hold them.
 #pragma once
 
+#include <nnclust/neighbors/api.hpp>
 #include <nnclust/neighbors/copies.hpp>
 
-namespace nnclust {
-
-/// Each row's k nearest others, nearest first. Short lists end in index -1 at distance infinity.
-struct Neighbors {
-  std::size_t rows = 0;
-  std::size_t k = 0;
-  Buffer<Index> indices{};     ///< rows x k.
-  Buffer<double> distances{};  ///< rows x k; empty for lists that came without them.
-  /// If not 0, these are lists of queries, and name this many rows of other data.
-  std::size_t targets = 0;
-  double recall = 1;  ///< The search's estimate; 1 if it was exact, or was not ours.
-  /// What the algorithms read. Where no row repeats, its lists are the two arrays above, and it
-  /// holds none; otherwise those are spelled out from it.
-  NeighborGraph graph{};
-};
-
-namespace detail {
+namespace nnclust::detail {
 
 inline Neighbors to_neighbors(NeighborGraph graph, Run& run) {
   NeighborGraph spelled = graph.size < graph.rows ? lists_by_row(graph, run) : NeighborGraph();
@@ -50,5 +35,4 @@ inline NeighborGraph graph_in(const Neighbors& lists) {
   return graph;
 }
 
-}  // namespace detail
-}  // namespace nnclust
+}  // namespace nnclust::detail

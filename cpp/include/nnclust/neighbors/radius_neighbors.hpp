@@ -5,11 +5,9 @@
 
 namespace nnclust {
 
-/// For each row, every other within `max_distance`, inclusive, nearest first; the weights are the
-/// distances. `input` is anything that `knn` takes, except `Neighbors`.
 template <class Input>
 Graph<double> radius_neighbors(const Input& input, double max_distance,
-                               const SearchOptions& options = {}) {
+                               const SearchOptions& options) {
   using namespace detail;
   const double radius = distance_limit("max_distance", max_distance, options.metric);
   Run run(options);
@@ -23,10 +21,9 @@ Graph<double> radius_neighbors(const Input& input, double max_distance,
   return lists.lay_out();
 }
 
-/// `SearchIndex::radius_neighbors` in one call, with no copy of the data.
-template <class Input, class Queries, class = detail::IfQueries<Queries>>
+template <class Input, class Queries, class>
 Graph<double> radius_neighbors(const Input& data, double max_distance, const Queries& queries,
-                               const SearchOptions& options = {}) {
+                               const SearchOptions& options) {
   using namespace detail;
   Run run(options);
   constexpr std::size_t kTooFewToApproximate = 1;

@@ -41,57 +41,36 @@ void release_if_unread(const MatrixView<T>& /*rows*/, const Space& space, Storag
   if (dynamic_cast<const DenseSpace*>(&space) == nullptr) storage.reset();
 }
 
-/// For the overloads that take queries where others take options.
-template <class Queries>
-using IfQueries = std::enable_if_t<!std::is_base_of_v<RunOptions, Queries>>;
-
 }  // namespace detail
 
-/// Built once, and then searched by any number of threads. It copies the data, except for a
-/// `Space`, which must outlive it. Copies of an index share everything.
-class SearchIndex {
- public:
-  /// Of the options, `max_distance` is left to each search.
-  template <class Input>
-  explicit SearchIndex(const Input& data, const SearchOptions& options = {}) {
-    using namespace detail;
-    Run run(options);
-    searcher_ = std::make_shared<QuerySearcher>(lasting(data, options, storage_), options,
-                                                std::nullopt, kEndlessQueries, run);
-    release_if_unread(data, searcher_->space(), storage_);
-  }
+template <class Input>
+SearchIndex::SearchIndex(const Input& data, const SearchOptions& options) {
+  using namespace detail;
+  Run run(options);
+  searcher_ = std::make_shared<QuerySearcher>(lasting(data, options, storage_), options,
+                                              std::nullopt, kEndlessQueries, run);
+  size_ = searcher_->size();
+  release_if_unread(data, searcher_->space(), storage_);
+}
 
-  std::size_t size() const { return searcher_->size(); }
+template <class Queries>
+Neighbors SearchIndex::knn(const Queries& queries, std::optional<Index> k, double max_distance,
+                           const RunOptions& options) const {
+  detail::Run run(options);
+  return detail::to_neighbors(
+      searcher_->search(queries, searcher_->resolve_k(k), max_distance, run).lists, run);
+}
 
-  /// For each query, the k nearest rows of the data. The queries are of the data's kind; for
-  /// precomputed distances, they hold a row of distances to the data each.
-  template <class Queries>
-  Neighbors knn(const Queries& queries, std::optional<Index> k = {},
-                double max_distance = kInfinity, const RunOptions& options = {}) const {
-    detail::Run run(options);
-    return detail::to_neighbors(
-        searcher_->search(queries, searcher_->resolve_k(k), max_distance, run).lists, run);
-  }
+template <class Queries>
+Graph<double> SearchIndex::radius_neighbors(const Queries& queries, double max_distance,
+                                            const RunOptions& options) const {
+  detail::Run run(options);
+  return searcher_->search_within(queries, max_distance, run);
+}
 
-  /// For each query, every row within `max_distance`, nearest first.
-  template <class Queries>
-  Graph<double> radius_neighbors(const Queries& queries, double max_distance,
-                                 const RunOptions& options = {}) const {
-    detail::Run run(options);
-    return searcher_->search_within(queries, max_distance, run);
-  }
-
-  const detail::QuerySearcher& searcher() const { return *searcher_; }
-
- private:
-  detail::Storage storage_;
-  std::shared_ptr<const detail::QuerySearcher> searcher_;
-};
-
-/// `SearchIndex::knn` in one call, with no copy of the data.
-template <class Input, class Queries, class = detail::IfQueries<Queries>>
+template <class Input, class Queries, class>
 Neighbors knn(const Input& data, std::optional<Index> k, const Queries& queries,
-              const SearchOptions& options = {}) {
+              const SearchOptions& options) {
   using namespace detail;
   Run run(options);
   const QuerySearcher searcher(data, options, k, query_count(queries), run);

@@ -2,13 +2,10 @@
 // screen candidates in vector registers.
 #pragma once
 
-#include <algorithm>
-#include <nnclust/core/memory.hpp>
-#include <nnclust/spaces/sums.hpp>
+#include <nnclust/core/float16.hpp>
+#include <nnclust/core/matrix.hpp>
 #include <variant>
-
-#define NNCLUST_KERNEL "nnclust/spaces/coordinates.inl"
-#include <nnclust/core/simd/each_path.inl>
+#include <vector>
 
 namespace nnclust {
 
@@ -16,6 +13,8 @@ using DenseRows = std::variant<MatrixView<float>, MatrixView<double>, MatrixView
                                MatrixView<std::int8_t>>;
 
 namespace detail {
+
+struct RowScaling;
 
 /// Up to this many dimensions, bounds along the axes or by triangles rule out nearly every pair.
 inline constexpr std::size_t kFewDimensions = 4;
@@ -43,40 +42,17 @@ struct Coordinates {
 
   bool are_floats() const { return stored<double>() == nullptr; }
 
+  // These need the vector kernels, and so are defined in coordinate_rows.hpp.
+
   /// A point of those that `are_floats`: where it is stored, or else written to `room`.
-  const float* floats(Index row, float* room) const {
-    if (const auto* matrix = stored<float>()) return (*matrix)[row];
-    const detail::RowScaling scaling = scalings != nullptr ? scalings[row] : detail::RowScaling();
-    const auto write = [&](const auto& matrix) {
-      detail::with_simd(
-          [&](auto path) { scale_row(path, matrix[row], matrix.columns, scaling, room); });
-      if (has_axis_for_empty) room[matrix.columns] = scaling.squares == 0 ? 1 : 0;
-    };
-    std::visit(write, values);
-    return room;
-  }
+  const float* floats(Index row, float* room) const;
 
   /// Calls `use(point)` with a pointer to floats or doubles. `room` holds the dimensions.
   template <class Use>
-  auto with_point(Index row, float* room, Use use) const {
-    const auto* doubles = stored<double>();
-    return doubles != nullptr ? use((*doubles)[row]) : use(floats(row, room));
-  }
+  auto with_point(Index row, float* room, Use use) const;
 
-  std::vector<double> point(Index row) const {
-    std::vector<float> room(dimensions());
-    return with_point(row, room.data(), [&](const auto* first) {
-      return std::vector<double>(first, first + room.size());
-    });
-  }
-
-  void prefetch(Index row) const {
-    const auto fetch = [&](const auto& matrix) {
-      detail::prefetch(matrix[row], matrix.columns * sizeof(*matrix.values));
-    };
-    std::visit(fetch, values);
-    if (scalings != nullptr) detail::prefetch(scalings + row);
-  }
+  std::vector<double> point(Index row) const;
+  void prefetch(Index row) const;
 };
 
 }  // namespace nnclust

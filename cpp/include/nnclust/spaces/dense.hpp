@@ -1,7 +1,7 @@
 // Dense rows, and the distances that sum over their differences.
 #pragma once
 
-#include <nnclust/spaces/space.hpp>
+#include <nnclust/spaces/coordinate_rows.hpp>
 #include <nnclust/spaces/sums.hpp>
 
 namespace nnclust::detail {

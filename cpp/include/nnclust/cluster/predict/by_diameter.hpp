@@ -8,28 +8,26 @@
 #include <vector>
 
 namespace nnclust {
+namespace detail {
 
-/// From the arguments and the result of `fixed_diameter`. A query joins the cluster whose farthest
-/// member is nearest, the one that appears first on a tie, if that is within the diameter.
-class FixedDiameterPredictor {
+class DiameterPredictor {
  public:
   template <class Input>
-  FixedDiameterPredictor(const Input& data, Labels clusters, double diameter,
-                         const DistanceOptions& options = {})
+  DiameterPredictor(const Input& data, Labels clusters, double diameter,
+                    const DistanceOptions& options)
       : index_(data, SearchOptions{options}),
         labels_(std::move(clusters)),
         numbers_(relabel(labels_)),
-        diameter_(detail::distance_limit("diameter", diameter, options.metric)),
+        diameter_(distance_limit("diameter", diameter, options.metric)),
         clusters_(space(), diameter_) {
-    detail::check_label_count(labels_, index_.size());
-    detail::Run run(options);
+    check_label_count(labels_, index_.size());
+    Run run(options);
     gather_clusters(run);
   }
 
-  /// The queries are as for `SearchIndex::knn`. Threads may share the predictor, and take turns.
+  /// Threads take turns.
   template <class Queries>
-  Labels predict(const Queries& queries, const RunOptions& options = {}) const {
-    using namespace detail;
+  Labels predict(const Queries& queries, const RunOptions& options) const {
     Run run(options);
     const QueryLists equals = index_.searcher().search_for_labels(queries, 1, 0, run);
     Labels result(equals.lists.rows, kNone);
@@ -51,7 +49,7 @@ class FixedDiameterPredictor {
   static constexpr std::size_t kFirstWidth = 16;
 
   /// Keeps the founders that each query of a batch finds.
-  struct Suggestions final : detail::Collector {
+  struct Suggestions final : Collector {
     std::vector<std::pair<Index, std::vector<Index>>> found;
 
     void collect(Query query, const Index* points, const double* /*distances*/,
@@ -62,7 +60,7 @@ class FixedDiameterPredictor {
 
   const Space& space() const { return index_.searcher().space(); }
 
-  void gather_clusters(detail::Run& run) {
+  void gather_clusters(Run& run) {
     // Without the triangle inequality, the distance to the founder is of no use.
     const bool measures = space().traits().has_triangle_inequality;
     for (Index row = 0; row < static_cast<Index>(numbers_.size()); ++row) {
@@ -76,22 +74,21 @@ class FixedDiameterPredictor {
       }
     }
     if (clusters_.founders().empty()) return;
-    const detail::Searcher& searcher = index_.searcher().searcher();
-    founders_ =
-        searcher.build(detail::Points(space(), clusters_.founders()),
-                       {searcher.options.method, kFirstWidth, detail::kEndlessQueries}, run);
+    const Searcher& searcher = index_.searcher().searcher();
+    founders_ = searcher.build(Points(space(), clusters_.founders()),
+                               {searcher.options.method, kFirstWidth, kEndlessQueries}, run);
   }
 
   /// A query whose list of founders is full asks again, for more.
-  void place(const Space& from, Buffer<Index> queries, Labels& result, detail::Run& run) const {
+  void place(const Space& from, Buffer<Index> queries, Labels& result, Run& run) const {
     constexpr std::size_t kEntriesInABatch = std::size_t{1} << 22;
-    const detail::Points& points = founders_->points();
+    const Points& points = founders_->points();
     const auto decide = [&](Index query, const std::vector<Index>& suggested) {
       if (const auto choice = clusters_.nearest(from, query, suggested, run))
         result[query] = labels_[clusters_.founders()[choice->cluster]];
     };
     if (space().traits().has_strangers && diameter_ >= 1) {  // which no search would list
-      const Buffer<Index> numbers = detail::counting(points.size());
+      const Buffer<Index> numbers = counting(points.size());
       const std::vector<Index> all(numbers.begin(), numbers.end());
       for (const Index query : queries) decide(query, all);
       return;
@@ -123,8 +120,16 @@ class FixedDiameterPredictor {
   Labels labels_, numbers_;
   double diameter_;
   mutable std::mutex mutex_;
-  mutable detail::ProximitySearch clusters_;  ///< It divides its balls as queries look inside.
-  std::unique_ptr<detail::RowIndex> founders_;
+  mutable ProximitySearch clusters_;  ///< It divides its balls as queries look inside.
+  std::unique_ptr<RowIndex> founders_;
 };
+
+}  // namespace detail
+
+template <class Input>
+FixedDiameterPredictor::FixedDiameterPredictor(const Input& data, Labels clusters, double diameter,
+                                               const DistanceOptions& options) {
+  rule_ = std::make_shared<detail::DiameterPredictor>(data, std::move(clusters), diameter, options);
+}
 
 }  // namespace nnclust

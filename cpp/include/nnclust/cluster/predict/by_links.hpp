@@ -12,9 +12,8 @@ namespace detail {
 /// A query takes the label of a row that it equals, or else of its strongest link to an anchor.
 class LinkPredictor {
  public:
-  /// The queries are as for `SearchIndex::knn`, or are the lists that it gives. Thread-safe.
   template <class Queries>
-  Labels predict(const Queries& queries, const RunOptions& options = {}) const {
+  Labels predict(const Queries& queries, const RunOptions& options) const {
     Run run(options);
     const std::size_t k = links_.fitted().k;
     const QueryLists found = index_.searcher().search_for_labels(queries, k, max_distance_, run);
@@ -31,7 +30,6 @@ class LinkPredictor {
     return result;
   }
 
- protected:
   template <class Input>
   LinkPredictor(const Input& data, Labels labels, std::optional<Index> k, Pairs pairs,
                 const SearchOptions& options, Run&& run)
@@ -52,7 +50,7 @@ class LinkPredictor {
     Labels anchors;   ///< The rows that can take a query are those not negative here.
     Labels rescuers;  ///< Likewise for a query that has no link; empty if it stays out.
   };
-  Rule rule_;
+  Rule rule;
 
  private:
   Index label_of(const Lists& lists, const Space* from, Index query,
@@ -61,15 +59,15 @@ class LinkPredictor {
     Index best = kNone, best_strength = 0, links = 0;
     links_.for_each(lists, from, query, scratch,
                     [&](Index row, Index strength, std::size_t shorter) {
-                      if (strength < rule_.least_strength.for_length(shorter)) return;
+                      if (strength < rule.least_strength.for_length(shorter)) return;
                       ++links;
-                      if (rule_.anchors[row] < 0 || strength <= best_strength) return;
+                      if (rule.anchors[row] < 0 || strength <= best_strength) return;
                       best = row;
                       best_strength = strength;
                     });
-    if (best != kNone && links >= rule_.least_links) return labels_[best];
-    for (std::size_t at = 0; !rule_.rescuers.empty() && at < lists.count(query); ++at) {
-      if (rule_.rescuers[lists[query][at]] >= 0) return labels_[lists[query][at]];
+    if (best != kNone && links >= rule.least_links) return labels_[best];
+    for (std::size_t at = 0; !rule.rescuers.empty() && at < lists.count(query); ++at) {
+      if (rule.rescuers[lists[query][at]] >= 0) return labels_[lists[query][at]];
     }
     return kNone;
   }
@@ -82,37 +80,34 @@ class LinkPredictor {
 
 }  // namespace detail
 
-/// From the arguments and the result of `jarvis_patrick`. A query joins its strongest link that is
-/// not noise. Without one it is noise, or with `rescue` joins its nearest neighbour in a cluster.
-class JarvisPatrickPredictor : public detail::LinkPredictor {
- public:
-  template <class Input>
-  JarvisPatrickPredictor(const Input& data, Labels clusters, std::optional<Index> k = {},
-                         Threshold kt = {}, const JarvisPatrickOptions& options = {})
-      : LinkPredictor(data, std::move(clusters), k, options.pairs, options, detail::Run(options)) {
-    rule_.least_strength = kt ? kt : jarvis_patrick_with_thresholds(fitted(), {}, kt, options).kt;
-    detail::check_threshold("kt", kt, static_cast<Index>(fitted().k));
-    rule_.anchors = labels();
-    if (options.rescue) rule_.rescuers = relabel(labels(), 2);
-  }
-};
+template <class Input>
+JarvisPatrickPredictor::JarvisPatrickPredictor(const Input& data, Labels clusters,
+                                               std::optional<Index> k, Threshold kt,
+                                               const JarvisPatrickOptions& options) {
+  const auto own = std::make_shared<detail::LinkPredictor>(
+      data, std::move(clusters), k, options.pairs, options, detail::Run(options));
+  own->rule.least_strength =
+      kt ? kt : jarvis_patrick_with_thresholds(own->fitted(), {}, kt, options).kt;
+  detail::check_threshold("kt", kt, static_cast<Index>(own->fitted().k));
+  own->rule.anchors = own->labels();
+  if (options.rescue) own->rule.rescuers = relabel(own->labels(), 2);
+  rule_ = own;
+}
 
-/// From the arguments and the result of `snn_density`. A query joins its strongest core link;
-/// without `border_points`, only if it has the links to be core itself.
-class SnnDensityPredictor : public detail::LinkPredictor {
- public:
-  template <class Input>
-  SnnDensityPredictor(const Input& data, Labels clusters, std::optional<Index> k = {},
-                      Threshold eps = {}, std::optional<Index> min_pts = {},
-                      const SnnDensityOptions& options = {})
-      : LinkPredictor(data, std::move(clusters), k, Pairs::mutual, options, detail::Run(options)) {
-    SnnDensityOptions cores_only = options;
-    cores_only.border_points = false;
-    SnnDensityClusters cores = snn_density_with_thresholds(fitted(), {}, eps, min_pts, cores_only);
-    rule_.least_strength = cores.eps;
-    rule_.anchors = std::move(cores.labels);
-    if (!options.border_points) rule_.least_links = cores.min_pts - 1;
-  }
-};
+template <class Input>
+SnnDensityPredictor::SnnDensityPredictor(const Input& data, Labels clusters, std::optional<Index> k,
+                                         Threshold eps, std::optional<Index> min_pts,
+                                         const SnnDensityOptions& options) {
+  const auto own = std::make_shared<detail::LinkPredictor>(
+      data, std::move(clusters), k, Pairs::mutual, options, detail::Run(options));
+  SnnDensityOptions cores_only = options;
+  cores_only.border_points = false;
+  SnnDensityClusters cores =
+      snn_density_with_thresholds(own->fitted(), {}, eps, min_pts, cores_only);
+  own->rule.least_strength = cores.eps;
+  own->rule.anchors = std::move(cores.labels);
+  if (!options.border_points) own->rule.least_links = cores.min_pts - 1;
+  rule_ = own;
+}
 
 }  // namespace nnclust

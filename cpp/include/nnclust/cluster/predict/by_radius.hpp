@@ -1,6 +1,7 @@
 // Labels for new rows, by the rules of Butina and of DBSCAN.
 #pragma once
 
+#include <nnclust/cluster/assign.hpp>
 #include <nnclust/cluster/butina.hpp>
 #include <nnclust/cluster/dbscan.hpp>
 #include <nnclust/neighbors/search_index.hpp>
@@ -11,9 +12,8 @@ namespace detail {
 /// A query takes the label of one of the anchors within a radius: the nearest, or the first.
 class AnchorPredictor {
  public:
-  /// The queries are as for `SearchIndex::radius_neighbors`. Thread-safe.
   template <class Queries>
-  Labels predict(const Queries& queries, const RunOptions& options = {}) const {
+  Labels predict(const Queries& queries, const RunOptions& options) const {
     if (query_count(queries) == 0) return {};
     Run run(options);
     const SpacePtr from = query_space(searcher_, queries, run);
@@ -37,7 +37,6 @@ class AnchorPredictor {
     return result;
   }
 
- protected:
   enum class Choice : std::uint8_t { nearest, first };
 
   template <class Input>
@@ -110,27 +109,22 @@ class AnchorPredictor {
 
 }  // namespace detail
 
-/// From the arguments and the result of `butina_with_centroids`. A query joins the first centroid
-/// within `max_distance`.
-class ButinaPredictor : public detail::AnchorPredictor {
- public:
-  template <class Input>
-  ButinaPredictor(const Input& data, const ButinaClusters& clusters, double max_distance,
-                  const SearchOptions& options = {})
-      : AnchorPredictor(data, clusters.labels, clusters.centroids, Choice::first,
-                        detail::distance_limit("max_distance", max_distance, options.metric),
-                        options) {}
-};
+template <class Input>
+ButinaPredictor::ButinaPredictor(const Input& data, const ButinaClusters& clusters,
+                                 double max_distance, const SearchOptions& options) {
+  using namespace detail;
+  rule_ = std::make_shared<AnchorPredictor>(
+      data, clusters.labels, clusters.centroids, AnchorPredictor::Choice::first,
+      distance_limit("max_distance", max_distance, options.metric), options);
+}
 
-/// From the arguments and the result of `dbscan_with_cores`. A query joins its nearest core row
-/// within `eps`.
-class DbscanPredictor : public detail::AnchorPredictor {
- public:
-  template <class Input>
-  DbscanPredictor(const Input& data, const DbscanClusters& clusters, double eps,
-                  const SearchOptions& options = {})
-      : AnchorPredictor(data, clusters.labels, clusters.cores, Choice::nearest,
-                        detail::distance_limit("eps", eps, options.metric), options) {}
-};
+template <class Input>
+DbscanPredictor::DbscanPredictor(const Input& data, const DbscanClusters& clusters, double eps,
+                                 const SearchOptions& options) {
+  using namespace detail;
+  rule_ = std::make_shared<AnchorPredictor>(data, clusters.labels, clusters.cores,
+                                            AnchorPredictor::Choice::nearest,
+                                            distance_limit("eps", eps, options.metric), options);
+}
 
 }  // namespace nnclust

@@ -6,7 +6,7 @@
 #include <nnclust/core/floats.hpp>
 #include <nnclust/index/norms.hpp>
 #include <nnclust/index/tile.hpp>
-#include <nnclust/spaces/space.hpp>
+#include <nnclust/spaces/coordinate_rows.hpp>
 #include <vector>
 
 namespace nnclust::detail {

@@ -8,7 +8,7 @@
 #include <nnclust/index/tree/even_splits.hpp>
 #include <nnclust/index/tree/nanoflann_tree.hpp>
 #include <nnclust/index/tree/sample_cuts.hpp>
-#include <nnclust/spaces/space.hpp>
+#include <nnclust/spaces/coordinate_rows.hpp>
 #include <vector>
 
 namespace nnclust::detail {
