@@ -10,10 +10,13 @@ export PATH := $(BIN):$(PATH)
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp python -type f -not -name '*.pyc')
 CPP := $(shell find cpp tests examples bench -name '*.[hc]pp' -o -name '*.inl')
 
-.PHONY: demo test check docs style lint format test-cpp bench scores
+.PHONY: demo wheel test check docs style lint format test-cpp bench scores
 
 demo: $(VENV)/nnclust $(VENV)/extras
 	$(BIN)/python examples/demo.py
+
+wheel: $(VENV)/group-wheel
+	bash tests/packaging/wheel.sh
 
 test: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/bertopic
 	$(BIN)/pytest --numprocesses auto $(TESTS)
@@ -33,7 +36,11 @@ style: $(VENV)/extras $(VENV)/group-lint
 	$(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(BIN)/mypy
 
-lint: style $(VENV)/nnclust
+build/actionlint:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --override-channels --channel conda-forge actionlint
+
+lint: style $(VENV)/nnclust build/actionlint
+	build/actionlint/bin/actionlint
 	ls cpp/bindings/*.cpp tests/cpp/*.cpp examples/cpp/*.cpp | xargs -P 2 -I {} $(BIN)/clang-tidy --quiet {} -- \
 	  -std=c++17 -Icpp/include -isystem $$($(BIN)/python -c "import nnclust; print(nnclust.get_include())") \
 	  $$($(BIN)/python -m pybind11 --includes | sed 's/-I/-isystem /g')
