@@ -141,14 +141,19 @@ def test_clusterings_take_it(tmp_path, capsys):
         nnclust.snn_hierarchy,
         nnclust.sweep,
         functools.partial(nnclust.chameleon, n_clusters=2),
-        functools.partial(nnclust.membership, labels=np.zeros(N, int)),
     ],
 )
 def test_every_search_takes_it(call):
     assert is_approximate(call, curved(), recall=0.8)
 
 
-@pytest.mark.parametrize("cluster", [nnclust.auto_cluster, nnclust.auto_levels, nnclust.leiden])
+def membership_of_one(X, **options):
+    return nnclust.membership(X, np.zeros(len(X), int), **options)
+
+
+@pytest.mark.parametrize(
+    "cluster", [nnclust.auto_cluster, nnclust.auto_levels, nnclust.leiden, membership_of_one]
+)
 @pytest.mark.slow
 def test_it_is_automatic_on_large_wide_data(cluster):
     assert is_approximate(cluster, curved(80_000))

@@ -14,7 +14,6 @@ from .._options import (
     CopyKeywords,
     CopyOptions,
     ListKeywords,
-    ListOptions,
     shows_options,
 )
 from .._parameters import flag, whole, whole_or_none
@@ -93,7 +92,7 @@ def auto_levels(X: Any, **options: Unpack[ListKeywords]) -> Labels:
     return levels
 
 
-@shows_options(ListOptions)
+@shows_options(ApproximateOptions)
 def membership(X: Any, labels: ArrayLike, **options: Unpack[ListKeywords]) -> NDArray[np.float64]:
     """How firmly each row belongs to its cluster, from 0 to 1.
 
@@ -102,5 +101,5 @@ def membership(X: Any, labels: ArrayLike, **options: Unpack[ListKeywords]) -> ND
     See `knn` for the other parameters.
     """
     numbers, _ = number_labels(labels)
-    with prepared(X, ListOptions(**options)) as (source, common):
+    with prepared(X, ApproximateOptions(**options)) as (source, common):
         return _core.membership(source, numbers, common)

@@ -134,7 +134,7 @@ template <class Input>
 std::vector<double> membership(const Input& input, Labels labels, const SearchOptions& options) {
   using namespace detail;
   Run run(options);
-  const NeighborGraph graph = weighted_graph_of(input, {}, options, run);
+  const NeighborGraph graph = weighted_graph_of(input, {}, approximate_by_default(options), run);
   check_label_count(labels, graph.rows);
   shrink_names(labels);
   for (Index& label : labels) label = std::max(label, kNone);
