@@ -109,3 +109,22 @@ class TestHardInputs:
 
 def test_default_k_grows_with_n():
     assert [nnclust.knn(make("blobs", n, 2)).k for n in (2, 5, 100, 10_000)] == [1, 4, 11, 20]
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "correlation"])
+@pytest.mark.parametrize(("dtype", "scale"), [("f2", 1), ("f4", 1), ("f8", 1e-200), ("i1", 9)])
+def test_very_long_rows_are_measured_in_blocks_to_the_same_bits(simd, rng, metric, dtype, scale):
+    X = (scale * rng.normal(size=(150, 4101))).astype(dtype)
+    X[3], X[5], X[7, :2000], X[8, 2000:] = X[4], 0, 0, 0
+    for queries in (None, X[:70].astype(float)):
+        expected = nnclust.knn(X, 148, metric, queries=queries, method="scan")
+        assert_same_lists(nnclust.knn(X, 148, metric, queries=queries), expected)
+
+
+def test_a_pole_is_one_place_at_any_longitude(rng):
+    X = np.c_[rng.uniform(-60, 60, 400), rng.uniform(-180, 180, 400)]
+    X[:100, 0] = 90
+    found = nnclust.knn(X, 9, "earth")
+    assert not found.distances[:100].any()
+    assert_same_lists(found, nnclust.knn(X, 9, "earth", method="scan"))
+    assert len(set(nnclust.auto_cluster(X, metric="earth")[:100])) == 1

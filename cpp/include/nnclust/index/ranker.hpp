@@ -170,13 +170,27 @@ class Ranker {
     finish_considered(query);
   }
 
+  /// As `finish_by_scan`, given the distance to every point.
+  void finish_measured(Index query, const double* distances) {
+    scored_.clear();
+    const double reach = search_.reach_of(query);
+    for (Index point = 0; point < static_cast<Index>(points_.size()) && !is_empty(query); ++point) {
+      const Scored other{distances[point], points_.ranks()[point], point};
+      if (other.distance <= reach && !is_stranger(query, other)) scored_.push_back(other);
+    }
+    finish_considered(query);
+  }
+
  private:
+  bool is_empty(Index query) const {
+    return search_.from.traits().has_strangers && search_.from.is_empty(search_.rows[query]);
+  }
+
   /// Fills `distances_`, unless the query is empty and can list nothing.
   bool measure(Index query, const Index* rows, std::size_t count) {
-    const Index row = search_.rows[query];
-    if (search_.from.traits().has_strangers && search_.from.is_empty(row)) return false;
+    if (is_empty(query)) return false;
     if (distances_.size() < count) distances_.resize(count);
-    search_.from.distances(row, rows, count, distances_.data());
+    search_.from.distances(search_.rows[query], rows, count, distances_.data());
     return true;
   }
 

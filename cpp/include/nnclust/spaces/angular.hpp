@@ -37,6 +37,22 @@ class AngularSpace : public DenseSpace {
   double length(double distance) const override { return cosine_chord(distance); }
   bool is_empty(Index row) const override { return scalings_[row].squares == 0; }
 
+  void distances_between(const Index* from, std::size_t height, const Index* to, std::size_t width,
+                         double* out) const override {
+    const auto read_own = [&](std::size_t i, Range some, double* values) {
+      read(from[i], some, scalings_[from[i]], values);
+    };
+    const auto read_other = [&](std::size_t j, Range some, double* values) {
+      target_.read(to[j], some, target_.scalings_[to[j]], values);
+    };
+    with_simd([&](auto path) {
+      sum_blocks(path, PairTerm::product, {height, read_own}, {width, read_other}, columns(), out);
+    });
+    for (std::size_t at = 0; at < height * width; ++at)
+      out[at] = cosine_distance(out[at], scalings_[from[at / width]].squares,
+                                target_.scalings_[to[at % width]].squares);
+  }
+
  protected:
   template <class U, class T>
   void measure(Index from, const U* own, MatrixView<T> others, const Index* to, std::size_t count,

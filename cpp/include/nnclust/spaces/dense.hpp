@@ -1,6 +1,7 @@
 // Dense rows, and the distances that sum over their differences.
 #pragma once
 
+#include <nnclust/spaces/block_sums.hpp>
 #include <nnclust/spaces/coordinate_rows.hpp>
 #include <nnclust/spaces/sums.hpp>
 
@@ -35,6 +36,14 @@ class DenseSpace : public Space {
     return std::visit([&](const auto& view) -> double { return view[row][column]; }, rows_);
   }
 
+  /// Writes a stretch of a row, as `scaling` has it.
+  void read(Index row, Range some, const RowScaling& scaling, double* out) const {
+    const auto write = [&](const auto& view) {
+      with_simd([&](auto path) { widen(path, view[row] + some.begin, some.size(), scaling, out); });
+    };
+    std::visit(write, rows_);
+  }
+
  private:
   DenseRows rows_;
   std::size_t columns_;
@@ -52,6 +61,25 @@ class NormSpace : public DenseSpace {
     traits_.is_convex = p == 2;
     traits_.slack = std::numeric_limits<double>::denorm_min();
     if (p >= 1) traits_.coordinates = Coordinates{rows, p};
+  }
+
+  void distances_between(const Index* from, std::size_t height, const Index* to, std::size_t width,
+                         double* out) const override {
+    if (p_ != 2) return Space::distances_between(from, height, to, width, out);
+    const auto& others = static_cast<const NormSpace&>(target());
+    const auto read_own = [&](std::size_t i, Range some, double* values) {
+      read(from[i], some, {}, values);
+    };
+    const auto read_other = [&](std::size_t j, Range some, double* values) {
+      others.read(to[j], some, {}, values);
+    };
+    with_simd([&](auto path) {
+      sum_blocks(path, PairTerm::squared_gap, {height, read_own}, {width, read_other}, columns(),
+                 out);
+    });
+    for (std::size_t at = 0; at < height * width; ++at)
+      out[at] =
+          is_safe_sum(out[at]) ? std::sqrt(out[at]) : distance(from[at / width], to[at % width]);
   }
 
  protected:

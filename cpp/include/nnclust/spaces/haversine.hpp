@@ -37,7 +37,8 @@ class HaversineSpace : public DenseSpace {
     run.for_each(size(), 4096, [&](std::size_t row) {
       const double latitude = value(row, 0) * sphere.radians;
       const double longitude = value(row, 1) * sphere.radians;
-      cosines_[row] = std::cos(latitude);
+      // A pole is one place at any longitude, though its cosine rounds to 6e-17.
+      cosines_[row] = std::abs(latitude) == kPi / 2 ? 0 : std::cos(latitude);
       points_[3 * row] = cosines_[row] * std::cos(longitude);
       points_[3 * row + 1] = cosines_[row] * std::sin(longitude);
       points_[3 * row + 2] = std::sin(latitude);

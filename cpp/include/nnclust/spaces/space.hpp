@@ -45,6 +45,12 @@ class Space {
   /// costs nothing.
   virtual void distances(Index from, const Index* to, std::size_t count, double* out) const = 0;
 
+  /// A row of `out` for each of `from`. Long dense rows take less time so than one by one.
+  virtual void distances_between(const Index* from, std::size_t height, const Index* to,
+                                 std::size_t width, double* out) const {
+    for (std::size_t i = 0; i < height; ++i) distances(from[i], to, width, out + i * width);
+  }
+
   double distance(Index from, Index to) const {
     double result = 0;
     distances(from, &to, 1, &result);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/block_scan.hpp>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/index/tiles/cells.hpp>
 #include <nnclust/index/tiles/rounds.hpp>
+#include <nnclust/spaces/dense.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -23,6 +25,7 @@ class TileIndex final : public RowIndex {
   }
 
   void join(const Search& search) const override {
+    if (is_better_scanned(search)) return scan_blocks(search);
     TileSide side = own_side(scale_);
     TileLists lists(search, scale_);
     TileRounds(side, side, search.run).find_nearest(lists);
@@ -31,6 +34,7 @@ class TileIndex final : public RowIndex {
 
   void search(const Search& given) const {
     if (!given.from.traits().coordinates) return scan_rows(given);
+    if (is_better_scanned(given)) return scan_blocks(given);
     face_queries(given, [&](const Search& search, const TileRounds& rounds) {
       TileLists lists(search, scale_);
       rounds.find_nearest(lists);
@@ -60,6 +64,30 @@ class TileIndex final : public RowIndex {
   }
 
  private:
+  /// Rounding to codes moves a row more the longer it is, while unrelated rows come to be ever more
+  /// equally far. And among few long rows, measuring the lists costs as much as measuring all.
+  bool is_better_scanned(const Search& search) const {
+    constexpr std::size_t kLongRow = 4096, kFewestQueries = 32, kPointsForAnEntry = 32;
+    constexpr std::size_t kQueries = 5, kPoints = 32;
+    if (dimensions_ < kLongRow || search.queries < kFewestQueries || space_.coordinates().p != 2 ||
+        dynamic_cast<const HammingSpace*>(&space_) != nullptr)
+      return false;
+    if (points_.size() <= kPointsForAnEntry * search.width) return true;
+    Buffer<Index> rows(kPoints);
+    for (std::size_t i = 0; i < kPoints; ++i)
+      rows[i] = points_.row(spread_sample(i, kPoints, points_.size()));
+    std::vector<double> distances(kPoints), leads;
+    for (std::size_t i = 0; i < kQueries; ++i) {
+      search.from.distances(search.rows[spread_sample(i, kQueries, search.queries)], rows.data(),
+                            kPoints, distances.data());
+      std::sort(distances.begin(), distances.end());
+      // The nearest may be the query itself.
+      leads.push_back(1 - space_.length(distances[1]) /
+                              std::max(space_.length(distances[kPoints / 2]), 1e-300));
+    }
+    return quantile(leads, 0.5) < 3 * steps_moved(dimensions_) / kCodeNorm;
+  }
+
   /// Calls `use(search, rounds)`, with the queries in cells around the same centres.
   template <class Sink, class Use>
   void face_queries(const SearchFor<Sink>& given, Use use) const {

@@ -1,0 +1,48 @@
+// The search among rows so long that codes cannot tell their distances apart. Every pair is
+// measured, a block of rows and columns at a time, so that the rows come from the cache.
+#pragma once
+
+#include <nnclust/index/ranker.hpp>
+#include <vector>
+
+namespace nnclust::detail {
+
+inline void scan_blocks(const Search& search) {
+  constexpr std::size_t kBlock = 64;
+  constexpr std::size_t kMostDistances = std::size_t{1} << 24;  // kept at once
+  const std::size_t size = search.points.size();
+  const std::size_t band_size = round_up(1 + kMostDistances / size, kBlock);
+  Buffer<double> distances(std::min(band_size, search.queries) * size);
+  search.run.begin_stage(kSearchStage);
+  for (Range band{0, 0}; band.end < search.queries;) {
+    band = {band.end, std::min(band.end + band_size, search.queries)};
+    const auto of = [&](std::size_t query) { return &distances[(query - band.begin) * size]; };
+    const std::size_t across = divide_up(size, kBlock), down = divide_up(band.size(), kBlock);
+    const auto measure = [&](std::size_t block, Buffer<double>& own) {
+      const std::size_t top = band.begin + block / across * kBlock, left = block % across * kBlock;
+      const bool has_mirror = search.is_join() && left >= band.begin && left < band.end;
+      if (has_mirror && left < top) return;
+      search.run.set_done(top, search.queries);
+      const std::size_t height = std::min(kBlock, band.end - top),
+                        width = std::min(kBlock, size - left);
+      search.from.distances_between(search.rows + top, height, search.points.rows() + left, width,
+                                    own.data());
+      for (std::size_t i = 0; i < height; ++i) {
+        for (std::size_t j = 0; j < width; ++j) {
+          of(top + i)[left + j] = own[i * width + j];
+          if (has_mirror) of(left + j)[top + i] = own[i * width + j];
+        }
+      }
+    };
+    search.run.for_each_with(
+        down * across, 1, [] { return Buffer<double>(kBlock * kBlock); }, measure);
+    search.run.for_each_with(
+        band.size(), row_grain(size), [&] { return Ranker(search); },
+        [&](std::size_t i, Ranker& ranker) {
+          ranker.finish_measured(static_cast<Index>(band.begin + i), of(band.begin + i));
+        });
+  }
+  search.run.end_stage();
+}
+
+}  // namespace nnclust::detail
