@@ -81,6 +81,21 @@ def test_dbscan_has_scikit_learns_cores_and_noise(kind, dim, k, min_pts):
     assert ignores_row_order(lambda rows: nnclust.dbscan(rows, eps, min_pts), X, 1)
 
 
+@pytest.mark.parametrize("kind", [*SMALL_KINDS, "heavy", "outliers"])
+@pytest.mark.parametrize(("dim", "metric"), [(1, "euclidean"), (2, "euclidean"), (3, "manhattan")])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_bounds_on_large_counts_give_what_counting_does(rng, kind, dim, metric, is_weighted):
+    X = make(kind, 2500, dim)
+    r = np.quantile(cdist(X[:50], X), 0.2) * (1 + 1e-9)
+    weights = rng.integers(0, 21, len(X)) if is_weighted else np.full(len(X), 10)
+    for name, more in [("butina", []), ("dbscan", [4000]), ("dbscan", [10**6])]:
+        found = getattr(nnclust, name)(X, r, *more, metric=metric, sample_weight=weights)
+        # With five more columns, all zero, the index has too many dimensions to give bounds.
+        padded = np.c_[X, np.zeros((len(X), 5))]
+        expected = getattr(nnclust, name)(padded, r, *more, metric=metric, sample_weight=weights)
+        np.testing.assert_array_equal(found, expected)
+
+
 def rdkit_butina(D, order, cutoff):
     """RDKit breaks ties by the later row."""
     order = order[::-1]

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics import pairwise_distances
 
 import nnclust
 from reference import metrics
@@ -107,6 +108,14 @@ def test_summarize_a_large_cluster(rng):
     (row,) = nnclust.summarize(X, np.zeros(len(X), int))
     assert row["medoid"] == 30_000
     assert row["diameter"] == pytest.approx(pdist(X[ConvexHull(X).vertices]).max())
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "haversine"])
+def test_summarize_a_ring(rng, metric):
+    angles = rng.uniform(0, 2 * np.pi, 3000)
+    X = np.c_[np.cos(angles), np.sin(angles)] / 100
+    table = nnclust.summarize(X, np.zeros(len(X), int), metric=metric)
+    assert table["medoid"][0] == pairwise_distances(X, metric=metric).sum(axis=1).argmin()
 
 
 def test_summarize_errors(spirals):

@@ -11,6 +11,14 @@
 namespace nnclust {
 namespace detail {
 
+/// The weight of one row: a power of two, which leaves whole weights exact, and small enough that
+/// no sum overflows.
+inline std::int64_t unit_weight(const std::vector<double>& sample_weight, Index min_pts) {
+  return std::int64_t{1} << (sample_weight.empty()
+                                 ? 0
+                                 : std::max(0, 61 - bit_width(sample_weight.size() * min_pts)));
+}
+
 /// One search both counts and links. A pair that comes before both of its points are known to be
 /// core waits for the end; if too many wait, a second search brings them again.
 class DensityLinker final : public PairCollector {
@@ -20,7 +28,7 @@ class DensityLinker final : public PairCollector {
       : PairCollector(join.most_kept()),
         join_(join),
         run_(run),
-        unit_(sample_weight.empty() ? 1 : finest_unit(sample_weight.size(), min_pts)),
+        unit_(unit_weight(sample_weight, min_pts)),
         weights_(join, sample_weight, static_cast<double>(unit_), min_pts, run),
         missing_(join.size()),
         linked_until_(join.size()),
@@ -52,13 +60,7 @@ class DensityLinker final : public PairCollector {
 
   /// After `labels`.
   std::vector<Index> cores() const {
-    const std::vector<Index> flags =
-        join_.by_row([&](Index point) { return is_core(point) ? 1 : 0; });
-    std::vector<Index> rows;
-    for (Index row = 0; row < static_cast<Index>(flags.size()); ++row) {
-      if (flags[row] != 0) rows.push_back(row);
-    }
-    return rows;
+    return join_.rows_where([&](Index point) { return is_core(point); });
   }
 
   Pair* collect(Pair* first, Pair* last) override {
@@ -98,11 +100,6 @@ class DensityLinker final : public PairCollector {
 
  private:
   static constexpr auto kRelaxed = std::memory_order_relaxed;
-
-  /// A power of two, which leaves whole weights exact, and small enough that no sum overflows.
-  static std::int64_t finest_unit(std::size_t rows, Index min_pts) {
-    return std::int64_t{1} << std::max(0, 61 - bit_width(rows * min_pts));
-  }
 
   bool is_core(std::size_t point) const { return missing_[point].load(kRelaxed) <= 0; }
   std::size_t linked_until(std::size_t point) const { return linked_until_[point].load(kRelaxed); }
@@ -150,6 +147,84 @@ class DensityLinker final : public PairCollector {
   BestPoints nearest_cores_;
 };
 
+/// For a large `min_pts`, which few of the pairs would settle. Bounds find the core points, those
+/// alone are linked, and each other point looks for the nearest.
+class CoresFirst final : Collector {
+ public:
+  static constexpr Index kLeastMinPts = 128;
+
+  CoresFirst(const RadiusJoin& join, const CountBounds& bounds, const PointWeights& weights,
+             std::int64_t needed, Run& run)
+      : join_(join),
+        bounds_(bounds),
+        weights_(weights),
+        needed_(needed),
+        run_(run),
+        is_core_(join.size(), 0) {
+    std::vector<CountBounds::Branch> branches;
+    divide(bounds.whole(), branches);
+    run.for_each(
+        branches.size(), 1, [&](std::size_t at) { mark_cores(branches[at]); }, "finding cores");
+  }
+
+  Labels labels(const Searcher& searcher) {
+    const Points& points = join_.points();
+    Buffer<Index> by_rank(points.size()), cores, others;
+    for (Index point = 0; point < static_cast<Index>(points.size()); ++point)
+      by_rank[points.ranks()[point]] = point;
+    for (const Index point : by_rank)
+      (is_core_[point] != 0 ? cores : others).push_back(points.row(point));
+    if (cores.empty()) return Labels(join_.space().size(), kNone);
+    const RadiusJoin of_cores(searcher, Points(join_.space(), std::move(cores)), join_.radius(),
+                              run_);
+    cores_ = &of_cores.points();
+    labels_ = DensityLinker(of_cores, 1, {}, run_).labels();
+    if (!others.empty())
+      find_nearest(
+          of_cores.index(),
+          {join_.space(), others.data(), others.size(), *cores_, 1, {join_.radius()}, *this, run_});
+    return relabel(join_.by_row([&](Index point) { return labels_[points.row(point)]; }));
+  }
+
+  std::vector<Index> cores() const {
+    return join_.rows_where([&](Index point) { return is_core_[point] != 0; });
+  }
+
+ private:
+  void divide(CountBounds::Branch branch, std::vector<CountBounds::Branch>& parts) const {
+    if (64 * run_.threads() * branch.points.size() < join_.size() || !bounds_.can_halve(branch))
+      return parts.push_back(std::move(branch));
+    for (CountBounds::Branch& half : bounds_.halves(branch)) divide(std::move(half), parts);
+  }
+
+  void mark_cores(const CountBounds::Branch& branch) {
+    run_.poll();
+    if (branch.most < needed_) return;
+    if (branch.least < needed_ && bounds_.can_halve(branch)) {
+      for (const CountBounds::Branch& half : bounds_.halves(branch)) mark_cores(half);
+      return;
+    }
+    for (std::size_t point = branch.points.begin; point < branch.points.end; ++point) {
+      is_core_[point] = weights_.of(point) > 0 &&
+                        (branch.least >= needed_ || bounds_.count(branch, point) >= needed_);
+    }
+  }
+
+  void collect(Query query, const Index* nearest, const double* /*distances*/,
+               std::size_t count) override {
+    labels_[query.row] = count > 0 ? labels_[cores_->row(nearest[0])] : kNone;
+  }
+
+  const RadiusJoin& join_;
+  const CountBounds& bounds_;
+  const PointWeights& weights_;
+  std::int64_t needed_;
+  Run& run_;
+  Buffer<std::uint8_t> is_core_;
+  const Points* cores_ = nullptr;
+  Labels labels_;  ///< By the first row of each point.
+};
+
 template <class Input>
 DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts,
                                    const WeightedOptions& options, bool wants_cores) {
@@ -160,6 +235,15 @@ DbscanClusters find_dense_clusters(const Input& input, double eps, Index min_pts
   searcher.space->require_symmetry(run);
   check_weights(options.sample_weight, searcher.space->size(), false);
   const RadiusJoin join(searcher, points_in_any_order(*searcher.space, min_pts, run), eps, run);
+  if (min_pts >= CoresFirst::kLeastMinPts) {
+    const std::int64_t unit = unit_weight(options.sample_weight, min_pts);
+    const PointWeights weights(join, options.sample_weight, static_cast<double>(unit), min_pts,
+                               run);
+    if (const std::optional<CountBounds> bounds = weights.bounds_in(join)) {
+      CoresFirst found(join, *bounds, weights, min_pts * unit, run);
+      return {found.labels(searcher), wants_cores ? found.cores() : std::vector<Index>()};
+    }
+  }
   DensityLinker linker(join, min_pts, options.sample_weight, run);
   return {linker.labels(), wants_cores ? linker.cores() : std::vector<Index>()};
 }

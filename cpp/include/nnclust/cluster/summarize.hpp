@@ -46,6 +46,7 @@ class ClusterMeasurer {
       if (std::pair(total, member) < std::pair(least_total_, medoid_))
         std::tie(least_total_, medoid_) = std::pair(total, member);
       if (tangents_) tangents_->touch(member, total);
+      if (tangents_ && step >= kStepsOfTangents && (step & (step - 1)) == 0) bound_by_masses(step);
       if (has_triangles() || is_bounded) prune(total, farthest);
     }
     summary_.medoid = set_.rows[medoid_];
@@ -58,6 +59,17 @@ class ClusterMeasurer {
     double least_total;
     double farthest;  ///< At most.
   };
+
+  static constexpr std::size_t kStepsOfTangents = 32;  ///< By then they have usually done.
+
+  /// Spends about as much as the steps so far have.
+  void bound_by_masses(std::size_t steps) {
+    if (open_.size() < 2 * steps) return;
+    const Masses masses(space_, set_, 2 * steps * set_.size / open_.size(), run_);
+    run_.for_each(open_.size(), row_grain(steps * set_.size / open_.size()), [&](std::size_t at) {
+      open_[at].least_total = std::max(open_[at].least_total, masses.least_total(open_[at].member));
+    });
+  }
 
   bool has_triangles() const {
     return space_.traits().has_triangle_inequality && !space_.traits().squares_lengths;

@@ -17,8 +17,10 @@
 #include <nnclust/index/tiles/growing.hpp>
 #include <nnclust/index/tiles/index.hpp>
 #include <nnclust/index/tiles/totals.hpp>
+#include <nnclust/index/tree/count_bounds.hpp>
 #include <nnclust/index/tree/diameter.hpp>
 #include <nnclust/index/tree/index.hpp>
+#include <nnclust/index/tree/masses.hpp>
 
 namespace nnclust::detail {
 
@@ -135,6 +137,16 @@ inline std::unique_ptr<GrowingIndex> build_growing_index(const Space& space, dou
     }
   }
   return std::make_unique<GrowingIndex>();
+}
+
+/// Nothing, unless the index can bound counts closely.
+inline std::optional<CountBounds> count_bounds_of(const RowIndex& index, double radius,
+                                                  std::function<std::int64_t(Range)> weight_of) {
+  const auto* own = dynamic_cast<const TreeIndex*>(&index);
+  if (own == nullptr || own->tree().dimensions > kFewDimensions ||
+      index.points().space().traits().has_strangers)
+    return std::nullopt;
+  return CountBounds(own->tree(), index.points(), radius, std::move(weight_of));
 }
 
 /// Whether `FarthestBounds` are worth having.

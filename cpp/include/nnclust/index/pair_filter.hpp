@@ -11,10 +11,12 @@ namespace nnclust::detail {
 struct Shell {
   double inner, outer;
 
-  explicit Shell(const RadiusSearch& search) {
-    const double length = search.from.length(search.reach.of_all);
-    const double slack =
-        2 * std::max(search.from.traits().slack, search.points.space().traits().slack);
+  explicit Shell(const RadiusSearch& search)
+      : Shell(search.from, search.points.space(), search.reach.of_all) {}
+
+  Shell(const Space& from, const Space& to, double radius) {
+    const double length = from.length(radius);
+    const double slack = 2 * std::max(from.traits().slack, to.traits().slack);
     inner = std::max(0.0, length * (1 - 1e-9) - slack);
     outer = length * (1 + 1e-9) + slack;
   }

@@ -53,6 +53,17 @@ class RadiusJoin {
     return values;
   }
 
+  /// The rows of the points for which it `holds`, ascending.
+  template <class Holds>
+  std::vector<Index> rows_where(Holds holds) const {
+    const std::vector<Index> flags = by_row([&](Index point) { return holds(point) ? 1 : 0; });
+    std::vector<Index> rows;
+    for (Index row = 0; row < static_cast<Index>(flags.size()); ++row) {
+      if (flags[row] != 0) rows.push_back(row);
+    }
+    return rows;
+  }
+
  private:
   double radius_;
   Run& run_;
@@ -80,6 +91,12 @@ class PointWeights {
                          : sums_[points.end] - sums_[points.begin];
   }
   std::int64_t of(std::size_t point) const { return of({point, point + 1}); }
+
+  /// On the weight within the join's radius, if its index can give them. They refer to both.
+  std::optional<CountBounds> bounds_in(const RadiusJoin& join) const {
+    return count_bounds_of(join.index(), join.radius(),
+                           [this](Range points) { return of(points); });
+  }
 
  private:
   Naming rows_;

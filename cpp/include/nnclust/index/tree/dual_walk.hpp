@@ -4,8 +4,7 @@
 
 #include <nnclust/core/floats.hpp>
 #include <nnclust/index/norms.hpp>
-#include <nnclust/index/pair_filter.hpp>
-#include <nnclust/index/tree/kd_tree.hpp>
+#include <nnclust/index/tree/box_relations.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -31,23 +30,24 @@ class DualWalk {
  public:
   DualWalk(const KdTree& queries, const KdTree& tree, const RadiusSearch& search,
            PairFilter& filter)
-      : search_(search), filter_(filter), p_(tree.p), leaves_{queries, tree, 1, 0, 0, {}, {}} {
+      : search_(search),
+        filter_(filter),
+        relations_(tree, Shell(search)),
+        leaves_{queries, tree, 1, 0, 0, {}, {}} {
     const Shell shell(search);
     leaves_.scale = unit_scale(shell.outer);
     leaves_.inner = shell.inner * leaves_.scale;
     leaves_.outer = shell.outer * leaves_.scale;
     leaves_.held.assign(tree.dimensions * kLeafSize, 0);
     leaves_.query.resize(tree.dimensions);
-    // The floor stands for powers that underflow.
-    inner_power_ = add(0, leaves_.inner) - 1e-300;
-    outer_power_ = add(0, leaves_.outer) + 1e-300;
   }
 
   /// The pairs within a node. Its halves go first, which settles most of those between them.
   void join(std::size_t node) {
-    const Range own = points_of(leaves_.tree, node);
+    const Range own = leaves_.tree.points_of(node);
     if (search_.collector.is_settled(own, own)) return;
-    if (lengths(node, node).farthest < inner_power_ && search_.collector.collect_all(own, own))
+    if (relations_.between(leaves_.tree, node, node) == Relation::within &&
+        search_.collector.collect_all(own, own))
       return;
     const std::size_t right = leaves_.tree.nodes[node].right;
     if (right == 0) return meet(node, node);
@@ -67,12 +67,12 @@ class DualWalk {
 
   /// The pairs between a node of the queries and one of the tree.
   void cross(std::size_t a, std::size_t b) {
-    const auto [nearest, farthest] = lengths(a, b);
-    if (nearest > outer_power_) return;
-    const Range of_a = points_of(leaves_.queries, a), of_b = points_of(leaves_.tree, b);
+    const Relation relation = relations_.between(leaves_.queries, a, b);
+    if (relation == Relation::beyond) return;
+    const Range of_a = leaves_.queries.points_of(a), of_b = leaves_.tree.points_of(b);
     if (search_.is_join() &&
         (search_.collector.is_settled(of_a, of_b) ||
-         (farthest < inner_power_ && search_.collector.collect_all(of_a, of_b))))
+         (relation == Relation::within && search_.collector.collect_all(of_a, of_b))))
       return;
     const std::size_t right_a = leaves_.queries.nodes[a].right,
                       right_b = leaves_.tree.nodes[b].right;
@@ -88,34 +88,6 @@ class DualWalk {
   }
 
  private:
-  struct Powers {
-    double nearest = 0, farthest = 0;
-  };
-
-  static Range points_of(const KdTree& tree, std::size_t node) {
-    return {static_cast<std::size_t>(tree.nodes[node].begin),
-            static_cast<std::size_t>(tree.nodes[node].end)};
-  }
-
-  double add(double sum, double gap) const {
-    if (p_ == 2) return sum + gap * gap;
-    return p_ == 1 ? sum + gap : p_ == kInfinity ? std::max(sum, gap) : sum + std::pow(gap, p_);
-  }
-
-  Powers lengths(std::size_t a, std::size_t b) const {
-    const std::size_t dimensions = leaves_.tree.dimensions;
-    const double* box_a = leaves_.queries.box(a);
-    const double* box_b = leaves_.tree.box(b);
-    Powers powers;
-    for (std::size_t low = 0, high = dimensions; low < dimensions; ++low, ++high) {
-      const double up = (box_b[low] - box_a[high]) * leaves_.scale;
-      const double down = (box_a[low] - box_b[high]) * leaves_.scale;
-      powers = {add(powers.nearest, std::max({up, down, 0.0})),
-                add(powers.farthest, -std::min(up, down))};
-    }
-    return powers;
-  }
-
   void meet(std::size_t a, std::size_t b) {
     with_simd(
         [&](auto path) { meet_leaves(path, leaves_, a, b, search_.is_join() && a == b, filter_); });
@@ -125,7 +97,7 @@ class DualWalk {
 
   const RadiusSearch& search_;
   PairFilter& filter_;
-  double p_, inner_power_, outer_power_;
+  BoxRelations relations_;
   LeafMeeting leaves_;
   std::size_t meetings_ = 0;
 };

@@ -18,6 +18,8 @@ class TreeIndex final : public RowIndex {
     points_.arrange(std::move(tree_.order), run);
   }
 
+  const KdTree& tree() const { return tree_; }
+
   void join(const Search& search) const override { walk(search, tree_, kMaxLanes); }
 
   /// A tree of the queries puts neighbours into one packet. Queries that are few for the points lie

@@ -44,6 +44,10 @@ class KdTree {
 
   const double* point(std::size_t index) const { return &points_[index * dimensions]; }
 
+  Range points_of(std::size_t node) const {
+    return {static_cast<std::size_t>(nodes[node].begin), static_cast<std::size_t>(nodes[node].end)};
+  }
+
   /// The lowest corner of a node's points, followed by the highest.
   const double* box(std::size_t node) const { return &boxes_[node * 2 * dimensions]; }
 

@@ -26,8 +26,7 @@ inline void walk_exactly(const KdTree& tree, const Search& search, const double*
       continue;
     const TreeNode& node = tree.nodes[at];
     if (node.right == 0) {
-      ranker.consider(query,
-                      {static_cast<std::size_t>(node.begin), static_cast<std::size_t>(node.end)});
+      ranker.consider(query, tree.points_of(at));
       bound = search.from.length(ranker.worst().distance) * (1 + 1e-12) + slack;
       continue;
     }
