@@ -20,7 +20,7 @@ auto with_space(const Source& source, const SearchOptions& options, Use use) {
 }
 
 const Coordinates& coordinates_for(const JoinCells& cells, const Space& space) {
-  check_width(space.coordinates().dimensions(), cells.frame.dimensions());
+  check_columns(space.coordinates().dimensions(), cells.encoder.dimensions());
   return space.coordinates();
 }
 
@@ -101,7 +101,7 @@ void bind_plan(py::module_& module, py::class_<JoinCells>& cells) {
       if (sizes.size() != own.quantiser.size() || space.size() % (k + 1) != 0)
         reject("the sizes and the sample must fit the cells and k");
       return own.probing(coordinates_for(own, space), counting(space.size()), sizes, 0,
-                         goal_of(rows, own.frame.dimensions(), k, options).value(), run);
+                         goal_of(rows, own.encoder.dimensions(), k, options).value(), run);
     });
     return found ? std::optional(std::pair(found->width, Probing(found->threshold, found->recall)))
                  : std::nullopt;
@@ -194,7 +194,8 @@ void bind_cells(py::module_& module) {
   py::class_<JoinCells> cells(module, "Cells");
   cells.def(py::init(&cells_from));
   cells.def("fields", [](const JoinCells& own) {
-    return py::make_tuple(own.frame.centre(), own.frame.scale(), centroids_of(own), own.exact_cost);
+    return py::make_tuple(own.encoder.centre(), own.encoder.scale(), centroids_of(own),
+                          own.exact_cost);
   });
   bind_plan(module, cells);
   bind_search(cells);

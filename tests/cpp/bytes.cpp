@@ -11,7 +11,7 @@ using namespace nnclust::detail;
 
 namespace {
 
-constexpr std::size_t kRows = ByteScorer::kPassing - 1;
+constexpr std::size_t kRows = ByteScorer::kQueryBatch - 1;
 
 /// Pairs of opposite rows, of many lengths, and with few or all of their columns used.
 std::vector<float> extreme_rows(std::size_t width) {
@@ -59,24 +59,24 @@ TEST_CASE("tiles of bytes find exactly the pairs within a limit") {
     for (const SimdPath path : simd_paths()) {
       limit_simd(path);
       ByteScorer scorer(codes, codes);
-      scorer.hold({coordinates, points.data()}, points.data(), kRows);
+      scorer.set_database({coordinates, points.data()}, points.data(), kRows);
       scorer.admit({coordinates, points.data()}, points.data(), kRows, reach.data());
       std::set<std::pair<std::size_t, std::size_t>> expected, found;
       const auto squared = [&](std::size_t a, std::size_t b) {
         return static_cast<float>(codes.squared_distance(a, codes[b]));
       };
       for (std::size_t row = 0; row < kRows; ++row) {
-        scorer.held_limits[row] = squared(row, row * 7 % kRows);
-        scorer.passing_limits[row] = squared(row, row * 11 % kRows) - 1;
+        scorer.database_limits[row] = squared(row, row * 7 % kRows);
+        scorer.query_limits[row] = squared(row, row * 11 % kRows) - 1;
       }
       for (std::size_t a = 0; a < kRows; ++a) {
         for (std::size_t b = 0; b < kRows; ++b) {
-          if (squared(a, b) <= std::max(scorer.held_limits[a], scorer.passing_limits[b]))
+          if (squared(a, b) <= std::max(scorer.database_limits[a], scorer.query_limits[b]))
             expected.emplace(a, b);
         }
       }
       const auto [first, last] = scorer.find_hits();
-      for (const TileHit* hit = first; hit != last; ++hit) found.emplace(hit->held, hit->passing);
+      for (const TileHit* hit = first; hit != last; ++hit) found.emplace(hit->database, hit->query);
       CHECK(found == expected);
     }
   }
@@ -87,10 +87,11 @@ TEST_CASE("a sample with no spread keeps an infinite limit infinite") {
   const Coordinates values{MatrixView<float>(ones.data(), kRows, 32)};
   const Buffer<Index> points = counting(kRows);
   const RowsOf source{values, points.data()};
-  const FixedFrame frame{values, std::vector<double>(32, 1), 1, 0};
+  const FixedCoding coding{values, std::vector<double>(32, 1), 1, 0};
   Run run(RunOptions{});
-  const CodedRows axes = principal_axes(frame, source, {points.begin(), points.end()}, 16, run);
-  const Projection projection(frame, axes, 16, frame.code(source, points.data(), kRows, run), run);
+  const CodedRows axes = principal_axes(coding, source, {points.begin(), points.end()}, 16, run);
+  const Projection projection(coding, axes, 16, coding.code(source, points.data(), kRows, run),
+                              run);
   CHECK(projection.stretch() * kInfinity == kInfinity);
 }
 

@@ -43,7 +43,7 @@ def units(value):
 
 
 class Border(NamedTuple):
-    contact: float
+    connectivity: float
     overlap: float
     usual_overlap: float
     dimension: float
@@ -64,7 +64,7 @@ def are_real_together(borders):
         return sum(getattr(border, name) for border in borders)
 
     has_valleys = total("errors") / len(borders) > 1.2 + 0.8 / math.sqrt(len(borders))
-    dimension = fmean([b.dimension for b in borders], [b.contact for b in borders])
+    dimension = fmean([b.dimension for b in borders], [b.connectivity for b in borders])
     drop = math.log(total("usual_overlap") / total("overlap"))
     least = 0.75 * dimension / (dimension - 1) + 1.5 / math.sqrt(total("smaller_side"))
     return (has_valleys and total("valley") > 0) or (dimension > 1 and drop > least)
@@ -112,8 +112,8 @@ class Tree:
         return sum(self.graph.volumes[i] for i in a)
 
     def small_first(self, a, b):
-        contact, x, y = self.border(a, b).contact, self.volume(a), self.volume(b)
-        return contact / (x * y) * (1 / x + 1 / y)
+        connectivity, x, y = self.border(a, b).connectivity, self.volume(a), self.volume(b)
+        return connectivity / (x * y) * (1 / x + 1 / y)
 
     def narrow_steps(self, seeds):
         def rating(a, b):
@@ -159,7 +159,7 @@ class Tree:
         return steps[: next(real, len(borders)) + 1]
 
     def own_sum(self, region, field):
-        """Of the weights or contacts in its lists, twice where the other list lacks the pair."""
+        """Of the weights or connectivities in its lists, twice where the pair is not mutual."""
         return sum(
             self.pairs[i, j][field] * (1 if i in self.lists[j] else 2)
             for i in region
@@ -168,25 +168,31 @@ class Tree:
         )
 
     def border(self, a, b):
-        overlap, contact = (sum(self.pairs[e][field] for e in self.links(a, b)) for field in (0, 1))
+        overlap, connectivity = (
+            sum(self.pairs[e][field] for e in self.links(a, b)) for field in (0, 1)
+        )
         smaller = a if len(a) < len(b) else b
         share = len(smaller) / len(a + b)
-        self.inner[a + b] = self.inner[a if len(a) > len(b) else b] * (1 - share) + contact * share
+        self.inner[a + b] = (
+            self.inner[a if len(a) > len(b) else b] * (1 - share) + connectivity * share
+        )
         dimension = 1 / fmean(units(spread(self.lists[i])) for i in a + b)
         if len(smaller) < 6:
-            return Border(contact, overlap, overlap, dimension, len(smaller))
+            return Border(connectivity, overlap, overlap, dimension, len(smaller))
 
         height = self.heights
         across = sum(self.pairs[i, j][1] * (height[i] + height[j]) / 2 for i, j in self.links(a, b))
         inside = max(fmean(height[i] for i in x) for x in (a, b))
-        valley = min(dimension, 4) * (across / contact - inside)
-        neck = math.log(min(self.inner[a], self.inner[b]) / contact)
+        valley = min(dimension, 4) * (across / connectivity - inside)
+        neck = math.log(min(self.inner[a], self.inner[b]) / connectivity)
         sides = [self.own_sum(x, 0) / self.own_sum(x, 1) for x in (a, b)]
-        drop = math.log(min(sides) * contact / overlap)
-        rows_along = contact * len(smaller) / self.own_sum(smaller, 1)
+        drop = math.log(min(sides) * connectivity / overlap)
+        rows_along = connectivity * len(smaller) / self.own_sum(smaller, 1)
         errors = (valley + (neck + drop) / 2) * math.sqrt(rows_along)
-        usual = contact * fmean(sides)
-        return Border(contact, overlap, usual, dimension, len(smaller), valley, neck, drop, errors)
+        usual = connectivity * fmean(sides)
+        return Border(
+            connectivity, overlap, usual, dimension, len(smaller), valley, neck, drop, errors
+        )
 
     def labels(self, n_clusters=None):
         """Given a count, none of the clusters may be small."""

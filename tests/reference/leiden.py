@@ -39,7 +39,7 @@ def stack_cores(lists, weights, cores):
 
 
 def affinities(lists, k, radii=None, weights=None):
-    """The weight and the contact of each edge, in both directions."""
+    """The weight and the connectivity of each edge, in both directions."""
     cores = [list(own.values())[:5][-1] for own in lists]
     stacked = stack_cores(lists, weights or [1] * len(lists), cores)
     cores = [stacked.get(i, core) for i, core in enumerate(cores)]
@@ -50,12 +50,12 @@ def affinities(lists, k, radii=None, weights=None):
                 continue
             positions = [list(lists[a]).index(b) + 1 for a, b in ((i, j), (j, i)) if b in lists[a]]
             gap = min(1, min(positions) * min(1, max(cores[i], cores[j]) / distance) ** 2) ** 2
-            contact = sum(1 / math.sqrt(position) for position in positions) * gap
+            connectivity = sum(1 / math.sqrt(position) for position in positions) * gap
             if radii:
-                contact *= (min(radii[i], radii[j]) / max(radii[i], radii[j])) ** 2
-            weight = 1 + int(2**14 * contact * weight_of(lists, k, i, j, "jaccard") ** 2)
+                connectivity *= (min(radii[i], radii[j]) / max(radii[i], radii[j])) ** 2
+            weight = 1 + int(2**14 * connectivity * weight_of(lists, k, i, j, "jaccard") ** 2)
             if gap >= 1e-4:
-                found[i, j] = found[j, i] = (weight, 1 + int(2**12 * contact))
+                found[i, j] = found[j, i] = (weight, 1 + int(2**12 * connectivity))
     return found
 
 

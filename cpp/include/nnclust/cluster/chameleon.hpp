@@ -96,7 +96,7 @@ class ChameleonScore {
     const auto size_b = static_cast<double>(parts_[b].size());
     const double mean = (baseline::rounded(size_a * x.mean) + baseline::rounded(size_b * y.mean)) /
                         (size_a + size_b);
-    const double closeness = cut.weight / cut.contact / mean;
+    const double closeness = cut.weight / cut.connectivity / mean;
     return std::max(std::log(interconnectivity) + baseline::rounded(alpha_ * std::log(closeness)),
                     -DBL_MAX);
   }

@@ -14,7 +14,7 @@ namespace nnclust::detail {
 inline constexpr double kMostNeighbors = 20;
 /// The fewest rows that can show a density of their own, and so be a cluster.
 inline constexpr std::size_t kSmallestGroup = 6;
-/// A pair that keeps less of its contact across a gap, at some 40 radii, has no edge.
+/// A pair that keeps less of its connectivity across a gap, at some 40 radii, has no edge.
 inline constexpr double kWidestGap = 1e-4;
 /// A stack has no edges inside it to hold it together, so a gap of this many radii cuts it off.
 inline constexpr double kStackGap = 4;
@@ -46,9 +46,10 @@ inline constexpr double kLeastConductance = 0.045;
 
 // Evidence that a border is real.
 
-/// In many dimensions, the logarithm of the factor by which overlap or contact must drop across it.
+/// In many dimensions, the logarithm of the factor by which overlap or connectivity must drop
+/// across it.
 inline constexpr double kLeastDrop = 0.75;
-/// Chance narrows a line the most, so for contact that bar grows by this over the dimension.
+/// Chance narrows a line the most, so for connectivity that bar grows by this over the dimension.
 inline constexpr double kChanceNecks = 3;
 /// For overlap it grows by this over the root of the smaller cluster's size.
 inline constexpr double kOverlapError = 1.5;

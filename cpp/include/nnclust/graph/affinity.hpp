@@ -24,8 +24,10 @@ inline std::vector<double> position_weights(std::size_t k) {
 
 /// Of a listed pair, from both of its lists.
 struct Affinity {
-  std::uint32_t weight : 16;   ///< The contact times the squared Jaccard overlap; 0 for no edge.
-  std::uint32_t contact : 14;  ///< Less for later positions, across a gap, and for unlike radii.
+  std::uint32_t weight
+      : 16;  ///< The connectivity times the squared Jaccard overlap; 0 for no edge.
+  std::uint32_t connectivity
+      : 14;  ///< Less for later positions, across a gap, and for unlike radii.
   std::uint32_t is_mutual : 1;
   std::uint32_t is_close : 1;  ///< Each has the other in the first kCloseShare of its list.
 };
@@ -74,7 +76,7 @@ class Affinities {
 
  private:
   static constexpr double kWeightUnit = 1 << 14;
-  static constexpr double kContactUnit = 1 << 12;
+  static constexpr double kConnectivityUnit = 1 << 12;
 
   struct Degree {
     std::atomic<std::int64_t> listers, weight;
@@ -98,16 +100,17 @@ class Affinities {
                              ? 0
                              : across_gap(cores.of_pair(vertex, other), distance,
                                           std::min(at, back), lists.are_squared);
-      double contact = (by_position[at] + by_position[back]) * gap;
+      double connectivity = (by_position[at] + by_position[back]) * gap;
       if (radii != nullptr) {
         const double ratio =
             std::min(radii[vertex], radii[other]) / std::max(radii[vertex], radii[other]);
-        contact *= ratio <= 1 ? ratio * ratio : 0;
+        connectivity *= ratio <= 1 ? ratio * ratio : 0;
       }
       const double shared = jaccard(vertex, other, overlap);
-      const auto weight = 1 + static_cast<std::uint32_t>(kWeightUnit * contact * shared * shared);
+      const auto weight =
+          1 + static_cast<std::uint32_t>(kWeightUnit * connectivity * shared * shared);
       return Affinity{gap < kWidestGap ? 0 : weight,
-                      1 + static_cast<std::uint32_t>(kContactUnit * contact), back < k,
+                      1 + static_cast<std::uint32_t>(kConnectivityUnit * connectivity), back < k,
                       std::max(at, back) < close};
     };
 
@@ -125,7 +128,7 @@ class Affinities {
     for_each_vertex(lists, run, nullptr, [&](Index vertex, ListMatcher<>& matcher) {
       for (std::size_t at = 0, count = lists.count(vertex); at < count; ++at) {
         Affinity& entry = entries_[vertex * k + at];
-        if (entry.contact == 0)
+        if (entry.connectivity == 0)
           entry = weigh(vertex, at, k, matcher.overlap(vertex, lists[vertex][at]));
       }
     });

@@ -14,13 +14,13 @@ namespace nnclust::detail {
 /// memory only as it is filled.
 struct Cut {
   double weight;
-  double contact;    ///< The number of edges, in whatever way the score counts them.
-  double log_radii;  ///< Each edge's contact times the sum of the log radii at its ends.
-  double overlap;    ///< Each edge's contact times the squared Jaccard overlap of its lists.
+  double connectivity;  ///< The number of edges, in whatever way the score counts them.
+  double log_radii;     ///< Each edge's connectivity times the sum of the log radii at its ends.
+  double overlap;  ///< Each edge's connectivity times the squared Jaccard overlap of its lists.
 
   void add(const Cut& other, double sign) {
     weight += sign * other.weight;
-    contact += sign * other.contact;
+    connectivity += sign * other.connectivity;
     log_radii += sign * other.log_radii;
     overlap += sign * other.overlap;
   }

@@ -74,9 +74,9 @@ inline ReverseLists reverse_lists_for(const Lists& lists, Pairs pairs, Run& run)
   if (pairs == Pairs::mutual) return {};
   ReverseLists reverse(lists, run);
   if (pairs == Pairs::either) return reverse;
-  const auto width = static_cast<double>(lists.k + 1);
-  const double pairs_at_least = reverse.meetings() / width;
-  if (pairs_at_least > 1e9 && pairs_at_least > 500 * width * static_cast<double>(lists.size)) {
+  const auto entries = static_cast<double>(lists.k + 1);
+  const double pairs_at_least = reverse.meetings() / entries;
+  if (pairs_at_least > 1e9 && pairs_at_least > 500 * entries * static_cast<double>(lists.size)) {
     throw TooLarge(message("pairs='overlap' would score over ",
                            static_cast<std::uint64_t>(pairs_at_least), " pairs, ",
                            static_cast<std::uint64_t>(pairs_at_least * 12 / 1e9),

@@ -23,14 +23,14 @@ inline void scan_blocks(const Search& search) {
       const bool has_mirror = search.is_join() && left >= band.begin && left < band.end;
       if (has_mirror && left < top) return;
       search.run.set_done(top, search.queries);
-      const std::size_t height = std::min(kBlock, band.end - top),
-                        width = std::min(kBlock, size - left);
-      search.from.distances_between(search.rows + top, height, search.points.rows() + left, width,
+      const std::size_t queries = std::min(kBlock, band.end - top),
+                        points = std::min(kBlock, size - left);
+      search.from.distances_between(search.rows + top, queries, search.points.rows() + left, points,
                                     own.data());
-      for (std::size_t i = 0; i < height; ++i) {
-        for (std::size_t j = 0; j < width; ++j) {
-          of(top + i)[left + j] = own[i * width + j];
-          if (has_mirror) of(left + j)[top + i] = own[i * width + j];
+      for (std::size_t i = 0; i < queries; ++i) {
+        for (std::size_t j = 0; j < points; ++j) {
+          of(top + i)[left + j] = own[i * points + j];
+          if (has_mirror) of(left + j)[top + i] = own[i * points + j];
         }
       }
     };

@@ -62,8 +62,8 @@ auto with_norm(double p, Use use) {
 }
 
 /// out[i] = (values[i] - origin[i]) * scale, for whole vectors that cover `count`.
-NNCLUST_INLINE void to_frame(const double* values, const double* origin, double scale,
-                             std::size_t count, float* out) {
+NNCLUST_INLINE void to_offsets(const double* values, const double* origin, double scale,
+                               std::size_t count, float* out) {
   for (std::size_t i = 0; i < count; i += kWideLanes) {
     store(out + i,
           convert<HalfFloats>((load<Doubles>(values + i) - load<Doubles>(origin + i)) * scale));

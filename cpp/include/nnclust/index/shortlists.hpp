@@ -11,7 +11,7 @@ namespace nnclust::detail {
 
 /// How many tied candidates cost a query half as much as a scan, which measures every point but
 /// need not shortlist any.
-inline std::size_t patience_for(const Search& search) {
+inline std::size_t tie_budget_for(const Search& search) {
   constexpr std::size_t kShortlistingCost = 100;  // in the unit of a space's cost
   const std::size_t cost = search.from.traits().cost;
   return search.points.size() * cost / (2 * (cost + kShortlistingCost)) + 8 * search.width;
@@ -27,9 +27,10 @@ class Shortlists {
     std::vector<Index> points;
   };
 
-  /// A query that has had to measure over `patience` tied candidates gives up, and is scanned.
-  NNCLUST_NOINLINE Shortlists(std::size_t count, std::size_t width, std::size_t patience = SIZE_MAX)
-      : width_(width), capacity_(2 * width + 8), patience_(patience) {
+  /// A query that has had to measure over `tie_budget` tied candidates gives up, and is scanned.
+  NNCLUST_NOINLINE Shortlists(std::size_t count, std::size_t width,
+                              std::size_t tie_budget = SIZE_MAX)
+      : width_(width), capacity_(2 * width + 8), tie_budget_(tie_budget) {
     require_memory(static_cast<double>(count * sizeof(Candidate)) * static_cast<double>(capacity_),
                    "lower k", "searching ", count, " rows for k=", width - 1, " neighbours");
     heads_ = Buffer<Head>(count);
@@ -57,7 +58,7 @@ class Shortlists {
   /// A candidate whose lower bound is above this cannot be in the list.
   float limit(std::size_t slot) const { return heads_[slot].limit.load(std::memory_order_relaxed); }
 
-  bool has_given_up(std::size_t slot) const { return heads_[slot].measured > patience_; }
+  bool has_given_up(std::size_t slot) const { return heads_[slot].measured > tie_budget_; }
 
   /// For a caller who knows that `width` points lie within `limit`.
   void restrict(std::size_t slot, float limit) {
@@ -188,7 +189,7 @@ class Shortlists {
     head.size = static_cast<std::uint32_t>(end - list);
   }
 
-  std::size_t width_, capacity_, patience_;
+  std::size_t width_, capacity_, tie_budget_;
   Buffer<Head> heads_;
   Buffer<Candidate> candidates_;
 };

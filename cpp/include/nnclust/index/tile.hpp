@@ -1,4 +1,4 @@
-// A register tile scores some rows that are held, transposed, against a few that pass by. Every
+// A register tile scores some database rows, which are transposed, against a few queries. Every
 // quantiser of dense rows uses it.
 #pragma once
 
@@ -30,7 +30,7 @@ inline std::int32_t half_sums(const std::int8_t* bytes, std::size_t words, std::
   return bit_cast<std::int32_t>(sums);
 }
 
-/// Where the first word of a held row goes; its others follow, `kPanelStride` apart.
+/// Where the first word of a database row goes; its others follow, `kPanelStride` apart.
 inline std::size_t place_in_panels(std::size_t row, std::size_t words) {
   return row / kPanelStride * kPanelStride * words + row % kPanelStride;
 }

@@ -1,4 +1,4 @@
-// A tile is two vectors of held rows wide, and keeps every sum in a register.
+// A tile is two vectors of database rows wide, and keeps every sum in a register.
 
 inline constexpr std::size_t kTileVectors = 2;
 inline constexpr std::size_t kTileColumns = kTileVectors * kLanes;
@@ -8,8 +8,8 @@ struct PairProducts {
   using Sums = Ints;
   static constexpr std::size_t kTileRows = kLanes == 16 ? 12 : kRegisters == 32 ? 10 : 5;
 
-  NNCLUST_INLINE Ints add(Ints sums, Ints held, std::int32_t passing) const {
-    return add_pair_products(sums, held, passing);
+  NNCLUST_INLINE Ints add(Ints sums, Ints database, std::int32_t query) const {
+    return add_pair_products(sums, database, query);
   }
 };
 
@@ -18,12 +18,12 @@ struct ByteProducts {
   using Sums = Ints;
   static constexpr std::size_t kTileRows = PairProducts::kTileRows;
 
-  NNCLUST_INLINE Ints add(Ints sums, Ints held, std::int32_t passing) const {
-    return add_byte_products(sums, held, splat<Ints>(passing));
+  NNCLUST_INLINE Ints add(Ints sums, Ints database, std::int32_t query) const {
+    return add_byte_products(sums, database, splat<Ints>(query));
   }
 };
 
-/// The sums of the held rows from `first` with `kHeight` passing rows, `stride` apart.
+/// The sums of the database rows from `first` with `kHeight` queries, `stride` apart.
 template <class Code, std::size_t kHeight>
 NNCLUST_INLINE void sum_tile(const Code& code, const std::int32_t* panels, std::size_t first,
                              const std::int32_t* row_words, std::size_t stride, std::size_t words,
@@ -43,8 +43,8 @@ NNCLUST_INLINE void sum_tile(const Code& code, const std::int32_t* panels, std::
   }
 }
 
-/// Calls `visit(row, column)` for each bit of a tile's masks, except in padding: `rows` passing and
-/// `columns` held rows are left from its corner on.
+/// Calls `visit(row, column)` for each bit of a tile's masks, except in padding: `rows` queries and
+/// `columns` database rows are left from its corner on.
 template <std::size_t kHeight, class Visit>
 NNCLUST_INLINE void for_each_hit(const std::uint32_t (&masks)[kHeight], std::size_t rows,
                                  std::size_t columns, Visit visit) {

@@ -156,8 +156,8 @@ class OutsideLists {
           "the values are largest at the row itself, so they look like similarities; "
           "pass distances, such as 1 - similarity");
     }
-    const double blur = std::min(2 * largest_error_, kCoarsestRounding);
-    if (lowest.distance < -std::max(kOutsideRounding * largest, blur))
+    const double error = std::min(2 * largest_error_, kCoarsestRounding);
+    if (lowest.distance < -std::max(kOutsideRounding * largest, error))
       reject_row(lowest.index, "has distance ", lowest.distance, "; ", kDistanceRule);
   }
 

@@ -37,8 +37,8 @@ class AngularSpace : public DenseSpace {
   double length(double distance) const override { return cosine_chord(distance); }
   bool is_empty(Index row) const override { return scalings_[row].squares == 0; }
 
-  void distances_between(const Index* from, std::size_t height, const Index* to, std::size_t width,
-                         double* out) const override {
+  void distances_between(const Index* from, std::size_t from_count, const Index* to,
+                         std::size_t to_count, double* out) const override {
     const auto read_own = [&](std::size_t i, Range some, double* values) {
       read(from[i], some, scalings_[from[i]], values);
     };
@@ -46,11 +46,12 @@ class AngularSpace : public DenseSpace {
       target_.read(to[j], some, target_.scalings_[to[j]], values);
     };
     with_simd([&](auto path) {
-      sum_blocks(path, PairTerm::product, {height, read_own}, {width, read_other}, columns(), out);
+      sum_blocks(path, PairTerm::product, {from_count, read_own}, {to_count, read_other}, columns(),
+                 out);
     });
-    for (std::size_t at = 0; at < height * width; ++at)
-      out[at] = cosine_distance(out[at], scalings_[from[at / width]].squares,
-                                target_.scalings_[to[at % width]].squares);
+    for (std::size_t at = 0; at < from_count * to_count; ++at)
+      out[at] = cosine_distance(out[at], scalings_[from[at / to_count]].squares,
+                                target_.scalings_[to[at % to_count]].squares);
   }
 
  protected:

@@ -20,7 +20,7 @@ class DenseSpace : public Space {
   template <class T>
   DenseSpace(MatrixView<T> rows, const DenseSpace* target, Run& run)
       : Space(rows.rows, target), rows_(rows), columns_(rows.columns) {
-    if (target != nullptr) check_width(columns_, target->columns_);
+    if (target != nullptr) check_columns(columns_, target->columns_);
     check_cells(rows, [](T value) { return is_usable(value); }, kUsableRule, run);
     traits_.key_levels = std::min<std::size_t>(columns(), 16);
     traits_.cost = 2 + columns() / 4;
@@ -63,9 +63,9 @@ class NormSpace : public DenseSpace {
     if (p >= 1) traits_.coordinates = Coordinates{rows, p};
   }
 
-  void distances_between(const Index* from, std::size_t height, const Index* to, std::size_t width,
-                         double* out) const override {
-    if (p_ != 2) return Space::distances_between(from, height, to, width, out);
+  void distances_between(const Index* from, std::size_t from_count, const Index* to,
+                         std::size_t to_count, double* out) const override {
+    if (p_ != 2) return Space::distances_between(from, from_count, to, to_count, out);
     const auto& others = static_cast<const NormSpace&>(target());
     const auto read_own = [&](std::size_t i, Range some, double* values) {
       read(from[i], some, {}, values);
@@ -74,12 +74,12 @@ class NormSpace : public DenseSpace {
       others.read(to[j], some, {}, values);
     };
     with_simd([&](auto path) {
-      sum_blocks(path, PairTerm::squared_gap, {height, read_own}, {width, read_other}, columns(),
-                 out);
+      sum_blocks(path, PairTerm::squared_gap, {from_count, read_own}, {to_count, read_other},
+                 columns(), out);
     });
-    for (std::size_t at = 0; at < height * width; ++at)
-      out[at] =
-          is_safe_sum(out[at]) ? std::sqrt(out[at]) : distance(from[at / width], to[at % width]);
+    for (std::size_t at = 0; at < from_count * to_count; ++at)
+      out[at] = is_safe_sum(out[at]) ? std::sqrt(out[at])
+                                     : distance(from[at / to_count], to[at % to_count]);
   }
 
  protected:

@@ -80,7 +80,7 @@ class FingerprintSpace final : public Space {
   template <class ReadRow>
   void pack(std::size_t columns, Run& run, ReadRow read_row) {
     columns_ = columns;
-    if (others().columns_ != 0) check_width(columns, others().columns_);
+    if (others().columns_ != 0) check_columns(columns, others().columns_);
     const std::size_t bytes = divide_up(columns, 8);
     packed_.assign(size() * bytes, 0);
     run.for_each(size(), row_grain(columns), [&](std::size_t row) {
@@ -99,7 +99,7 @@ class FingerprintSpace final : public Space {
       reject("a fingerprint has ", bits_.columns, " bytes; the limit is ", kMaxBytes,
              ", so pass a sparse matrix");
     }
-    check_width(bits_.columns, others().bits_.columns, "bytes");
+    check_columns(bits_.columns, others().bits_.columns, "bytes");
     ones_.resize(size());
     run.for_each(size(), row_grain(bits_.columns / 8), [&](std::size_t row) {
       ones_[row] = static_cast<std::uint32_t>(common(bits_[row], bits_[row]));

@@ -102,8 +102,8 @@ class SquareSpace final : public StoredSpace {
 
   /// Copies are as far apart as rounding has put each from itself.
   bool is_rounding(Index a, Index b) const {
-    const double blur = std::max(matrix_[a][a], matrix_[b][b]);
-    return matrix_[a][b] <= (blur > 0 && blur <= kOutsideRounding ? blur : 0);
+    const double error = std::max(matrix_[a][a], matrix_[b][b]);
+    return matrix_[a][b] <= (error > 0 && error <= kOutsideRounding ? error : 0);
   }
 
   bool looks_like_similarities() const {

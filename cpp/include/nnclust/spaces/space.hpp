@@ -46,9 +46,10 @@ class Space {
   virtual void distances(Index from, const Index* to, std::size_t count, double* out) const = 0;
 
   /// A row of `out` for each of `from`. Long dense rows take less time so than one by one.
-  virtual void distances_between(const Index* from, std::size_t height, const Index* to,
-                                 std::size_t width, double* out) const {
-    for (std::size_t i = 0; i < height; ++i) distances(from[i], to, width, out + i * width);
+  virtual void distances_between(const Index* from, std::size_t from_count, const Index* to,
+                                 std::size_t to_count, double* out) const {
+    for (std::size_t i = 0; i < from_count; ++i)
+      distances(from[i], to, to_count, out + i * to_count);
   }
 
   double distance(Index from, Index to) const {
@@ -104,7 +105,8 @@ SpacePtr own_space(Arguments&&... arguments) {
   return SpacePtr(space);
 }
 
-inline void check_width(std::size_t of_queries, std::size_t of_data, const char* unit = "columns") {
+inline void check_columns(std::size_t of_queries, std::size_t of_data,
+                          const char* unit = "columns") {
   if (of_queries != of_data)
     reject("the queries have ", of_queries, ' ', unit, ", but the data has ", of_data);
 }

@@ -13,7 +13,7 @@ class SparseSpace final : public Space {
   template <class T>
   SparseSpace(SparseView<T> matrix, Metric metric, const SparseSpace* target, Run& run)
       : Space(matrix.rows, target), metric_(metric), columns_(matrix.columns), rows_(matrix.rows) {
-    check_width(columns_, others().columns_);
+    check_columns(columns_, others().columns_);
     with_sparse_metric(metric,
                        [&](auto policy) { check_cells(matrix, policy.accepts, policy.kRule); });
     if (target == nullptr) choose_terms(matrix);

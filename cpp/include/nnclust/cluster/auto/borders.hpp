@@ -20,22 +20,24 @@ struct Region {
   double volume = 0;
   double log_radii = 0;
   double spreads = 0;
-  double contact = 0;  ///< Of the edges at its vertices.
-  double overlap = 0;  ///< Likewise.
-  /// A running mean of the contact across the merges that built it, each by the share it added.
-  double inner_contact = 0;
+  double connectivity = 0;  ///< Of the edges at its vertices.
+  double overlap = 0;       ///< Likewise.
+  /// A running mean of the connectivity across the merges that built it, each by the share it
+  /// added.
+  double inner_connectivity = 0;
 
   void absorb(const Region& other, const Cut& cut) {
     const double share = std::min(vertices, other.vertices) / (vertices + other.vertices);
-    const double of_larger = vertices > other.vertices ? inner_contact : other.inner_contact;
-    inner_contact =
-        baseline::rounded(of_larger * (1 - share)) + baseline::rounded(cut.contact * share);
+    const double of_larger =
+        vertices > other.vertices ? inner_connectivity : other.inner_connectivity;
+    inner_connectivity =
+        baseline::rounded(of_larger * (1 - share)) + baseline::rounded(cut.connectivity * share);
     vertices += other.vertices;
     rows += other.rows;
     volume += other.volume;
     log_radii += other.log_radii;
     spreads += other.spreads;
-    contact += other.contact;
+    connectivity += other.connectivity;
     overlap += other.overlap;
   }
 };
@@ -46,20 +48,21 @@ inline bool is_too_small(const Region& region) { return region.rows < kSmallestG
 /// nothing to see.
 struct Border {
   Border(const Region& x, const Region& y, const Cut& cut)
-      : contact(cut.contact),
+      : connectivity(cut.connectivity),
         overlap(cut.overlap),
         usual_overlap(cut.overlap),
         dimension(kLogUnit * (x.vertices + y.vertices) / (x.spreads + y.spreads + 1)),
         smaller_side(std::min(x.vertices, y.vertices)),
-        rows_along(cut.contact * smaller_side / (x.vertices < y.vertices ? x : y).contact) {
+        rows_along(cut.connectivity * smaller_side /
+                   (x.vertices < y.vertices ? x : y).connectivity) {
     if (is_too_small(x) || is_too_small(y)) return;
-    const double rise = cut.log_radii / (2 * contact) -
+    const double rise = cut.log_radii / (2 * connectivity) -
                         std::max(x.log_radii / x.vertices, y.log_radii / y.vertices);
     valley = std::min(dimension, kDensityDimensions) * rise / kLogUnit;
-    neck = std::log(std::min(x.inner_contact, y.inner_contact) / contact);
-    overlap_drop =
-        std::log(std::min(x.overlap / x.contact, y.overlap / y.contact) * contact / overlap);
-    usual_overlap = contact * (x.overlap / x.contact + y.overlap / y.contact) / 2;
+    neck = std::log(std::min(x.inner_connectivity, y.inner_connectivity) / connectivity);
+    overlap_drop = std::log(std::min(x.overlap / x.connectivity, y.overlap / y.connectivity) *
+                            connectivity / overlap);
+    usual_overlap = connectivity * (x.overlap / x.connectivity + y.overlap / y.connectivity) / 2;
   }
 
   /// In standard errors. The other signs count half.
@@ -67,13 +70,13 @@ struct Border {
     return (valley + (neck + overlap_drop) / 2) * std::sqrt(rows_along);
   }
 
-  double contact, overlap;
-  double usual_overlap;  ///< What so much contact has inside, as a mean of both clusters.
+  double connectivity, overlap;
+  double usual_overlap;  ///< What so much connectivity has inside, as a mean of both clusters.
   double dimension;
   double smaller_side;      ///< Its vertices.
-  double rows_along;        ///< The border has as much contact as so many of them.
+  double rows_along;        ///< The border has as much connectivity as so many of them.
   double valley = 0;        ///< Of the density.
-  double neck = 0;          ///< Of the contact across earlier merges.
+  double neck = 0;          ///< Of the connectivity across earlier merges.
   double overlap_drop = 0;  ///< Of the overlap of the lists.
 };
 
@@ -98,10 +101,10 @@ class PooledBorders {
  public:
   void add(const Border& border) {
     count_ += 1;
-    contact_ += border.contact;
+    connectivity_ += border.connectivity;
     overlap_ += border.overlap;
     usual_overlap_ += border.usual_overlap;
-    dimensions_ += baseline::rounded(border.dimension * border.contact);
+    dimensions_ += baseline::rounded(border.dimension * border.connectivity);
     smaller_sides_ += border.smaller_side;
     valley_errors_ += baseline::rounded(border.valley_errors());
     valleys_ += baseline::rounded(border.valley);
@@ -117,11 +120,11 @@ class PooledBorders {
   bool has_overlap_drop() const {
     const double drop =
         std::log(usual_overlap_ / overlap_) - kOverlapError / std::sqrt(smaller_sides_);
-    return drop > 0 && drop * (1 - contact_ / dimensions_) > kLeastDrop;
+    return drop > 0 && drop * (1 - connectivity_ / dimensions_) > kLeastDrop;
   }
 
  private:
-  double count_ = 0, contact_ = 0, overlap_ = 0, usual_overlap_ = 0, dimensions_ = 0;
+  double count_ = 0, connectivity_ = 0, overlap_ = 0, usual_overlap_ = 0, dimensions_ = 0;
   double smaller_sides_ = 0, valley_errors_ = 0, valleys_ = 0;
 };
 

@@ -82,7 +82,7 @@ struct SmallFirstLinkage {
 
   double rate(Index a, Index b, const Cut& cut) const {
     const double product = volumes[a] * volumes[b];
-    return cut.contact / product * (volumes[a] + volumes[b]) / product;
+    return cut.connectivity / product * (volumes[a] + volumes[b]) / product;
   }
   void merge(Index a, Index b, const Cut& /*cut*/) { volumes[a] += volumes[b]; }
 };

@@ -129,9 +129,9 @@ class TreeBuilder {
         if (seed_of[other] == seed_of[vertex] ||
             (affinity.is_mutual && seed_of[other] > seed_of[vertex]))
           return;
-        const double contact = affinity.contact;
-        add(other, Cut{static_cast<double>(affinities.normalised(vertex, other, affinity)), contact,
-                       contact * (double{log_radii[vertex]} + log_radii[other]),
+        const double connectivity = affinity.connectivity;
+        add(other, Cut{static_cast<double>(affinities.normalised(vertex, other, affinity)),
+                       connectivity, connectivity * (double{log_radii[vertex]} + log_radii[other]),
                        static_cast<double>(affinity.weight)});
       });
     };
@@ -141,17 +141,17 @@ class TreeBuilder {
   std::vector<Region> regions_of_seeds(const Affinities& affinities, const Buffer<float>& log_radii,
                                        const Buffer<float>& spreads) const {
     struct Sums {
-      std::uint32_t contact, overlap;
+      std::uint32_t connectivity, overlap;
     };
     // An edge that only this vertex lists is counted here for both of its ends.
     Buffer<Sums> sums(lists_.size);
     run_.for_each(lists_.size, row_grain(2 * lists_.k), [&](std::size_t vertex) {
       Sums own{0, 0};
-      affinities.for_each_listed(static_cast<Index>(vertex),
-                                 [&](Index /*other*/, Affinity affinity) {
-                                   own.contact += affinity.contact * (2 - affinity.is_mutual);
-                                   own.overlap += affinity.weight * (2 - affinity.is_mutual);
-                                 });
+      affinities.for_each_listed(
+          static_cast<Index>(vertex), [&](Index /*other*/, Affinity affinity) {
+            own.connectivity += affinity.connectivity * (2 - affinity.is_mutual);
+            own.overlap += affinity.weight * (2 - affinity.is_mutual);
+          });
       sums[vertex] = own;
     });
     std::vector<Region> regions(tree_.seeds.count);
@@ -162,11 +162,12 @@ class TreeBuilder {
       seed.volume += static_cast<double>(tree_.graph.volumes[vertex]);
       seed.log_radii += log_radii[vertex];
       seed.spreads += spreads[vertex];
-      seed.contact += sums[vertex].contact;
+      seed.connectivity += sums[vertex].connectivity;
       seed.overlap += sums[vertex].overlap;
     }
-    // A cut through a flat patch of s vertices takes about 1 / sqrt(s) of its contact.
-    for (Region& seed : regions) seed.inner_contact = seed.contact / std::sqrt(seed.vertices);
+    // A cut through a flat patch of s vertices takes about 1 / sqrt(s) of its connectivity.
+    for (Region& seed : regions)
+      seed.inner_connectivity = seed.connectivity / std::sqrt(seed.vertices);
     return regions;
   }
 

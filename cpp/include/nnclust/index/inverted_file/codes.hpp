@@ -1,5 +1,6 @@
-// Rows as 16-bit integers in one frame. All that follows starts from these, with exact sums, which
-// is why an approximate search gives one answer on every processor and in any order of work.
+// Rows as 16-bit integers around one centre and at one scale. All that follows starts from these,
+// with exact sums, which is why an approximate search gives one answer on every processor and in
+// any order of work.
 #pragma once
 
 #include <algorithm>
@@ -80,9 +81,9 @@ class Codes {
 
 /// The centre and scale that put nearly all rows well within the longest code. They come from
 /// medians and a high quantile, which outliers do not move.
-class CodeFrame {
+class ScalarQuantiser {
  public:
-  CodeFrame(const Points& points, const Shuffle& shuffle)
+  ScalarQuantiser(const Points& points, const Shuffle& shuffle)
       : centre_(points.space().coordinates().dimensions()) {
     constexpr std::size_t kForCentre = 31, kForRadius = 512;
     const Coordinates& coordinates = points.space().coordinates();
@@ -103,7 +104,8 @@ class CodeFrame {
     scale_ = Codes::kLongest / 2 / std::max(radii[radii.size() * 995 / 1000], 1e-300);
   }
 
-  CodeFrame(std::vector<double> centre, double scale) : centre_(std::move(centre)), scale_(scale) {}
+  ScalarQuantiser(std::vector<double> centre, double scale)
+      : centre_(std::move(centre)), scale_(scale) {}
 
   std::size_t dimensions() const { return centre_.size(); }
   const std::vector<double>& centre() const { return centre_; }

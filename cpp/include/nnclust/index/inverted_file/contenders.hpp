@@ -140,7 +140,7 @@ class ContenderSearch {
     Buffer<Index> points;
     for (std::size_t at = some.begin; at < some.end; ++at)
       points.push_back(file_.points()[found.hard[at].first]);
-    const Codes codes = cells_.frame.encode(points_, std::move(points), run_);
+    const Codes codes = cells_.encoder.encode(points_, std::move(points), run_);
     const NearestCells nearest = cells_.quantiser.search(codes, kProbes, run_);
     const auto probes_of = [&](std::size_t query, auto add) {
       for (std::size_t rank = 0; rank < nearest.width; ++rank) add(nearest.cell(query, rank));

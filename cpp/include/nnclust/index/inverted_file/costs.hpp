@@ -34,10 +34,10 @@ inline double cost_of_building(Training training, std::size_t centroids_met, std
 
 /// Of the rows, by one query. It skips those that are several times as far as the nearest.
 inline double share_met_by_exact_search(const Points& points, const Shuffle& shuffle,
-                                        const CodeFrame& frame, Run& run) {
+                                        const ScalarQuantiser& encoder, Run& run) {
   constexpr std::size_t kRows = 512, kQueries = 32, kNear = 4;
   constexpr float kSkippedBeyond = 2.5;
-  const CoarseQuantiser sample(frame.encode(points, shuffle.first(kRows), run));
+  const CoarseQuantiser sample(encoder.encode(points, shuffle.first(kRows), run));
   const NearestCells nearest =
       sample.search(Codes(sample.centroids(), counting(kQueries)), kRows, run);
   double met = 0;

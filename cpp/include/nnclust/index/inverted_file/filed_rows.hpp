@@ -92,8 +92,8 @@ class FiledRows {
     std::vector<Range> ranges;
     for (const Index place : places) ranges.push_back({starts[place], starts[place + 1]});
     const auto encode = [&](Range some) {
-      return cells.frame.encode(points, {points_.data() + some.begin, points_.data() + some.end},
-                                run);
+      return cells.encoder.encode(points, {points_.data() + some.begin, points_.data() + some.end},
+                                  run);
     };
     return {cells.quantiser.centroids(), std::move(ranges), points.size(), encode, run};
   }

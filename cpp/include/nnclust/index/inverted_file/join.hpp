@@ -83,7 +83,7 @@ class ApproximateJoin final : public RowIndex {
                                                   Run& run) {
     CandidateLists lists(sampled.size(), Rounding::width_to_sample(goal.k + 1),
                          CandidateLists::Access::shared, run);
-    file.probe_all(cells.frame.encode(points, sampled, run), lists, run);
+    file.probe_all(cells.encoder.encode(points, sampled, run), lists, run);
     std::vector<CandidateList> each;
     Buffer<Index> sample;
     for (std::size_t i = 0; i < sampled.size(); ++i) {

@@ -47,26 +47,26 @@ struct JoinGoal {
 };
 
 struct JoinCells {
-  CodeFrame frame;
+  ScalarQuantiser encoder;
   TwoLevelQuantiser quantiser;
   double exact_cost;  ///< For each row, of the search that they spare.
 
   /// Nothing, where an exact search is about as fast. The points need be only the training's.
   static std::optional<JoinCells> trained(const Points& points, const Shuffle& shuffle,
                                           const JoinGoal& goal, Run& run) {
-    CodeFrame frame(points, shuffle);
-    const double exact = share_met_by_exact_search(points, shuffle, frame, run) *
+    ScalarQuantiser encoder(points, shuffle);
+    const double exact = share_met_by_exact_search(points, shuffle, encoder, run) *
                          static_cast<double>(goal.rows) / 2;  // a pair serves both rows
     if (!goal.is_promising(exact)) return std::nullopt;
     run.begin_stage("choosing cells");
-    TwoLevelQuantiser quantiser(goal.training().centroids(points, shuffle, frame, run), run);
-    return JoinCells{std::move(frame), std::move(quantiser), exact};
+    TwoLevelQuantiser quantiser(goal.training().centroids(points, shuffle, encoder, run), run);
+    return JoinCells{std::move(encoder), std::move(quantiser), exact};
   }
 
   NearestCells nearest(const Coordinates& coordinates, const Index* rows, std::size_t count,
                        std::size_t width, Run& run, const char* stage = nullptr) const {
     const auto encode = [&](Range some) {
-      return frame.encode(coordinates, rows + some.begin, some.size(), run);
+      return encoder.encode(coordinates, rows + some.begin, some.size(), run);
     };
     return quantiser.search(count, encode, width, run, stage);
   }
@@ -77,7 +77,7 @@ struct JoinCells {
                                      const std::vector<double>& cell_sizes, double share_exact,
                                      const JoinGoal& goal, Run& run) const {
     constexpr std::size_t kMostProbes = 256;  // bounds the memory for them
-    for (std::size_t width = goal.guess_width(frame.dimensions());;
+    for (std::size_t width = goal.guess_width(encoder.dimensions());;
          width = std::min(2 * width, kMostProbes)) {
       const NearestCells cells = nearest(coordinates, sample.data(), sample.size(), width, run);
       const auto found = JoinProbing::for_recall(cells, goal.k, goal.recall);

@@ -27,18 +27,18 @@ class ApproximateSearch final : public RowIndex {
             static_cast<double>(plan.queries);
     if (least_cost * plan.least_gain > static_cast<double>(rows)) return nullptr;
     const Shuffle shuffle(points, run);
-    const CodeFrame frame(points, shuffle);
+    const ScalarQuantiser encoder(points, shuffle);
     const double exact =
-        share_met_by_exact_search(points, shuffle, frame, run) * static_cast<double>(rows);
+        share_met_by_exact_search(points, shuffle, encoder, run) * static_cast<double>(rows);
     if (least_cost * plan.least_gain > exact) return nullptr;
 
     run.begin_stage("choosing cells");
-    const Codes codes = frame.encode(points, counting(rows), run);
-    InvertedFile file{CoarseQuantiser(training.centroids(points, shuffle, frame, run))};
+    const Codes codes = encoder.encode(points, counting(rows), run);
+    InvertedFile file{CoarseQuantiser(training.centroids(points, shuffle, encoder, run))};
     file.add(codes, file.quantiser().search(codes, 1, run, "choosing cells"), run);
     run.begin_stage("sampling recall");
     auto index = std::make_unique<ApproximateSearch>(
-        points, frame, std::move(file), SampleQueries(Codes(codes, shuffle.last(sampled))), plan,
+        points, encoder, std::move(file), SampleQueries(Codes(codes, shuffle.last(sampled))), plan,
         run);
     const Calibration& usual = index->calibration(k, run);
     if (usual.cost + usual.rounding.share_unresolved * exact > exact / plan.least_gain)
@@ -46,10 +46,10 @@ class ApproximateSearch final : public RowIndex {
     return index;
   }
 
-  ApproximateSearch(Points points, CodeFrame frame, InvertedFile file, SampleQueries sample,
+  ApproximateSearch(Points points, ScalarQuantiser encoder, InvertedFile file, SampleQueries sample,
                     const IndexPlan& plan, Run& run)
       : RowIndex(std::move(points)),
-        frame_(std::move(frame)),
+        encoder_(std::move(encoder)),
         file_(std::move(file)),
         sample_(std::move(sample)),
         record_(file_, sample_, std::max(kUsualNeighbours, plan.width), run),
@@ -113,16 +113,16 @@ class ApproximateSearch final : public RowIndex {
     constexpr std::size_t kUsualProbes = 64;
     Run& run = search.run;
     const Codes queries =
-        frame_.encode(search.from.coordinates(), search.rows + batch.begin, batch.size(), run);
-    Buffer<Index> in_frame;
+        encoder_.encode(search.from.coordinates(), search.rows + batch.begin, batch.size(), run);
+    Buffer<Index> unclipped;
     for (Index query = 0; query < static_cast<Index>(queries.size()); ++query) {
-      if (!queries.is_clipped(query)) in_frame.push_back(query);
+      if (!queries.is_clipped(query)) unclipped.push_back(query);
     }
     CandidateLists lists(queries.size(), settings.rounding.width,
                          CandidateLists::Access::one_thread, run);
     NearestCells nearest(queries.size(), kUsualProbes, file_.cells().size());
     probe_in_rounds(
-        file_, queries, std::move(in_frame), lists, nearest, run, [&](Index query, Range round) {
+        file_, queries, std::move(unclipped), lists, nearest, run, [&](Index query, Range round) {
           const float kth_score = lists[query].score(scored_k(search.width) - 1);
           return Remoteness(file_, nearest, query).end_of(round, kth_score, settings.threshold);
         });
@@ -144,7 +144,7 @@ class ApproximateSearch final : public RowIndex {
     return unsettled;
   }
 
-  CodeFrame frame_;
+  ScalarQuantiser encoder_;
   InvertedFile file_;
   SampleQueries sample_;
   ProbeRecord record_;

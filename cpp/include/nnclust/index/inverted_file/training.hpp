@@ -25,13 +25,13 @@ struct Training {
   std::size_t sample_size() const { return KMeans::kBatches * batch_size(); }
 
   /// New rows for each batch cost no more than the same rows again, and give tighter cells.
-  Codes centroids(const Points& points, const Shuffle& shuffle, const CodeFrame& frame,
+  Codes centroids(const Points& points, const Shuffle& shuffle, const ScalarQuantiser& encoder,
                   Run& run) const {
     const Buffer<Index> sample = shuffle.first(sample_size());
-    KMeans means(frame.encode(points, shuffle.first(cells), run));
+    KMeans means(encoder.encode(points, shuffle.first(cells), run));
     for (const Index* first = sample.data(); first != sample.data() + sample.size();
          first += batch_size()) {
-      const Codes batch = frame.encode(points, {first, first + batch_size()}, run);
+      const Codes batch = encoder.encode(points, {first, first + batch_size()}, run);
       means.learn(batch, TwoLevelQuantiser(means.centroids(), run).search(batch, 1, run), run);
     }
     return means.centroids();

@@ -46,7 +46,7 @@ class PostingIndex final : public RowIndex {
     const SparseSpace& from;
     QueryScores<Policy> scores;
     Buffer<double> cosines{};
-    bool is_blurred = false;  ///< The last query needed double precision, as the next may.
+    bool is_unresolved = false;  ///< The last query needed double precision, as the next may.
   };
 
   template <class Sink>
@@ -66,8 +66,8 @@ class PostingIndex final : public RowIndex {
         for (std::size_t query = range.begin; query < range.end; ++query) {
           prefetch_rows(worker.from, search.rows, query, search.queries);
           offers.open(static_cast<Index>(query));
-          if (!worker.is_blurred) search_from(search.rows[query], worker, offers);
-          if (Policy::kScoresCosines && (worker.is_blurred || offers.has_given_up())) {
+          if (!worker.is_unresolved) search_from(search.rows[query], worker, offers);
+          if (Policy::kScoresCosines && (worker.is_unresolved || offers.has_given_up())) {
             offers.open(static_cast<Index>(query));
             search_finely(search.rows[query], worker, offers);
           }
@@ -150,8 +150,8 @@ class PostingIndex final : public RowIndex {
       offers.offer({bounds.lower, bounds.upper, static_cast<Index>(point)});
     }
     offers.tighten();
-    const Interval blur = Policy::bounds(1.0, size, size, coarse);
-    worker.is_blurred = offers.limit() > 0 && offers.limit() < 8 * blur.upper;
+    const Interval at_one = Policy::bounds(1.0, size, size, coarse);
+    worker.is_unresolved = offers.limit() > 0 && offers.limit() < 8 * at_one.upper;
   }
 
   /// Without strangers, rows with no common column can be neighbours too: the smallest ones.

@@ -10,7 +10,7 @@ namespace nnclust::detail {
 class NearestOffers {
  public:
   explicit NearestOffers(const Search& search)
-      : width_(search.width), shortlist_(1, width_, patience_for(search)), scratch_(search) {}
+      : width_(search.width), shortlist_(1, width_, tie_budget_for(search)), scratch_(search) {}
 
   /// After this many rows, the limit can fall.
   std::size_t width() const { return width_; }

@@ -34,8 +34,8 @@ class QueryScores {
     for (Term& term : others_) term.weight /= base.weight;
     std::size_t postings = 0;
     for (const Term term : others_) postings += term.size();
-    meets_few_ = common_.empty() && postings < size_;
-    if (meets_few_) return met_.add(others_, postings, scores_.data());
+    reaches_few_ = common_.empty() && postings < size_;
+    if (reaches_few_) return met_.add(others_, postings, scores_.data());
     lists_.add_scores(common_, others_, scores_.data());
   }
 
@@ -63,7 +63,7 @@ class QueryScores {
       return bit_cast<std::uint32_t>(score) == bit_cast<std::uint32_t>(base);
     };
 
-    if (meets_few_) {
+    if (reaches_few_) {
       // The best go first: they set a limit that few of the rest are within.
       met_.take(scores);
       const float high = std::max(met_.score_of_about(offers.width()), least);
@@ -85,7 +85,7 @@ class QueryScores {
       offers.tighten();
       follow_limit();
     }
-    if (meets_few_) return met_.put_back(scores, bases);
+    if (reaches_few_) return met_.put_back(scores, bases);
     // So many rows were met that it is faster to read them all.
     for_each_score_at_least(scores, size_, least, [&](std::size_t point) {
       if (!is_base(scores[point], bases[point])) offer(static_cast<Index>(point), scores[point]);
@@ -117,7 +117,7 @@ class QueryScores {
   std::vector<Posting> heaviest_;  ///< The base's postings, the first `top_size_` of them in order.
   std::vector<Term> others_;
   std::vector<DenseTerm> common_;
-  bool meets_few_ = true;
+  bool reaches_few_ = true;
   MetRows<Policy> met_;
 };
 

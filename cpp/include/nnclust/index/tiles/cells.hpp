@@ -137,14 +137,14 @@ class CellMaker {
     find_centre(points, count, centre.data());
 
     Buffer<Index> nearest(count);
-    run_.share(count, 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+    run_.share(count, 16 * TileScorer::kQueryBatch, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       scorer.set_centre(centre.data());
       const RowsOf source{coordinates_, rows_};
-      scorer.hold(source, chosen.data(), chosen.size());
+      scorer.set_database(source, chosen.data(), chosen.size());
       while (const Range range = ranges.next())
-        scorer.pass(source, points, range,
-                    [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
+        scorer.stream_queries(source, points, range,
+                              [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
     });
     return nearest;
   }

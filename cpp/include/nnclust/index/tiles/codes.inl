@@ -1,5 +1,5 @@
-// A code turns a row's gaps from the centre into words, and scores a vector of held rows against
-// one passing row. The margins are derived in docs/error-bounds.md#tiles.
+// A code turns a row's gaps from the centre into words, and scores a vector of database rows
+// against one query. The margins are derived in docs/error-bounds.md#tiles.
 
 /// Sums beyond this may overflow, so such a row gets infinite bounds and the exact route.
 inline constexpr float kLargestSum = 1e30F;
@@ -7,13 +7,13 @@ inline constexpr float kLargestSum = 1e30F;
 /// Euclidean rows as 16-bit integers, two to a word. Their dot product is exact and twice as fast
 /// as in floats, and scaling each row to a fixed norm keeps it within 32 bits.
 struct DotCode : PairProducts {
-  explicit DotCode(const TileFrame& frame) : words(divide_up(frame.dimensions, 2)) {
-    const auto dimensions = static_cast<double>(frame.dimensions);
-    const double moved = steps_moved(frame.dimensions);
+  explicit DotCode(const TileCoding& coding) : words(divide_up(coding.dimensions, 2)) {
+    const auto dimensions = static_cast<double>(coding.dimensions);
+    const double moved = steps_moved(coding.dimensions);
     first_sum = static_cast<std::int32_t>((2 * kCodeNorm + moved) * moved * 1.01) + 1;
     widening.cross = 4 * static_cast<float>(first_sum);
     share = static_cast<float>((dimensions / kLanes + 64) * 0x1p-23 + 0x1p-16);
-    floor = static_cast<float>(std::min(1e-23 + frame.slack * frame.slack * 0x1p18, 1e38));
+    floor = static_cast<float>(std::min(1e-23 + coding.slack * coding.slack * 0x1p18, 1e38));
   }
 
   void encode(const float* gaps, float sum, CodedRows& out) const {
@@ -33,8 +33,8 @@ struct DotCode : PairProducts {
     }
   }
 
-  NNCLUST_INLINE Floats score(Ints sums, Floats held_steps, float passing_step) const {
-    return convert<Floats>(sums) * held_steps * (-2 * passing_step);
+  NNCLUST_INLINE Floats score(Ints sums, Floats database_steps, float query_step) const {
+    return convert<Floats>(sums) * database_steps * (-2 * query_step);
   }
 
   Squares norm;
@@ -50,9 +50,9 @@ struct GapCode {
   using Sums = Floats;
   static constexpr std::size_t kTileRows = kRegisters == 32 ? 6 : 4;
 
-  GapCode(const TileFrame& frame, Norm own_norm) : norm(own_norm), words(frame.dimensions) {
+  GapCode(const TileCoding& coding, Norm own_norm) : norm(own_norm), words(coding.dimensions) {
     constexpr double h = 0x1p-13;
-    const double p = power_of(frame.p);
+    const double p = power_of(coding.p);
     const double error =
         std::pow(1 + h, p - 1) * (1 + 4 * Norm::error + static_cast<double>(words) * 0x1p-23);
     shrink = static_cast<float>(1 / error);
@@ -67,10 +67,10 @@ struct GapCode {
     std::memcpy(&out.words[out.count * out.stride], gaps, words * sizeof(float));
   }
 
-  NNCLUST_INLINE Floats add(Floats sums, Ints held, std::int32_t passing) const {
-    return norm.add(sums, reinterpret<Floats>(held) - reinterpret<Floats>(splat<Ints>(passing)));
+  NNCLUST_INLINE Floats add(Floats sums, Ints database, std::int32_t query) const {
+    return norm.add(sums, reinterpret<Floats>(database) - reinterpret<Floats>(splat<Ints>(query)));
   }
-  NNCLUST_INLINE Floats score(Floats sums, Floats /*held_steps*/, float /*passing_step*/) const {
+  NNCLUST_INLINE Floats score(Floats sums, Floats /*database_steps*/, float /*query_step*/) const {
     return min(sums, splat<Floats>(FLT_MAX / 2)) * shrink;
   }
 
@@ -82,18 +82,18 @@ struct GapCode {
 };
 
 template <class Use>
-auto with_code(const TileFrame& frame, Use use) {
-  return with_norm(frame.p, [&](auto norm) {
+auto with_code(const TileCoding& coding, Use use) {
+  return with_norm(coding.p, [&](auto norm) {
     if constexpr (std::is_same_v<decltype(norm), Squares>) {
-      return use(DotCode(frame));
+      return use(DotCode(coding));
     } else {
-      return use(GapCode<decltype(norm)>(frame, norm));
+      return use(GapCode<decltype(norm)>(coding, norm));
     }
   });
 }
 
-inline Widening widening_of(Path /*path*/, const TileFrame& frame) {
-  return with_code(frame, [](const auto& code) { return code.widening; });
+inline Widening widening_of(Path /*path*/, const TileCoding& coding) {
+  return with_code(coding, [](const auto& code) { return code.widening; });
 }
 
 /// gaps = (row - centre) * scale. The last vector overlaps the one before it, to stay within the
@@ -112,38 +112,38 @@ NNCLUST_INLINE void subtract(const T* row, const T* centre, T scale, std::size_t
     if constexpr (std::is_same_v<T, float>) {
       store(gaps + at, (load<Floats>(row + at) - load<Floats>(centre + at)) * scale);
     } else {
-      to_frame(row + at, centre + at, scale, kStep, gaps + at);
+      to_offsets(row + at, centre + at, scale, kStep, gaps + at);
     }
   }
 }
 
 template <class Code>
-void code_rows_as(const Code& code, TileFrame& frame, const RowsOf& source, const Index* points,
+void code_rows_as(const Code& code, TileCoding& coding, const RowsOf& source, const Index* points,
                   std::size_t count, const float* reach, CodedRows& out) {
-  const std::size_t dimensions = frame.dimensions;
+  const std::size_t dimensions = coding.dimensions;
   const std::size_t stride = dimensions + 2 * kMaxLanes;
   const auto* doubles = source.values.stored<double>();
   for (std::size_t i = 0; i < count; ++i) {
-    float* gaps = &frame.gaps[i * stride];
+    float* gaps = &coding.gaps[i * stride];
     const Index row = source.rows[points[i]];
     if (doubles != nullptr) {
-      subtract((*doubles)[row], frame.centre.data(), frame.scale, dimensions, gaps);
+      subtract((*doubles)[row], coding.centre.data(), coding.scale, dimensions, gaps);
       continue;
     }
-    const float* floats = source.values.floats(row, frame.row.data());
-    if (frame.in_floats) {
-      subtract(floats, frame.float_centre.data(), static_cast<float>(frame.scale), dimensions,
+    const float* floats = source.values.floats(row, coding.row.data());
+    if (coding.in_floats) {
+      subtract(floats, coding.float_centre.data(), static_cast<float>(coding.scale), dimensions,
                gaps);
     } else {
       for (std::size_t axis = 0; axis < dimensions; ++axis)
-        gaps[axis] = static_cast<float>((floats[axis] - frame.centre[axis]) * frame.scale);
+        gaps[axis] = static_cast<float>((floats[axis] - coding.centre[axis]) * coding.scale);
     }
   }
   float sums[4 * kMaxLanes] = {};
   for (std::size_t i = 0; i < count; ++i) {
     Floats lanes{};
     for (std::size_t at = 0; at < dimensions; at += kLanes) {
-      lanes = code.norm.add(lanes, load<Floats>(&frame.gaps[i * stride + at]));
+      lanes = code.norm.add(lanes, load<Floats>(&coding.gaps[i * stride + at]));
     }
     float parts[kLanes];
     store(parts, lanes);
@@ -161,15 +161,15 @@ void code_rows_as(const Code& code, TileFrame& frame, const RowsOf& source, cons
   for (std::size_t i = 0; i < count; ++i) {
     const bool is_known = sums[i] < kLargestSum;
     if (reach != nullptr && is_known && radii[i] > reach[i]) continue;
-    code.encode(&frame.gaps[i * stride], sums[i], out);
+    code.encode(&coding.gaps[i * stride], sums[i], out);
     out.radii[out.count] = is_known ? radii[i] : kNoLimit;
     out.points[out.count++] = points[i];
   }
 }
 
-inline void code_rows(Path /*path*/, TileFrame& frame, const RowsOf& source, const Index* points,
+inline void code_rows(Path /*path*/, TileCoding& coding, const RowsOf& source, const Index* points,
                       std::size_t count, const float* reach, CodedRows& out) {
-  with_code(frame, [&](const auto& code) {
-    code_rows_as(code, frame, source, points, count, reach, out);
+  with_code(coding, [&](const auto& code) {
+    code_rows_as(code, coding, source, points, count, reach, out);
   });
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <nnclust/index/tiles/fixed_frame.hpp>
+#include <nnclust/index/tiles/fixed_coding.hpp>
 #include <nnclust/index/totals.hpp>
 #include <vector>
 
 namespace nnclust::detail {
 
-/// One for each thread. The queries are held, while the rows of one set after another pass.
+/// One for each thread. The queries are the tile's database here, as they serve one set of rows
+/// after another.
 class FarthestInTiles {
  public:
   /// A query that is surely beyond `distance` from some row gets infinite bounds.
@@ -18,11 +19,11 @@ class FarthestInTiles {
         queries_{space.coordinates(), queries},
         all_(counting(count)),
         run_(run),
-        scorer_(FixedFrame::around(space, queries, count, run).scorer()),
+        scorer_(FixedCoding::around(space, queries, count, run).scorer()),
         beyond_(float_above(as_bound(space.length(distance) * (1 + 1e-5) + 4 * space.traits().slack,
-                                     space, scorer_.frame().scale))) {
-    scorer_.hold(queries_, all_.data(), count);
-    all_held_ = scorer_.keep_held();
+                                     space, scorer_.coding().scale))) {
+    scorer_.set_database(queries_, all_.data(), count);
+    all_queries_ = scorer_.keep_database();
   }
 
   void bound(const std::vector<Index>& rows, std::vector<DistanceRange>& ranges) {
@@ -30,16 +31,16 @@ class FarthestInTiles {
     open_.assign(all_.begin(), all_.end());
     lowers_.assign(round_up(all_.size(), 2 * kPanelStride), 0);
     uppers_ = lowers_;
-    scorer_.hold(all_held_);
+    scorer_.set_database(all_queries_);
     const Buffer<Index> numbers = counting(rows.size());
     for (std::size_t first = 0, end = 0; first < rows.size() && !open_.empty(); first = end) {
-      end = std::min(rows.size(), 2 * first + TileScorer::kPassing);
-      scorer_.pass({space_.coordinates(), rows.data()}, numbers.data(), {first, end},
-                   [&](std::size_t /*first*/) {
-                     run_.poll();
-                     scorer_.raise_farthest({lowers_.data(), uppers_.data()});
-                   });
-      if (rows.size() - end >= 2 * TileScorer::kPassing) drop_those_beyond(ranges);
+      end = std::min(rows.size(), 2 * first + TileScorer::kQueryBatch);
+      scorer_.stream_queries({space_.coordinates(), rows.data()}, numbers.data(), {first, end},
+                             [&](std::size_t /*first*/) {
+                               run_.poll();
+                               scorer_.raise_farthest({lowers_.data(), uppers_.data()});
+                             });
+      if (rows.size() - end >= 2 * TileScorer::kQueryBatch) drop_those_beyond(ranges);
     }
     for (std::size_t i = 0; i < open_.size(); ++i)
       ranges[open_[i]] = range_of(lowers_[i], uppers_[i]);
@@ -59,7 +60,7 @@ class FarthestInTiles {
     }
     if (kept == open_.size()) return;
     open_.resize(kept);
-    scorer_.hold(queries_, open_.data(), kept);
+    scorer_.set_database(queries_, open_.data(), kept);
   }
 
   DistanceRange range_of(float lower, float upper) const {
@@ -68,8 +69,8 @@ class FarthestInTiles {
   }
 
   double distance_of(double bound) const {
-    const TileFrame& frame = scorer_.frame();
-    return distance_at(root_of(bound, frame.p) / frame.scale, space_);
+    const TileCoding& coding = scorer_.coding();
+    return distance_at(root_of(bound, coding.p) / coding.scale, space_);
   }
 
   const Space& space_;
@@ -77,7 +78,7 @@ class FarthestInTiles {
   Buffer<Index> all_, open_;
   Run& run_;
   TileScorer scorer_;
-  HeldRows all_held_;
+  DatabaseRows all_queries_;
   float beyond_;
   Buffer<float> lowers_, uppers_;  ///< For each open query.
 };

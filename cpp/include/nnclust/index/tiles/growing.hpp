@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nnclust/index/growing.hpp>
-#include <nnclust/index/tiles/fixed_frame.hpp>
+#include <nnclust/index/tiles/fixed_coding.hpp>
 #include <vector>
 
 namespace nnclust::detail {
@@ -13,23 +13,24 @@ class GrowingTiles final : public BatchedGrowingIndex {
       : space_(space),
         run_(run),
         numbers_(counting(space.size())),
-        frame_(FixedFrame::around(space, numbers_.data(), space.size(), run)),
-        limit_(float_above(as_bound(reach, space, frame_.scale))) {}
+        coding_(FixedCoding::around(space, numbers_.data(), space.size(), run)),
+        limit_(float_above(as_bound(reach, space, coding_.scale))) {}
 
  private:
   void screen(const Index* queries, std::size_t count) override {
-    run_.share(rows_.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
-      TileScorer scorer = frame_.scorer();
+    run_.share(rows_.size(), 16 * TileScorer::kQueryBatch, [&](Run::Ranges& ranges) {
+      TileScorer scorer = coding_.scorer();
       const Coordinates& values = space_.coordinates();
-      scorer.hold({values, queries}, numbers_.data(), count);
-      std::fill_n(scorer.held_limits.data(), count, limit_);
+      scorer.set_database({values, queries}, numbers_.data(), count);
+      std::fill_n(scorer.database_limits.data(), count, limit_);
       std::vector<Match> matches;
       while (const Range range = ranges.next()) {
-        scorer.pass({values, rows_.data()}, numbers_.data(), range, [&](std::size_t /*first*/) {
-          const auto [first, last] = scorer.find_hits();
-          for (const TileHit* hit = first; hit != last; ++hit)
-            matches.push_back({hit->held, scorer.passing.points[hit->passing]});
-        });
+        scorer.stream_queries(
+            {values, rows_.data()}, numbers_.data(), range, [&](std::size_t /*first*/) {
+              const auto [first, last] = scorer.find_hits();
+              for (const TileHit* hit = first; hit != last; ++hit)
+                matches.push_back({hit->database, scorer.query.points[hit->query]});
+            });
       }
       record(matches);
     });
@@ -38,7 +39,7 @@ class GrowingTiles final : public BatchedGrowingIndex {
   const Space& space_;
   Run& run_;
   Buffer<Index> numbers_;  ///< 0, 1, 2, ...
-  FixedFrame frame_;
+  FixedCoding coding_;
   float limit_;
 };
 

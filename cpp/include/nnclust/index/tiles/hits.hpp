@@ -27,7 +27,7 @@ struct TileLists {
   Shortlists lists;
 
   TileLists(const Search& own, double scale)
-      : search(own), lists(own.queries, own.width, patience_for(own)) {
+      : search(own), lists(own.queries, own.width, tie_budget_for(own)) {
     lists.open_all(search, [&](double reach) {
       return float_above(as_bound(search.from.length(reach), search.from, scale) * (1 + 1e-9));
     });
@@ -50,42 +50,42 @@ struct TileLimits {
   }
 };
 
-/// One for each thread. `held` is null if those rows want no lists.
+/// One for each thread. `database` is null if those rows want no lists.
 class NearestHits {
  public:
   const Search& search;
 
-  NearestHits(TileLists* held, TileLists& passing)
-      : search(passing.search),
-        held_(held),
-        passing_(passing),
-        for_passing_(search),
-        for_held_(held != nullptr ? held->search : search) {}
+  NearestHits(TileLists* database, TileLists& query)
+      : search(query.search),
+        database_(database),
+        query_(query),
+        for_query_(search),
+        for_database_(database != nullptr ? database->search : search) {}
 
-  float passing_limit(std::size_t point) const { return passing_.lists.limit(point); }
-  float held_limits(Range points, float* limits) const {
-    return held_ != nullptr ? held_->read_limits(points, limits) : 0;
+  float query_limit(std::size_t point) const { return query_.lists.limit(point); }
+  float database_limits(Range points, float* limits) const {
+    return database_ != nullptr ? database_->read_limits(points, limits) : 0;
   }
-  static bool is_settled(Range /*held*/, Range /*passing*/) { return false; }
+  static bool is_settled(Range /*database*/, Range /*query*/) { return false; }
   void finish() {}
   void flush() {}
 
   /// Returns the largest of their limits.
-  float tighten_passing(Range points) {
+  float tighten_query(Range points) {
     for (std::size_t point = points.begin; point < points.end; ++point)
-      passing_.lists.tighten(point, for_passing_);
-    return passing_.read_limits(points, nullptr);
+      query_.lists.tighten(point, for_query_);
+    return query_.read_limits(points, nullptr);
   }
 
-  /// Offers each hit to its passing point and, across cells, to its held one.
+  /// Offers each hit to its query point and, across cells, to its database one.
   template <bool kAcrossCells>
   void take(TileScorer& scorer) {
-    const Index* held = scorer.held().points.data();
-    const Index* passing = scorer.passing.points.data();
-    if constexpr (!kAcrossCells) {  // a first meeting, in which every pair would be a hit
-      scorer.limit_passing(search.width);
-      for (std::size_t i = 0; i < scorer.passing.count; ++i)
-        passing_.lists.restrict(passing[i], scorer.passing_limits[i]);
+    const Index* database = scorer.database().points.data();
+    const Index* query = scorer.query.points.data();
+    if constexpr (!kAcrossCells) {  // a query's own cell, in which every pair would be a hit
+      scorer.limit_query(search.width);
+      for (std::size_t i = 0; i < scorer.query.count; ++i)
+        query_.lists.restrict(query[i], scorer.query_limits[i]);
     }
     const auto [first, last] = scorer.find_hits();
     for (const TileHit* hit = first; hit != last; ++hit) {
@@ -100,34 +100,34 @@ class NearestHits {
         }
         limit = lists.limit(point);
       };
-      offer(passing_.lists, passing[hit->passing], scorer.passing_limits[hit->passing],
-            held[hit->held], for_passing_);
-      if (kAcrossCells && held_ != nullptr)
-        offer(held_->lists, held[hit->held], scorer.held_limits[hit->held], passing[hit->passing],
-              for_held_);
+      offer(query_.lists, query[hit->query], scorer.query_limits[hit->query],
+            database[hit->database], for_query_);
+      if (kAcrossCells && database_ != nullptr)
+        offer(database_->lists, database[hit->database], scorer.database_limits[hit->database],
+              query[hit->query], for_database_);
     }
   }
 
   /// For a hit that names its two points.
   template <class Upper>
   void take_pair(TileHit hit, Upper upper) {
-    if (!(hit.lower > passing_.lists.limit(hit.passing))) {
-      passing_.lists.offer_shared(hit.passing, {hit.lower, upper(), static_cast<Index>(hit.held)},
-                                  for_passing_);
+    if (!(hit.lower > query_.lists.limit(hit.query))) {
+      query_.lists.offer_shared(hit.query, {hit.lower, upper(), static_cast<Index>(hit.database)},
+                                for_query_);
     }
-    if (held_ != nullptr && !(hit.lower > held_->lists.limit(hit.held))) {
-      held_->lists.offer_shared(hit.held, {hit.lower, upper(), static_cast<Index>(hit.passing)},
-                                for_held_);
+    if (database_ != nullptr && !(hit.lower > database_->lists.limit(hit.database))) {
+      database_->lists.offer_shared(
+          hit.database, {hit.lower, upper(), static_cast<Index>(hit.query)}, for_database_);
     }
   }
 
  private:
-  TileLists* held_;
-  TileLists& passing_;
-  Shortlists::Scratch for_passing_, for_held_;
+  TileLists* database_;
+  TileLists& query_;
+  Shortlists::Scratch for_query_, for_database_;
 };
 
-/// One for each thread. The passing rows carry the one limit that there is.
+/// One for each thread. The queries carry the one limit that there is.
 class RadiusHits {
  public:
   const RadiusSearch& search;
@@ -142,23 +142,23 @@ class RadiusHits {
     return float_above(as_bound(Shell(search).outer, search.from, scale));
   }
 
-  float passing_limit(std::size_t /*point*/) const { return outer_; }
-  float held_limits(Range /*points*/, float* /*limits*/) const { return outer_; }
-  float tighten_passing(Range /*points*/) const { return outer_; }
-  bool is_settled(Range held, Range passing) const {
-    return search.is_join() && search.collector.is_settled(held, passing);
+  float query_limit(std::size_t /*point*/) const { return outer_; }
+  float database_limits(Range /*points*/, float* /*limits*/) const { return outer_; }
+  float tighten_query(Range /*points*/) const { return outer_; }
+  bool is_settled(Range database, Range query) const {
+    return search.is_join() && search.collector.is_settled(database, query);
   }
   void finish() { filter_.finish(); }
   void flush() { filter_.flush(); }
 
   template <bool kAcrossCells>
   void take(TileScorer& scorer) {
-    const bool meets_twice = !kAcrossCells && search.is_join();
+    const bool comes_twice = !kAcrossCells && search.is_join();
     const auto [first, last] = scorer.find_hits();
     for (const TileHit* hit = first; hit != last; ++hit) {
-      const Index query = scorer.passing.points[hit->passing];
-      const Index point = scorer.held().points[hit->held];
-      if (!meets_twice || point < query) filter_.add(query, point, scorer.upper(*hit) < inner_);
+      const Index query = scorer.query.points[hit->query];
+      const Index point = scorer.database().points[hit->database];
+      if (!comes_twice || point < query) filter_.add(query, point, scorer.upper(*hit) < inner_);
     }
     filter_.flush();
   }
@@ -166,7 +166,8 @@ class RadiusHits {
   template <class Upper>
   void take_pair(TileHit hit, Upper upper) {
     if (!(hit.lower > outer_))
-      filter_.add(static_cast<Index>(hit.passing), static_cast<Index>(hit.held), upper() < inner_);
+      filter_.add(static_cast<Index>(hit.query), static_cast<Index>(hit.database),
+                  upper() < inner_);
   }
 
  private:

@@ -1,4 +1,5 @@
-// The index for many dimensions: cells of nearby rows, of which those near enough meet in tiles.
+// The index for many dimensions: cells of nearby rows, of which those near enough are joined in
+// tiles.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +15,7 @@ namespace nnclust::detail {
 class TileIndex final : public RowIndex {
  public:
   /// An index for queries `keeps_codes`, at half the size of single-precision rows: a lone query
-  /// would take far longer to code the cells than to meet them.
+  /// would take far longer to code the cells than to score them.
   TileIndex(Points points, bool keeps_codes, Run& run)
       : RowIndex(std::move(points)),
         space_(points_.space()),
@@ -118,7 +119,8 @@ class TileIndex final : public RowIndex {
     scale_ = maker.scale();
     Buffer<Index> order = numbers_;
     maker.divide(order.data(), order.size(), 0, cells_);
-    // The earlier of two cells is held and the later passes, which costs less if it is the smaller.
+    // The earlier of two cells is the database and the later the queries, which costs less if it is
+    // the smaller.
     std::stable_sort(cells_.begin(), cells_.end(),
                      [](Range a, Range b) { return a.size() > b.size(); });
     centres_.resize(cells_.size() * dimensions_);
@@ -129,20 +131,21 @@ class TileIndex final : public RowIndex {
     points_.arrange(std::move(order), run);
   }
 
-  /// Calls `use(scorer, cell)` while the cell is held.
+  /// Calls `use(scorer, cell)` with the cell as its database.
   template <class Use>
   void code_each_cell(double scale, Run& run, Use use) const {
     run.share(cells_.size(), 1, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale);
       while (const Range range = ranges.next()) {
         scorer.set_centre(centre(range.begin));
-        scorer.hold(source(), &numbers_[cells_[range.begin].begin], cells_[range.begin].size());
+        scorer.set_database(source(), &numbers_[cells_[range.begin].begin],
+                            cells_[range.begin].size());
         use(scorer, range.begin);
       }
     });
   }
 
-  static float radius_of(const HeldRows& rows) {
+  static float radius_of(const DatabaseRows& rows) {
     return *std::max_element(rows.radii.data(), rows.radii.data() + rows.count);
   }
 
@@ -150,18 +153,18 @@ class TileIndex final : public RowIndex {
     kept_.resize(cells_.size());
     radii_.resize(cells_.size());
     code_each_cell(scale_, run, [&](const TileScorer& scorer, std::size_t cell) {
-      radii_[cell] = radius_of(scorer.held());
-      kept_[cell] = scorer.keep_held();
+      radii_[cell] = radius_of(scorer.database());
+      kept_[cell] = scorer.keep_database();
     });
     TileScorer scorer(space_, scale_);
     hold_centres(scorer);
-    kept_centres_ = scorer.keep_held();
+    kept_centres_ = scorer.keep_database();
   }
 
   void measure_radii(TileSide& side, Run& run) const {
     if (side.kept != nullptr) return;
     code_each_cell(side.scale, run, [&](const TileScorer& scorer, std::size_t cell) {
-      side.cells[cell].radius = radius_of(scorer.held());
+      side.cells[cell].radius = radius_of(scorer.database());
     });
   }
 
@@ -179,19 +182,19 @@ class TileIndex final : public RowIndex {
 
   void hold_centres(TileScorer& scorer) const {
     scorer.set_centre(centre(0));
-    if (kept_centres_.count != 0) return scorer.hold(kept_centres_);
+    if (kept_centres_.count != 0) return scorer.set_database(kept_centres_);
     const Coordinates centres{MatrixView<double>(centres_.data(), cells_.size(), dimensions_)};
-    scorer.hold({centres, numbers_.data()}, numbers_.data(), cells_.size());
+    scorer.set_database({centres, numbers_.data()}, numbers_.data(), cells_.size());
   }
 
   Buffer<Index> nearest_cells(const RowsOf& queries, const Buffer<Index>& numbers, Run& run) const {
     Buffer<Index> nearest(numbers.size());
-    run.share(numbers.size(), 16 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+    run.share(numbers.size(), 16 * TileScorer::kQueryBatch, [&](Run::Ranges& ranges) {
       TileScorer scorer(space_, scale_);
       hold_centres(scorer);
       while (const Range range = ranges.next()) {
-        scorer.pass(queries, numbers.data(), range,
-                    [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
+        scorer.stream_queries(queries, numbers.data(), range,
+                              [&](std::size_t first) { scorer.find_nearest(&nearest[first]); });
       }
     });
     return nearest;
@@ -204,9 +207,9 @@ class TileIndex final : public RowIndex {
   std::vector<Range> cells_;
   Buffer<double> centres_;
 
-  std::vector<HeldRows> kept_;
+  std::vector<DatabaseRows> kept_;
   std::vector<float> radii_;
-  HeldRows kept_centres_;
+  DatabaseRows kept_centres_;
 };
 
 }  // namespace nnclust::detail

@@ -61,7 +61,7 @@ inline double steps_moved(std::size_t dimensions) {
 }
 
 /// Coded rows, with their words laid out by panel, then word, then row.
-struct HeldRows : CodedRows {
+struct DatabaseRows : CodedRows {
   Buffer<std::int32_t> panels;
 };
 
@@ -85,26 +85,26 @@ struct RowsOf {
 };
 
 struct TileHit {
-  std::uint32_t held;
-  std::uint32_t passing;
+  std::uint32_t database;
+  std::uint32_t query;
   float lower;
 };
 
 /// Pairs with a lower bound above both rows' limits are not reported.
 struct HitReport {
-  const float* held_limits;
-  const float* passing_limits;
+  const float* database_limits;
+  const float* query_limits;
   TileHit* hits;
 };
 
-/// For each passing row, a limit that at least `count` of the held rows surely lie within.
+/// For each query, a limit that at least `count` of the database rows surely lie within.
 struct LimitReport {
   std::size_t count;
-  float* uppers;  ///< Room for a tile's height of rows, each as long as the held rows' panels.
+  float* uppers;  ///< Room for a tile's height of rows, each as long as the database rows' panels.
   float* limits;
 };
 
-/// For each held row, bounds on its farthest passing row so far, padded to whole panels.
+/// For each database row, bounds on its farthest query so far, padded to whole panels.
 struct FarthestReport {
   float* lowers;
   float* uppers;
@@ -117,7 +117,7 @@ struct RowTotal {
 };
 
 struct TotalReport {
-  const float* weights;  ///< How often each held row counts, then zeros to a whole panel.
+  const float* weights;  ///< How often each database row counts, then zeros to a whole panel.
   RowTotal* totals;
 };
 
@@ -134,10 +134,10 @@ inline float upper_bound_of(float lower, const CodedRows& a, std::size_t i, cons
   return bound >= 0 ? bound : kNoLimit;
 }
 
-struct TileFrame {
+struct TileCoding {
   std::size_t dimensions;
   double p;
-  bool in_floats;  ///< Whether the held rows are, and so the centres.
+  bool in_floats;  ///< Whether the database rows are, and so the centres.
   double scale;    ///< Brings typical gaps near 1.
   double slack;
   Buffer<double> centre;
@@ -155,134 +155,142 @@ struct TileFrame {
 
 namespace nnclust::detail {
 
-/// Holds one set of rows, transposed, while others pass by. Both are coded afresh around the held
-/// rows' centre, so that the bounds stay tight in a dense cluster far from the rest. One for each
-/// thread.
+/// Keeps the database rows transposed, and takes the queries a batch at a time. Both are coded
+/// afresh around the database rows' centre, so that the bounds stay tight in a dense cluster far
+/// from the rest. One for each thread.
 class TileScorer {
  public:
   /// How many rows pass at a time: a multiple of every path's tile height.
-  static constexpr std::size_t kPassing = 60;
+  static constexpr std::size_t kQueryBatch = 60;
 
-  /// The held rows come from `held`. `slack` is the larger of the two sides', as a length.
-  TileScorer(const Coordinates& held, double scale, double slack)
-      : frame_{held.dimensions(), held.p, held.are_floats(), scale, slack * scale, {}, {}, {}} {
-    words_ = frame_.p == 2 ? divide_up(frame_.dimensions, 2) : frame_.dimensions;
-    own_held_.stride = passing.stride = round_up(words_, kMaxLanes);
-    frame_.gaps.assign(kPassing * (frame_.dimensions + 2 * kMaxLanes), 0);
-    frame_.row.resize(frame_.dimensions);
-    passing.reserve(2 * kPassing);
-    widening_ = with_simd([&](auto path) { return widening_of(path, frame_); });
+  /// The database rows come from `database`. `slack` is the larger of the two sides', as a length.
+  TileScorer(const Coordinates& database, double scale, double slack)
+      : coding_{database.dimensions(),
+                database.p,
+                database.are_floats(),
+                scale,
+                slack * scale,
+                {},
+                {},
+                {}} {
+    words_ = coding_.p == 2 ? divide_up(coding_.dimensions, 2) : coding_.dimensions;
+    own_database_.stride = query.stride = round_up(words_, kMaxLanes);
+    coding_.gaps.assign(kQueryBatch * (coding_.dimensions + 2 * kMaxLanes), 0);
+    coding_.row.resize(coding_.dimensions);
+    query.reserve(2 * kQueryBatch);
+    widening_ = with_simd([&](auto path) { return widening_of(path, coding_); });
   }
 
   TileScorer(const Space& space, double scale)
       : TileScorer(space.coordinates(), scale, space.traits().slack) {}
 
-  CodedRows passing;
-  Buffer<float> held_limits;  ///< The caller's to set, as are the next.
-  std::array<float, 2 * kPassing> passing_limits{};
+  CodedRows query;
+  Buffer<float> database_limits;  ///< The caller's to set, as are the next.
+  std::array<float, 2 * kQueryBatch> query_limits{};
 
-  const TileFrame& frame() const { return frame_; }
+  const TileCoding& coding() const { return coding_; }
   Widening widening() const { return widening_; }
 
-  const HeldRows& held() const {
-    assert(held_ != nullptr);
-    return *held_;
+  const DatabaseRows& database() const {
+    assert(database_ != nullptr);
+    return *database_;
   }
 
   void set_centre(const double* centre) {
-    frame_.centre.assign(centre, centre + frame_.dimensions);
-    if (frame_.in_floats) frame_.float_centre.assign(frame_.centre.begin(), frame_.centre.end());
-    held_ = nullptr;
-    passing.count = 0;
+    coding_.centre.assign(centre, centre + coding_.dimensions);
+    if (coding_.in_floats)
+      coding_.float_centre.assign(coding_.centre.begin(), coding_.centre.end());
+    database_ = nullptr;
+    query.count = 0;
   }
 
   /// After `set_centre`.
-  void hold(const RowsOf& source, const Index* points, std::size_t count) {
-    own_held_.count = 0;
-    own_held_.reserve(round_up(count, 2 * kMaxLanes) + kPassing);
-    for (std::size_t at = 0; at < count; at += kPassing)
-      code(source, points + at, std::min(kPassing, count - at), nullptr, own_held_);
-    lay_out_panels(own_held_.words.data(), own_held_.stride, own_held_.count, words_,
-                   own_held_.panels);
-    hold(own_held_);
+  void set_database(const RowsOf& source, const Index* points, std::size_t count) {
+    own_database_.count = 0;
+    own_database_.reserve(round_up(count, 2 * kMaxLanes) + kQueryBatch);
+    for (std::size_t at = 0; at < count; at += kQueryBatch)
+      code(source, points + at, std::min(kQueryBatch, count - at), nullptr, own_database_);
+    lay_out_panels(own_database_.words.data(), own_database_.stride, own_database_.count, words_,
+                   own_database_.panels);
+    set_database(own_database_);
   }
 
-  /// Rows that `keep_held` gave, for the same centre.
-  void hold(const HeldRows& kept) {
-    held_ = &kept;
-    held_limits.assign(round_up(kept.count, 2 * kMaxLanes), -kNoLimit);
+  /// Rows that `keep_database` gave, for the same centre.
+  void set_database(const DatabaseRows& kept) {
+    database_ = &kept;
+    database_limits.assign(round_up(kept.count, 2 * kMaxLanes), -kNoLimit);
   }
 
-  HeldRows keep_held() const {
-    const HeldRows& all = held();
+  DatabaseRows keep_database() const {
+    const DatabaseRows& all = database();
     return {{all.count, all.stride, {}, all.steps, all.bases, all.spans, {}, all.points},
             all.panels};
   }
 
-  /// Adds up to kPassing points to those passing, but none farther from the centre than its
+  /// Adds up to kQueryBatch points to the queries, but none farther from the centre than its
   /// `reach`.
   void admit(const RowsOf& source, const Index* points, std::size_t count,
              const float* reach = nullptr) {
-    assert(passing.count + count <= kPassing);
-    code(source, points, count, reach, passing);
+    assert(query.count + count <= kQueryBatch);
+    code(source, points, count, reach, query);
   }
 
   /// Lets the points pass in turn, and calls `score(first)` while those from `first` on do.
   template <class Score>
-  void pass(const RowsOf& source, const Index* points, Range range, Score score) {
-    for (std::size_t first = range.begin; first < range.end; first += kPassing) {
-      admit(source, points + first, std::min(kPassing, range.end - first));
+  void stream_queries(const RowsOf& source, const Index* points, Range range, Score score) {
+    for (std::size_t first = range.begin; first < range.end; first += kQueryBatch) {
+      admit(source, points + first, std::min(kQueryBatch, range.end - first));
       score(first);
-      passing.count = 0;
+      query.count = 0;
     }
   }
 
-  /// The pairs of held and passing rows that may lie within a limit, by passing row within a tile.
+  /// The pairs of a database row and a query that may lie within a limit, by query within a tile.
   std::pair<const TileHit*, const TileHit*> find_hits() {
-    if (hits_.size() < held().count * passing.count) hits_.resize(held().count * passing.count);
+    if (hits_.size() < database().count * query.count) hits_.resize(database().count * query.count);
     return {hits_.data(),
-            score(HitReport{held_limits.data(), passing_limits.data(), hits_.data()})};
+            score(HitReport{database_limits.data(), query_limits.data(), hits_.data()})};
   }
 
-  /// Lowers each of `passing_limits` to where about `count` held rows lie within it, if the
+  /// Lowers each of `query_limits` to where about `count` database rows lie within it, if the
   /// hits that this saves would cost more than scoring twice.
-  void limit_passing(std::size_t count) {
+  void limit_query(std::size_t count) {
     constexpr std::size_t kMostWordsToScoreTwice = 128;
-    if (held().count < 3 * count || words_ > kMostWordsToScoreTwice) return;
-    uppers_.resize(kPassing * round_up(held().count, 2 * kPanelStride));
-    score(LimitReport{count, uppers_.data(), passing_limits.data()});
+    if (database().count < 3 * count || words_ > kMostWordsToScoreTwice) return;
+    uppers_.resize(kQueryBatch * round_up(database().count, 2 * kPanelStride));
+    score(LimitReport{count, uppers_.data(), query_limits.data()});
   }
 
-  /// For each passing row, the held row that is about the nearest.
+  /// For each query, the database row that is about the nearest.
   void find_nearest(Index* nearest) { score(nearest); }
 
   void raise_farthest(FarthestReport report) { score(report); }
 
-  /// Adds each passing row's bounds against the held rows to its total.
+  /// Adds each query's bounds against the database rows to its total.
   void add_totals(const float* weights, RowTotal* totals) { score(TotalReport{weights, totals}); }
 
   float upper(const TileHit& hit) const {
-    return upper_bound_of(hit.lower, held(), hit.held, passing, hit.passing, widening_);
+    return upper_bound_of(hit.lower, database(), hit.database, query, hit.query, widening_);
   }
 
  private:
   void code(const RowsOf& source, const Index* points, std::size_t count, const float* reach,
             CodedRows& out) {
-    assert(!frame_.centre.empty());
-    with_simd([&](auto path) { code_rows(path, frame_, source, points, count, reach, out); });
+    assert(!coding_.centre.empty());
+    with_simd([&](auto path) { code_rows(path, coding_, source, points, count, reach, out); });
   }
 
   template <class Report>
   std::conditional_t<std::is_same_v<Report, HitReport>, TileHit*, void> score(Report report) {
     return with_simd(
-        [&](auto path) { return score_tiles(path, frame_, held(), passing, words_, report); });
+        [&](auto path) { return score_tiles(path, coding_, database(), query, words_, report); });
   }
 
-  TileFrame frame_;
+  TileCoding coding_;
   std::size_t words_;
   Widening widening_;
-  HeldRows own_held_;
-  const HeldRows* held_ = nullptr;
+  DatabaseRows own_database_;
+  const DatabaseRows* database_ = nullptr;
   Buffer<TileHit> hits_;
   Buffer<float> uppers_;
 };

@@ -9,12 +9,12 @@
 
 namespace nnclust::detail {
 
-/// What `meet_leaves` needs. Lengths are in a unit near the radius.
-struct LeafMeeting {
+/// What `join_leaves` needs. Lengths are in a unit near the radius.
+struct LeafPair {
   const KdTree& queries;
   const KdTree& tree;
   double scale, inner, outer;
-  Buffer<float> held;  ///< A leaf's points, by axis.
+  Buffer<float> database;  ///< A leaf's points, by axis.
   Buffer<float> query;
 };
 
@@ -38,7 +38,7 @@ class DualWalk {
     leaves_.scale = unit_scale(shell.outer);
     leaves_.inner = shell.inner * leaves_.scale;
     leaves_.outer = shell.outer * leaves_.scale;
-    leaves_.held.assign(tree.dimensions * kLeafSize, 0);
+    leaves_.database.assign(tree.dimensions * kLeafSize, 0);
     leaves_.query.resize(tree.dimensions);
   }
 
@@ -50,7 +50,7 @@ class DualWalk {
         search_.collector.collect_all(own, own))
       return;
     const std::size_t right = leaves_.tree.nodes[node].right;
-    if (right == 0) return meet(node, node);
+    if (right == 0) return join_leaf_pair(node, node);
     join(node + 1);
     join(node + right);
     cross(node + 1, node + right);
@@ -83,23 +83,23 @@ class DualWalk {
       cross(a, b + 1);
       cross(a, b + right_b);
     } else {
-      meet(a, b);
+      join_leaf_pair(a, b);
     }
   }
 
  private:
-  void meet(std::size_t a, std::size_t b) {
+  void join_leaf_pair(std::size_t a, std::size_t b) {
     with_simd(
-        [&](auto path) { meet_leaves(path, leaves_, a, b, search_.is_join() && a == b, filter_); });
+        [&](auto path) { join_leaves(path, leaves_, a, b, search_.is_join() && a == b, filter_); });
     filter_.flush();
-    if (++meetings_ % 1024 == 0) search_.run.poll();
+    if (++leaf_pairs_ % 1024 == 0) search_.run.poll();
   }
 
   const RadiusSearch& search_;
   PairFilter& filter_;
   BoxRelations relations_;
-  LeafMeeting leaves_;
-  std::size_t meetings_ = 0;
+  LeafPair leaves_;
+  std::size_t leaf_pairs_ = 0;
 };
 
 /// In a self-join, `queries` is the tree.

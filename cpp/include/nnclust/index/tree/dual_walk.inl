@@ -1,36 +1,35 @@
 // One query against all the points of a leaf, in floats measured from the leaf's lowest corner.
 
 template <std::size_t kFixed, class Norm>
-void meet_leaves_in(const Norm& norm, LeafMeeting& meeting, std::size_t a, std::size_t b,
+void join_leaves_in(const Norm& norm, LeafPair& pair, std::size_t a, std::size_t b,
                     bool is_one_leaf, PairFilter& filter) {
   constexpr std::size_t kSize = kLeafSize;
-  const std::size_t dimensions = kFixed != 0 ? kFixed : meeting.tree.dimensions;
-  const TreeNode leaf = meeting.tree.nodes[b];
+  const std::size_t dimensions = kFixed != 0 ? kFixed : pair.tree.dimensions;
+  const TreeNode leaf = pair.tree.nodes[b];
   const auto count = static_cast<std::size_t>(leaf.end - leaf.begin);
-  const double* origin = meeting.tree.box(b);
-  const double* points = meeting.tree.point(leaf.begin);
-  const double scale = meeting.scale;
-  float* held = meeting.held.data();
+  const double* origin = pair.tree.box(b);
+  const double* points = pair.tree.point(leaf.begin);
+  const double scale = pair.scale;
+  float* database = pair.database.data();
   double extents = 0;
   for (std::size_t axis = 0; axis < dimensions; ++axis) {
     extents += (origin[dimensions + axis] - origin[axis]) * scale;
     for (std::size_t i = 0; i < count; ++i)
-      held[axis * kSize + i] =
+      database[axis * kSize + i] =
           static_cast<float>((points[i * dimensions + axis] - origin[axis]) * scale);
   }
   // Rounding moves each point by a share of its offset, and each sum by a share of itself:
   // docs/error-bounds.md#trees.
   const double share = static_cast<double>(dimensions) * 0x1p-22 + 8 * Norm::error;
-  const double blur = extents * 0x1p-22 + share * std::max(meeting.outer, 1.0);
+  const double error = extents * 0x1p-22 + share * std::max(pair.outer, 1.0);
   const Floats inner =
-      norm.power(splat<Floats>(float_below(std::max(0.0, meeting.inner - blur)))) - FLT_MIN * 16;
-  const Floats outer = norm.power(splat<Floats>(float_above(meeting.outer + blur)));
+      norm.power(splat<Floats>(float_below(std::max(0.0, pair.inner - error)))) - FLT_MIN * 16;
+  const Floats outer = norm.power(splat<Floats>(float_above(pair.outer + error)));
 
   const std::uint64_t real = (std::uint64_t{1} << count) - 1;
-  float* query = meeting.query.data();
-  for (Index own = meeting.queries.nodes[a].begin, end = meeting.queries.nodes[a].end; own < end;
-       ++own) {
-    const double* place = meeting.queries.point(own);
+  float* query = pair.query.data();
+  for (Index own = pair.queries.nodes[a].begin, end = pair.queries.nodes[a].end; own < end; ++own) {
+    const double* place = pair.queries.point(own);
     for (std::size_t axis = 0; axis < dimensions; ++axis)
       query[axis] = static_cast<float>((place[axis] - origin[axis]) * scale);
     std::uint64_t near = 0, unsure = 0;
@@ -38,7 +37,7 @@ void meet_leaves_in(const Norm& norm, LeafMeeting& meeting, std::size_t a, std::
     for (std::size_t first = 0; first < kSize; first += kLanes) {
       Floats sums{};
       for (std::size_t axis = 0; axis < dimensions; ++axis)
-        sums = norm.add(sums, load<Floats>(held + axis * kSize + first) - query[axis]);
+        sums = norm.add(sums, load<Floats>(database + axis * kSize + first) - query[axis]);
       near |= std::uint64_t{not_above(sums, outer)} << first;
       unsure |= std::uint64_t{not_above(inner, sums)} << first;
     }
@@ -50,13 +49,12 @@ void meet_leaves_in(const Norm& norm, LeafMeeting& meeting, std::size_t a, std::
   }
 }
 
-inline void meet_leaves(Path /*path*/, LeafMeeting& meeting, std::size_t a, std::size_t b,
+inline void join_leaves(Path /*path*/, LeafPair& pair, std::size_t a, std::size_t b,
                         bool is_one_leaf, PairFilter& filter) {
-  const KdTree& tree = meeting.tree;
+  const KdTree& tree = pair.tree;
   if (tree.p == 2 && tree.dimensions == 2)
-    return meet_leaves_in<2>(Squares(), meeting, a, b, is_one_leaf, filter);
+    return join_leaves_in<2>(Squares(), pair, a, b, is_one_leaf, filter);
   if (tree.p == 2 && tree.dimensions == 3)
-    return meet_leaves_in<3>(Squares(), meeting, a, b, is_one_leaf, filter);
-  with_norm(tree.p,
-            [&](auto norm) { meet_leaves_in<0>(norm, meeting, a, b, is_one_leaf, filter); });
+    return join_leaves_in<3>(Squares(), pair, a, b, is_one_leaf, filter);
+  with_norm(tree.p, [&](auto norm) { join_leaves_in<0>(norm, pair, a, b, is_one_leaf, filter); });
 }

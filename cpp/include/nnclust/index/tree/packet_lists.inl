@@ -133,13 +133,13 @@ class PacketLists {
   }
 
   void finish(std::size_t first, std::size_t count) {
-    // Rounding blurs a smaller sum no more than it does the last one.
+    // Rounding moves a smaller sum no more than it does the last one.
     const auto limit = load<Floats>(limits_);
-    const Floats blur = limit - most(best(width_ - 1));
+    const Floats error = limit - most(best(width_ - 1));
     const unsigned crowded = not_above(least(best(width_)), limit);
     unsigned unsure = crowded;
     for (std::size_t place = 1; place < width_; ++place) {
-      unsure |= not_above(least(best(place)), most(best(place - 1)) + blur);
+      unsure |= not_above(least(best(place)), most(best(place - 1)) + error);
     }
 
     const std::size_t close_calls = crowded != 0 ? find_close_calls(limit) : 0;

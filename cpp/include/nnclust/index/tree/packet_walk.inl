@@ -1,16 +1,16 @@
 // The walk of a packet of queries through the tree, under one norm.
 
-/// The packet's frame and its stack of nodes.
-class PacketFrame : public PacketLists {
+/// The packet's origin and its stack of nodes.
+class PacketOrigin : public PacketLists {
  protected:
   static constexpr std::size_t kAbreast = 4;
 
-  NNCLUST_NOINLINE PacketFrame(const KdTree& tree, const KdTree& places, const Search& search)
+  NNCLUST_NOINLINE PacketOrigin(const KdTree& tree, const KdTree& places, const Search& search)
       : PacketLists(tree, places, search),
         queries_(tree.dimensions * kLanes),
         origins_(kLeafSize * tree.dimensions + kMaxLanes),
-        framed_(origins_.size() + kAbreast * tree.dimensions, 0) {}
-  NNCLUST_NOINLINE ~PacketFrame() override = default;
+        offsets_(origins_.size() + kAbreast * tree.dimensions, 0) {}
+  NNCLUST_NOINLINE ~PacketOrigin() override = default;
 
   NNCLUST_NOINLINE void deepen_stack() {
     pending_.resize(2 * pending_.size() + 32);
@@ -20,17 +20,17 @@ class PacketFrame : public PacketLists {
   double scale_ = 1;
   Buffer<float> queries_;        ///< By axis, then lane.
   std::vector<double> origins_;  ///< The origin, repeated for each point of a leaf.
-  Buffer<float> framed_;         ///< The leaf or box in hand.
+  Buffer<float> offsets_;        ///< The leaf or box in hand.
   std::vector<std::size_t> pending_;
   Buffer<float> pending_distances_;
 };
 
 /// `kFixed` is the number of dimensions where it is worth knowing at compile time, otherwise 0.
 template <class Norm, std::size_t kFixed>
-class PacketWalk final : public PacketFrame {
+class PacketWalk final : public PacketOrigin {
  public:
   PacketWalk(const KdTree& tree, const KdTree& places, const Search& search, Norm norm)
-      : PacketFrame(tree, places, search), norm_(norm) {}
+      : PacketOrigin(tree, places, search), norm_(norm) {}
 
  private:
   std::size_t dimensions() const { return kFixed != 0 ? kFixed : tree_.dimensions; }
@@ -38,9 +38,9 @@ class PacketWalk final : public PacketFrame {
     return load<Floats>(&queries_[axis * kLanes]);
   }
 
-  /// Moves the queries into their frame. Returns how far rounding can shift the gap between two
+  /// Measures the queries from their origin. Returns how far rounding can shift the gap between two
   /// lengths, for each lane: docs/error-bounds.md#trees.
-  NNCLUST_INLINE Floats set_frame(std::size_t first, std::size_t count) {
+  NNCLUST_INLINE Floats set_origin(std::size_t first, std::size_t count) {
     const double* origin = places_.point(first + count / 2);
     for (std::size_t at = 0; at + dimensions() <= origins_.size(); at += dimensions()) {
       for (std::size_t axis = 0; axis < dimensions(); ++axis) origins_[at + axis] = origin[axis];
@@ -50,14 +50,14 @@ class PacketWalk final : public PacketFrame {
     for (std::size_t i = 0; i < count * dimensions(); ++i)
       extent = std::max(extent, std::abs(values[i] - origins_[i]));
     scale_ = unit_scale(extent);
-    to_frame(values, origins_.data(), scale_, count * dimensions(), framed_.data());
+    to_offsets(values, origins_.data(), scale_, count * dimensions(), offsets_.data());
 
     // The floor stands for sums that underflow.
     auto offset = splat<Floats>(0x1p-118F * static_cast<float>(dimensions()));
     const Floats floor = norm_.root(offset);
     for (std::size_t axis = 0; axis < dimensions(); ++axis) {
       for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        queries_[axis * kLanes + lane] = framed_[std::min(lane, count - 1) * dimensions() + axis];
+        queries_[axis * kLanes + lane] = offsets_[std::min(lane, count - 1) * dimensions() + axis];
       }
       offset = norm_.add(offset, query(axis));
     }
@@ -66,8 +66,8 @@ class PacketWalk final : public PacketFrame {
   }
 
   NNCLUST_INLINE Floats distance_to(std::size_t node) {
-    to_frame(tree_.box(node), origins_.data(), scale_, 2 * dimensions(), framed_.data());
-    const float* low = framed_.data();
+    to_offsets(tree_.box(node), origins_.data(), scale_, 2 * dimensions(), offsets_.data());
+    const float* low = offsets_.data();
     const float* high = low + dimensions();
     Floats sum{};
     for (std::size_t axis = 0; axis < dimensions(); ++axis) {
@@ -94,7 +94,7 @@ class PacketWalk final : public PacketFrame {
     slot_mask_ = static_cast<std::int32_t>(capacity - 1);
     used_ = 0;
     std::fill(best_.begin(), best_.end(), kInfiniteKey);
-    const Floats slack = set_frame(first, count);
+    const Floats slack = set_origin(first, count);
     std::size_t inserted = 0;
     auto limit = reinterpret<Floats>(splat<Ints>(kInfiniteKey));
 
@@ -142,12 +142,12 @@ class PacketWalk final : public PacketFrame {
   NNCLUST_INLINE void admit(const TreeNode& leaf, Floats limit) {
     const auto count = static_cast<std::size_t>(leaf.end - leaf.begin);
     if (slots_.size() < used_ + 2 * kLeafSize) add_slots();
-    to_frame(tree_.point(leaf.begin), origins_.data(), scale_, count * dimensions(),
-             framed_.data());
+    to_offsets(tree_.point(leaf.begin), origins_.data(), scale_, count * dimensions(),
+               offsets_.data());
     met_ += count;
     const std::size_t axes = dimensions();
     const float* queries = queries_.data();
-    const float* points = framed_.data();
+    const float* points = offsets_.data();
     std::int32_t* keys = keys_.data();
     Index* slots = slots_.data();
     const Index begin = leaf.begin;

@@ -12,9 +12,9 @@ namespace nnclust::detail {
 struct ByteRows {
   std::size_t count = 0;
   Buffer<Index> points;
-  Buffer<std::int32_t> words;  ///< Panels of the held rows; passing ones by row, XOR `kByteFlip`.
+  Buffer<std::int32_t> words;  ///< Panels of the database rows; queries by row, XOR `kByteFlip`.
   Buffer<std::int32_t> squares;
-  Buffer<std::int32_t> half_sums;  ///< Of the held rows.
+  Buffer<std::int32_t> half_sums;  ///< Of the database rows.
 };
 
 struct ByteCentre {
@@ -30,70 +30,69 @@ struct ByteCentre {
 
 namespace nnclust::detail {
 
-/// Takes the place of a `TileScorer` in a meeting. Its rows are coded already, so it needs no
+/// Takes the place of a `TileScorer` in a `CellJoin`. Its rows are coded already, so it needs no
 /// source, and its hits name points. One for each thread.
 class ByteScorer {
  public:
-  static constexpr std::size_t kPassing = TileScorer::kPassing;
+  static constexpr std::size_t kQueryBatch = TileScorer::kQueryBatch;
 
-  ByteScorer(const ByteCodes& held_codes, const ByteCodes& passing_codes)
-      : held_codes_(held_codes), passing_codes_(passing_codes), words_(held_codes.words()) {
+  ByteScorer(const ByteCodes& database_codes, const ByteCodes& query_codes)
+      : database_codes_(database_codes), query_codes_(query_codes), words_(database_codes.words()) {
     centre_.code.assign(4 * round_up(words_, kMaxLanes), 0);
-    passing.points.assign(kPassing, 0);
-    passing.squares.assign(kPassing, 0);
-    passing.words.assign(kPassing * words_ + kMaxLanes, 0);
+    query.points.assign(kQueryBatch, 0);
+    query.squares.assign(kQueryBatch, 0);
+    query.words.assign(kQueryBatch * words_ + kMaxLanes, 0);
   }
 
-  ByteRows passing;
-  Buffer<float> held_limits;
-  std::array<float, 2 * kPassing> passing_limits{};
+  ByteRows query;
+  Buffer<float> database_limits;
+  std::array<float, 2 * kQueryBatch> query_limits{};
 
   /// Its coordinates are whole numbers.
   void set_centre(const double* centre) {
     centre_.squares = 0;
-    for (std::size_t at = 0; at < held_codes_.width(); ++at) {
+    for (std::size_t at = 0; at < database_codes_.bytes_each(); ++at) {
       centre_.code[at] = static_cast<std::int8_t>(centre[at]);
       centre_.squares += centre_.code[at] * centre_.code[at];
     }
     with_simd([&](auto path) { sum_halves(path, words_, centre_); });
   }
 
-  void hold(const RowsOf& /*source*/, const Index* points, std::size_t count) {
+  void set_database(const RowsOf& /*source*/, const Index* points, std::size_t count) {
     const std::size_t padded = round_up(count, 2 * kPanelStride);
-    held_.count = count;
-    held_.points.assign(points, points + count);
-    held_.squares.assign(padded, 0);
-    held_.half_sums.assign(padded, 0);
-    held_limits.assign(padded, -kNoLimit);
+    database_.count = count;
+    database_.points.assign(points, points + count);
+    database_.squares.assign(padded, 0);
+    database_.half_sums.assign(padded, 0);
+    database_limits.assign(padded, -kNoLimit);
     Buffer<std::int32_t> rows(padded * words_, 0);
     for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(&rows[i * words_], held_codes_[points[i]], held_codes_.width());
-      held_.squares[i] = held_codes_.squares(points[i]);
-      held_.half_sums[i] = half_sums(held_codes_[points[i]], words_);
+      std::memcpy(&rows[i * words_], database_codes_[points[i]], database_codes_.bytes_each());
+      database_.squares[i] = database_codes_.squares(points[i]);
+      database_.half_sums[i] = half_sums(database_codes_[points[i]], words_);
     }
-    lay_out_panels(rows.data(), words_, count, words_, held_.words);
-    hits_.resize(count * kPassing);
+    lay_out_panels(rows.data(), words_, count, words_, database_.words);
+    hits_.resize(count * kQueryBatch);
   }
 
   void admit(const RowsOf& /*source*/, const Index* points, std::size_t count, const float* reach) {
-    with_simd([&](auto path) {
-      admit_bytes(path, passing_codes_, centre_, points, count, reach, passing);
-    });
+    with_simd(
+        [&](auto path) { admit_bytes(path, query_codes_, centre_, points, count, reach, query); });
   }
 
   std::pair<TileHit*, TileHit*> find_hits() {
-    const HitReport report{held_limits.data(), passing_limits.data(), hits_.data()};
+    const HitReport report{database_limits.data(), query_limits.data(), hits_.data()};
     return {hits_.data(), with_simd([&](auto path) {
-              return score_bytes(path, held_, passing, words_, report);
+              return score_bytes(path, database_, query, words_, report);
             })};
   }
 
  private:
-  const ByteCodes& held_codes_;
-  const ByteCodes& passing_codes_;
+  const ByteCodes& database_codes_;
+  const ByteCodes& query_codes_;
   std::size_t words_;
   ByteCentre centre_;
-  ByteRows held_;
+  ByteRows database_;
   Buffer<TileHit> hits_;
 };
 

@@ -1,4 +1,4 @@
-// Whether a projection pays for the cells that have yet to meet, and onto how many axes.
+// Whether a projection pays for the cells that have yet to be joined, and onto how many axes.
 #pragma once
 
 #include <algorithm>
@@ -12,12 +12,12 @@ namespace nnclust::detail {
 class ProjectionPlanner {
  public:
   /// The most axes whose finding costs little beside scoring so many pairs; 0 if too few to try.
-  static std::size_t most_axes(const TileSide& held, double pairs) {
-    const Coordinates& values = held.source.values;
-    const std::size_t draws = draws_for_axes(held);
+  static std::size_t most_axes(const TileSide& database, double pairs) {
+    const Coordinates& values = database.source.values;
+    const std::size_t draws = draws_for_axes(database);
     constexpr double kAffordableShare = 1.0 / 64;
     constexpr double kOrthogonalizingCost = 48;
-    const double pairs_each = pairs / static_cast<double>(held.size());
+    const double pairs_each = pairs / static_cast<double>(database.size());
     if (values.p != 2 || pairs_each < kCodingCost + kStep) return 0;
     std::size_t axes = std::min(values.dimensions() * 3 / 4, draws / 2) / kStep * kStep;
     const auto cost = [&](double count) {
@@ -27,33 +27,33 @@ class ProjectionPlanner {
     return axes;
   }
 
-  ProjectionPlanner(const TileSide& held, TileLimits held_limits, const TileSide& passing,
-                    TileLimits passing_limits, Run& run)
-      : held_(held),
-        passing_(passing),
-        held_draws_(draw(held, held_limits)),
-        passing_draws_(draw(passing, passing_limits)),
-        dimensions_(held.source.values.dimensions()),
+  ProjectionPlanner(const TileSide& database, TileLimits database_limits, const TileSide& query,
+                    TileLimits query_limits, Run& run)
+      : database_(database),
+        query_(query),
+        database_draws_(draw(database, database_limits)),
+        query_draws_(draw(query, query_limits)),
+        dimensions_(database.source.values.dimensions()),
         run_(run) {}
 
-  /// For the pairs of cells that `is_due(held, passing)`.
+  /// For the pairs of cells that `is_due(database, query)`.
   template <class IsDue>
   std::optional<Projection> plan(const IsDue& is_due) const {
     const std::vector<DrawnPair> pairs = pairs_to_score(is_due);
     const double weight =
-        static_cast<double>(held_.size()) * static_cast<double>(passing_.size()) /
-        static_cast<double>(held_draws_.points.size() * passing_draws_.points.size());
-    const std::size_t most = most_axes(held_, weight * static_cast<double>(pairs.size()));
+        static_cast<double>(database_.size()) * static_cast<double>(query_.size()) /
+        static_cast<double>(database_draws_.points.size() * query_draws_.points.size());
+    const std::size_t most = most_axes(database_, weight * static_cast<double>(pairs.size()));
     if (most == 0) return std::nullopt;
 
-    std::vector<Index> sample(draws_for_axes(held_));
-    for (std::size_t i = 0, size = held_.size(); i < sample.size(); ++i)
+    std::vector<Index> sample(draws_for_axes(database_));
+    for (std::size_t i = 0, size = database_.size(); i < sample.size(); ++i)
       sample[i] = static_cast<Index>(scramble(i) % size);
-    const FixedFrame frame{held_.source.values, mean_centre(), held_.scale,
-                           std::max(held_.slack, passing_.slack)};
-    const CodedRows axes = principal_axes(frame, held_.source, sample, most, run_);
-    const CodedRows held = code(frame, held_, held_draws_);
-    const CodedRows passing = code(frame, passing_, passing_draws_);
+    const FixedCoding coding{database_.source.values, mean_centre(), database_.scale,
+                             std::max(database_.slack, query_.slack)};
+    const CodedRows axes = principal_axes(coding, database_.source, sample, most, run_);
+    const CodedRows database = code(coding, database_, database_draws_);
+    const CodedRows query = code(coding, query_, query_draws_);
 
     const auto dimensions = static_cast<double>(dimensions_);
     const double all_pairs = weight * static_cast<double>(pairs.size());
@@ -62,7 +62,8 @@ class ProjectionPlanner {
     for (const std::size_t count : counts_to_try(most)) {
       const double screening = cost_of_screening(count, all_pairs);
       if (screening > least_cost) continue;
-      const std::size_t hits = count_hits({frame, axes, count, held, run_}, held, passing, pairs);
+      const std::size_t hits =
+          count_hits({coding, axes, count, database, run_}, database, query, pairs);
       const double cost =
           screening + weight * static_cast<double>(hits) * (kHitCost + kRescoringCost * dimensions);
       if (cost > least_cost) continue;
@@ -70,7 +71,7 @@ class ProjectionPlanner {
       best = count;
     }
     if (!best) return std::nullopt;
-    return Projection(frame, axes, *best, held, run_);
+    return Projection(coding, axes, *best, database, run_);
   }
 
  private:
@@ -81,8 +82,8 @@ class ProjectionPlanner {
   static constexpr double kCodingCost = 64;  ///< For each column of a row.
 
   /// The sample is kept in several forms, so it must be small beside the rows.
-  static std::size_t draws_for_axes(const TileSide& held) {
-    return std::min<std::size_t>(held.size() / 20, 1024);
+  static std::size_t draws_for_axes(const TileSide& database) {
+    return std::min<std::size_t>(database.size() / 20, 1024);
   }
 
   struct Draws {
@@ -92,7 +93,7 @@ class ProjectionPlanner {
   };
 
   struct DrawnPair {
-    std::size_t held, passing;
+    std::size_t database, query;
     float length;  ///< The longer of their limits.
   };
 
@@ -111,18 +112,18 @@ class ProjectionPlanner {
     return draws;
   }
 
-  /// Those that a meeting would not rule out by the held cell's radius.
+  /// Those that a `CellJoin` would not rule out by the database cell's radius.
   template <class IsDue>
   std::vector<DrawnPair> pairs_to_score(const IsDue& is_due) const {
     std::vector<DrawnPair> pairs;
-    for (std::size_t b = 0; b < passing_draws_.points.size(); ++b) {
+    for (std::size_t b = 0; b < query_draws_.points.size(); ++b) {
       const std::vector<double> point =
-          passing_.source.values.point(passing_.source.rows[passing_draws_.points[b]]);
-      for (std::size_t a = 0; a < held_draws_.points.size(); ++a) {
-        if (!is_due(held_draws_.cells[a], passing_draws_.cells[b])) continue;
-        const TileSide::Cell& cell = held_.cells[held_draws_.cells[a]];
-        const float length = std::sqrt(std::max(held_draws_.limits[a], passing_draws_.limits[b]));
-        if (point_distance(point.data(), cell.centre, dimensions_, 2) * held_.scale <=
+          query_.source.values.point(query_.source.rows[query_draws_.points[b]]);
+      for (std::size_t a = 0; a < database_draws_.points.size(); ++a) {
+        if (!is_due(database_draws_.cells[a], query_draws_.cells[b])) continue;
+        const TileSide::Cell& cell = database_.cells[database_draws_.cells[a]];
+        const float length = std::sqrt(std::max(database_draws_.limits[a], query_draws_.limits[b]));
+        if (point_distance(point.data(), cell.centre, dimensions_, 2) * database_.scale <=
             cell.radius + length)
           pairs.push_back({a, b, length});
       }
@@ -132,19 +133,19 @@ class ProjectionPlanner {
 
   std::vector<double> mean_centre() const {
     std::vector<double> centre(dimensions_);
-    const auto count = static_cast<double>(held_draws_.cells.size());
-    for (const std::size_t cell : held_draws_.cells) {
+    const auto count = static_cast<double>(database_draws_.cells.size());
+    for (const std::size_t cell : database_draws_.cells) {
       for (std::size_t axis = 0; axis < dimensions_; ++axis)
-        centre[axis] += held_.cells[cell].centre[axis] / count;
+        centre[axis] += database_.cells[cell].centre[axis] / count;
     }
-    if (held_.source.values.are_floats()) {
+    if (database_.source.values.are_floats()) {
       for (double& value : centre) value = static_cast<float>(value);
     }
     return centre;
   }
 
-  CodedRows code(const FixedFrame& frame, const TileSide& side, const Draws& draws) const {
-    return frame.code(side.source, draws.points.data(), draws.points.size(), run_);
+  CodedRows code(const FixedCoding& coding, const TileSide& side, const Draws& draws) const {
+    return coding.code(side.source, draws.points.data(), draws.points.size(), run_);
   }
 
   /// Of axes, each about a fifth above the last.
@@ -159,24 +160,24 @@ class ProjectionPlanner {
   /// Infinite if there is no room for the codes.
   double cost_of_screening(std::size_t count, double pairs) const {
     const auto dimensions = static_cast<double>(dimensions_);
-    const auto width = static_cast<double>(Projection::width_for(count, dimensions_));
+    const auto bytes_each = static_cast<double>(Projection::bytes_each_for(count, dimensions_));
     const auto rows =
-        static_cast<double>(held_.size() + (&held_ == &passing_ ? 0 : passing_.size()));
-    if (2 * dimensions + width > room_for_each_row(rows)) return kInfinity;
-    return rows *
-               (dimensions * (static_cast<double>(count) + kCodingCost) + width * 2 * kCodingCost) +
-           pairs * (width + kBoundingCost) / 2;
+        static_cast<double>(database_.size() + (&database_ == &query_ ? 0 : query_.size()));
+    if (2 * dimensions + bytes_each > room_for_each_row(rows)) return kInfinity;
+    return rows * (dimensions * (static_cast<double>(count) + kCodingCost) +
+                   bytes_each * 2 * kCodingCost) +
+           pairs * (bytes_each + kBoundingCost) / 2;
   }
 
   /// How many of the drawn pairs the projection cannot rule out.
-  std::size_t count_hits(const Projection& projection, const CodedRows& held_rows,
-                         const CodedRows& passing_rows, const std::vector<DrawnPair>& pairs) const {
-    const ByteCodes held = projection.to_bytes(held_rows, run_);
-    const ByteCodes passing = projection.to_bytes(passing_rows, run_);
-    const double rounding = held.largest_move() + passing.largest_move();
+  std::size_t count_hits(const Projection& projection, const CodedRows& database_rows,
+                         const CodedRows& query_rows, const std::vector<DrawnPair>& pairs) const {
+    const ByteCodes database = projection.to_bytes(database_rows, run_);
+    const ByteCodes query = projection.to_bytes(query_rows, run_);
+    const double rounding = database.largest_move() + query.largest_move();
     return std::count_if(pairs.begin(), pairs.end(), [&](const DrawnPair& pair) {
       const double reach = pair.length * projection.stretch() + rounding;
-      return held.squared_distance(pair.held, passing[pair.passing]) <= reach * reach;
+      return database.squared_distance(pair.database, query[pair.query]) <= reach * reach;
     });
   }
 
@@ -185,13 +186,13 @@ class ProjectionPlanner {
   double room_for_each_row(double rows) const {
     const auto bytes =
         std::visit([](const auto& view) { return view.columns * sizeof(*view.values); },
-                   held_.source.values.values);
+                   database_.source.values.values);
     return std::min(1.25 * static_cast<double>(bytes), memory_limit() / 4 / rows);
   }
 
-  const TileSide& held_;
-  const TileSide& passing_;
-  Draws held_draws_, passing_draws_;
+  const TileSide& database_;
+  const TileSide& query_;
+  Draws database_draws_, query_draws_;
   std::size_t dimensions_;
   Run& run_;
 };

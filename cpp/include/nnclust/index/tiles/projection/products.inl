@@ -1,47 +1,47 @@
 // Linear algebra on 16-bit codes, whose products are exact, and on the few floats that make axes.
 
-/// out[i * held.count + j] is the dot product of row `range.begin + i` and held row j.
-inline void multiply_codes(Path /*path*/, const CodedRows& rows, Range range, const HeldRows& held,
-                           std::size_t words, float* out) {
+/// out[i * database.count + j] is the dot product of row `range.begin + i` and database row j.
+inline void multiply_codes(Path /*path*/, const CodedRows& rows, Range range,
+                           const DatabaseRows& database, std::size_t words, float* out) {
   constexpr std::size_t kHeight = PairProducts::kTileRows;
-  for (std::size_t first = 0; first < held.count; first += kTileColumns) {
+  for (std::size_t first = 0; first < database.count; first += kTileColumns) {
     for (std::size_t top = range.begin; top < range.end; top += kHeight) {
       Ints sums[kHeight][kTileVectors] = {};
-      sum_tile(PairProducts(), held.panels.data(), first, &rows.words[top * rows.stride],
+      sum_tile(PairProducts(), database.panels.data(), first, &rows.words[top * rows.stride],
                rows.stride, words, sums);
       float products[kHeight][kTileColumns];
       NNCLUST_UNROLL
       for (std::size_t r = 0; r < kHeight; ++r) {
         NNCLUST_UNROLL
         for (std::size_t v = 0; v < kTileVectors; ++v) {
-          const auto steps = load<Floats>(&held.steps[first + v * kLanes]);
+          const auto steps = load<Floats>(&database.steps[first + v * kLanes]);
           store(&products[r][v * kLanes],
                 convert<Floats>(sums[r][v]) * steps * rows.steps[top + r]);
         }
       }
       for (std::size_t r = 0; r < std::min(kHeight, range.end - top); ++r) {
-        std::copy_n(products[r], std::min(kTileColumns, held.count - first),
-                    out + (top + r - range.begin) * held.count + first);
+        std::copy_n(products[r], std::min(kTileColumns, database.count - first),
+                    out + (top + r - range.begin) * database.count + first);
       }
     }
   }
 }
 
-/// Gives each hit the lower bound that a tile would, for rows that are coded in `frame` and padded
+/// Gives each hit the lower bound that a tile would, for rows that are coded by `coding` and padded
 /// with zeros. The hits name those rows.
-inline void rescore_hits(Path /*path*/, const TileFrame& frame, const CodedRows& held,
-                         const CodedRows& passing, TileHit* first, TileHit* last) {
+inline void rescore_hits(Path /*path*/, const TileCoding& coding, const CodedRows& database,
+                         const CodedRows& query, TileHit* first, TileHit* last) {
   constexpr std::ptrdiff_t kAhead = 3;
-  const DotCode code(frame);
-  const std::size_t stride = held.stride;
+  const DotCode code(coding);
+  const std::size_t stride = database.stride;
   for (TileHit* hit = first; hit != last; ++hit) {
     const TileHit& coming = hit[std::min(kAhead, last - hit - 1)];
-    const std::int32_t* a = &held.words[hit->held * stride];
-    const std::int32_t* b = &passing.words[hit->passing * stride];
+    const std::int32_t* a = &database.words[hit->database * stride];
+    const std::int32_t* b = &query.words[hit->query * stride];
     Ints sums[kMaxLanes / kLanes] = {};
     for (std::size_t at = 0; at < stride; at += kMaxLanes) {
-      prefetch(&held.words[coming.held * stride + at]);
-      prefetch(&passing.words[coming.passing * stride + at]);
+      prefetch(&database.words[coming.database * stride + at]);
+      prefetch(&query.words[coming.query * stride + at]);
       NNCLUST_UNROLL
       for (std::size_t v = 0; v < kMaxLanes / kLanes; ++v) {
         sums[v] = add_pair_products(sums[v], load<Ints>(a + at + v * kLanes),
@@ -50,8 +50,8 @@ inline void rescore_hits(Path /*path*/, const TileFrame& frame, const CodedRows&
     }
     for (std::size_t v = 1; v < kMaxLanes / kLanes; ++v) sums[0] = sums[0] + sums[v];
     const auto sum = static_cast<float>(code.first_sum + sum_of_lanes(sums[0]));
-    hit->lower = sum * held.steps[hit->held] * (-2 * passing.steps[hit->passing]) +
-                 (held.bases[hit->held] + passing.bases[hit->passing]);
+    hit->lower = sum * database.steps[hit->database] * (-2 * query.steps[hit->query]) +
+                 (database.bases[hit->database] + query.bases[hit->query]);
   }
 }
 

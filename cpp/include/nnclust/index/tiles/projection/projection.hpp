@@ -1,5 +1,5 @@
 // Rows are no farther apart along a few principal axes than they are in full, nor once they are
-// clipped to fit bytes. So far cells can meet in narrow, coarse tiles, and only the pairs that
+// clipped to fit bytes. So far cells can be joined in narrow, coarse tiles, and only the pairs that
 // these cannot rule out are scored in full.
 #pragma once
 
@@ -10,21 +10,21 @@
 
 namespace nnclust::detail {
 
-/// Turns rows that are coded in `frame` into bytes.
+/// Turns rows that are coded by `coding` into bytes.
 class Projection {
  public:
   static constexpr std::size_t kAllColumns = 0;  ///< In place of a count of axes.
 
   /// Along the first `count` of the axes. The sample sets the step.
-  Projection(FixedFrame own, const CodedRows& axes, std::size_t count, const CodedRows& sample,
+  Projection(FixedCoding own, const CodedRows& axes, std::size_t count, const CodedRows& sample,
              Run& run)
-      : frame(std::move(own)), width_(width_for(count, frame.centre.size())) {
+      : coding(std::move(own)), bytes_each_(bytes_each_for(count, coding.centre.size())) {
     // Axes are zero if the sample has no spread, and zero times no limit would be NaN.
     if (count != kAllColumns)
-      stretch_ = std::max(1.0, axes_.emplace(axes, count, frame.centre.size()).stretch(axes, run));
+      stretch_ = std::max(1.0, axes_.emplace(axes, count, coding.centre.size()).stretch(axes, run));
     std::vector<float> steps(sample.count);
     for_each_row(sample, run, [&](std::size_t i, const float* values) {
-      steps[i] = ByteCodes::step_to_fit(values, width_);
+      steps[i] = ByteCodes::step_to_fit(values, bytes_each_);
     });
     // Clipping a few rows a little loses less than coarser steps for all would.
     const auto fitted = steps.begin() + static_cast<std::ptrdiff_t>(steps.size() * 4 / 5);
@@ -32,17 +32,17 @@ class Projection {
     step_ = std::max(*fitted, 1e-15F);
   }
 
-  static std::size_t width_for(std::size_t count, std::size_t dimensions) {
+  static std::size_t bytes_each_for(std::size_t count, std::size_t dimensions) {
     return round_up(count != kAllColumns ? count : dimensions, ByteCodes::kMixed);
   }
 
-  FixedFrame frame;
+  FixedCoding coding;
 
   /// How many steps long a unit of length can become.
   double stretch() const { return stretch_ / step_; }
 
   ByteCodes to_bytes(const CodedRows& rows, Run& run, const char* stage = nullptr) const {
-    ByteCodes bytes(rows.count, width_);
+    ByteCodes bytes(rows.count, bytes_each_);
     for_each_row(
         rows, run, [&](std::size_t i, float* values) { bytes.set(i, values, step_); }, stage);
     return bytes;
@@ -52,16 +52,16 @@ class Projection {
   /// Calls `use(row, its mixed coordinates)`.
   template <class Use>
   void for_each_row(const CodedRows& rows, Run& run, Use use, const char* stage = nullptr) const {
-    constexpr std::size_t kBatch = TileScorer::kPassing;
+    constexpr std::size_t kBatch = TileScorer::kQueryBatch;
     const auto worker = [&](Run::Ranges& ranges) {
-      Buffer<float> values(kBatch * width_);
+      Buffer<float> values(kBatch * bytes_each_);
       while (const Range range = ranges.next()) {
         for (std::size_t first = range.begin; first < range.end; first += kBatch) {
           const Range batch{first, std::min(first + kBatch, range.end)};
           axes_ ? axes_->times(rows, batch, values.data()) : decode(rows, batch, values.data());
           for (std::size_t i = 0; i < batch.size(); ++i) {
-            ByteCodes::mix(&values[i * width_], width_);
-            use(first + i, &values[i * width_]);
+            ByteCodes::mix(&values[i * bytes_each_], bytes_each_);
+            use(first + i, &values[i * bytes_each_]);
           }
         }
       }
@@ -70,8 +70,8 @@ class Projection {
   }
 
   void decode(const CodedRows& rows, Range range, float* values) const {
-    const std::size_t half = width_ / 2;
-    for (std::size_t i = range.begin; i < range.end; ++i, values += width_) {
+    const std::size_t half = bytes_each_ / 2;
+    for (std::size_t i = range.begin; i < range.end; ++i, values += bytes_each_) {
       const std::int32_t* words = &rows.words[i * rows.stride];
       const float step = rows.steps[i];
       for (std::size_t at = 0; at < half; ++at) {
@@ -81,7 +81,7 @@ class Projection {
     }
   }
 
-  std::size_t width_;
+  std::size_t bytes_each_;
   std::optional<Factor> axes_;
   double stretch_ = 1;
   float step_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <nnclust/index/tiles/cell_join.hpp>
 #include <nnclust/index/tiles/hits.hpp>
-#include <nnclust/index/tiles/meeting.hpp>
 #include <nnclust/index/tiles/projection/byte_scorer.hpp>
 #include <nnclust/index/tiles/projection/projection.hpp>
 
@@ -13,7 +13,7 @@ namespace nnclust::detail {
 class ProjectedSide {
  public:
   ProjectedSide(const Projection& projection, const TileSide& whole, TileLimits limits, Run& run)
-      : codes(projection.frame.code(whole.source, whole.points, whole.size(), run)),
+      : codes(projection.coding.code(whole.source, whole.points, whole.size(), run)),
         bytes(projection.to_bytes(codes, run, "projecting rows")),
         side{{coordinates_, whole.points},
              whole.points,
@@ -23,7 +23,7 @@ class ProjectedSide {
         projection_(projection),
         limits_(limits),
         coordinates_{bytes.view()},
-        centres_(whole.cells.size() * bytes.width()),
+        centres_(whole.cells.size() * bytes.bytes_each()),
         margins_(codes.count) {
     for (std::size_t cell = 0; cell < side.cells.size(); ++cell)
       side.cells[cell].points = whole.cells[cell].points;
@@ -31,9 +31,9 @@ class ProjectedSide {
 
   /// Call it once both sides are coded, before all else. See docs/error-bounds.md#projections.
   void set_limits(const ProjectedSide& other, Run& run) {
-    const FixedFrame& frame = projection_.frame;
-    const double moved = steps_moved(frame.centre.size()) / kCodeNorm + 0x1p-17;
-    const double slack = frame.slack * frame.scale + 1e-14;
+    const FixedCoding& coding = projection_.coding;
+    const double moved = steps_moved(coding.centre.size()) / kCodeNorm + 0x1p-17;
+    const double slack = coding.slack * coding.scale + 1e-14;
     const double rounding = bytes.largest_move() + other.bytes.largest_move();
     stretch_ = static_cast<float>(projection_.stretch() * (1 + moved) * (1 + 0x1p-18));
     run.for_each(side.cells.size(), 4, [&](std::size_t number) {
@@ -43,7 +43,7 @@ class ProjectedSide {
         const double margin = (2.02 * moved * radius + slack) * stretch_ + rounding;
         margins_[point] = radius < 1e14F ? float_above(margin) : kNoLimit;
       }
-      if (cell.points) measure(cell, &centres_[number * bytes.width()]);
+      if (cell.points) measure(cell, &centres_[number * bytes.bytes_each()]);
     });
   }
 
@@ -66,14 +66,14 @@ class ProjectedSide {
  private:
   /// Rounding towards zero keeps the centre within the range of a code.
   void measure(TileSide::Cell& cell, double* centre) const {
-    const std::size_t width = bytes.width();
-    std::vector<std::int32_t> sums(width);
+    const std::size_t bytes_each = bytes.bytes_each();
+    std::vector<std::int32_t> sums(bytes_each);
     for (std::size_t point = cell.points.begin; point < cell.points.end; ++point) {
       const std::int8_t* code = bytes[point];
-      for (std::size_t at = 0; at < width; ++at) sums[at] += code[at];
+      for (std::size_t at = 0; at < bytes_each; ++at) sums[at] += code[at];
     }
-    std::vector<std::int8_t> mean(width);
-    for (std::size_t at = 0; at < width; ++at)
+    std::vector<std::int8_t> mean(bytes_each);
+    for (std::size_t at = 0; at < bytes_each; ++at)
       centre[at] = mean[at] =
           static_cast<std::int8_t>(sums[at] / static_cast<std::int32_t>(cell.points.size()));
     std::int32_t farthest = 0;
@@ -98,28 +98,30 @@ class ProjectedHits {
  public:
   decltype(Hits::search) search;
 
-  ProjectedHits(const Projection& projection, const ProjectedSide& held,
-                const ProjectedSide& passing, Hits whole)
+  ProjectedHits(const Projection& projection, const ProjectedSide& database,
+                const ProjectedSide& query, Hits whole)
       : search(whole.search),
-        held_(held),
-        passing_(passing),
+        database_(database),
+        query_(query),
         whole_(std::move(whole)),
-        in_full_(projection.frame.scorer()) {}
+        in_full_(projection.coding.scorer()) {}
 
-  float passing_limit(std::size_t point) const { return passing_.limit(point); }
-  float held_limits(Range points, float* limits) const { return held_.read_limits(points, limits); }
-  bool is_settled(Range held, Range passing) const { return whole_.is_settled(held, passing); }
+  float query_limit(std::size_t point) const { return query_.limit(point); }
+  float database_limits(Range points, float* limits) const {
+    return database_.read_limits(points, limits);
+  }
+  bool is_settled(Range database, Range query) const { return whole_.is_settled(database, query); }
   void finish() { whole_.finish(); }
 
   template <bool kAcrossCells>
   void take(ByteScorer& scorer) {
     const std::pair<TileHit*, TileHit*> hits = scorer.find_hits();
     with_simd([&](auto path) {
-      rescore_hits(path, in_full_.frame(), held_.codes, passing_.codes, hits.first, hits.second);
+      rescore_hits(path, in_full_.coding(), database_.codes, query_.codes, hits.first, hits.second);
     });
     std::for_each(hits.first, hits.second, [&](const TileHit& hit) {
       whole_.take_pair(hit, [&] {
-        return upper_bound_of(hit.lower, held_.codes, hit.held, passing_.codes, hit.passing,
+        return upper_bound_of(hit.lower, database_.codes, hit.database, query_.codes, hit.query,
                               in_full_.widening());
       });
     });
@@ -127,8 +129,8 @@ class ProjectedHits {
   }
 
  private:
-  const ProjectedSide& held_;
-  const ProjectedSide& passing_;
+  const ProjectedSide& database_;
+  const ProjectedSide& query_;
   Hits whole_;
   TileScorer in_full_;
 };

@@ -8,12 +8,12 @@
 
 namespace nnclust::detail {
 
-struct FixedFrame {
+struct FixedCoding {
   const Coordinates& like;  ///< Gives the width and the precision.
   std::vector<double> centre;
   double scale, slack;
 
-  static FixedFrame around(const Space& space, const Index* rows, std::size_t count, Run& run) {
+  static FixedCoding around(const Space& space, const Index* rows, std::size_t count, Run& run) {
     const CellMaker maker(space, rows, count, run);
     std::vector<double> centre(space.coordinates().dimensions());
     maker.find_centre(counting(count).data(), count, centre.data());
@@ -29,7 +29,7 @@ struct FixedFrame {
   /// For Euclidean rows. Padded with zeros, to the right and below.
   CodedRows code(const RowsOf& source, const Index* points, std::size_t count, Run& run) const {
     const std::size_t words = divide_up(centre.size(), 2);
-    const std::size_t rows = round_up(count, 2 * kPanelStride) + TileScorer::kPassing;
+    const std::size_t rows = round_up(count, 2 * kPanelStride) + TileScorer::kQueryBatch;
     CodedRows all;
     all.count = count;
     all.stride = round_up(words, kMaxLanes);
@@ -38,11 +38,11 @@ struct FixedFrame {
     const auto arrays = {&CodedRows::steps, &CodedRows::bases, &CodedRows::spans,
                          &CodedRows::radii};
     for (const auto array : arrays) (all.*array).assign(rows, 0);
-    run.share(count, 4 * TileScorer::kPassing, [&](Run::Ranges& ranges) {
+    run.share(count, 4 * TileScorer::kQueryBatch, [&](Run::Ranges& ranges) {
       TileScorer coder = scorer();
-      const CodedRows& some = coder.passing;
+      const CodedRows& some = coder.query;
       while (const Range range = ranges.next()) {
-        coder.pass(source, points, range, [&](std::size_t first) {
+        coder.stream_queries(source, points, range, [&](std::size_t first) {
           for (const auto array : arrays)
             std::copy_n((some.*array).data(), some.count, &(all.*array)[first]);
           for (std::size_t i = 0; i < some.count; ++i) {
