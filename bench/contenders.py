@@ -109,6 +109,14 @@ def summary(X, metric="euclidean"):
     return lambda: nnclust.summarize(X, np.zeros(X.shape[0], int), metric=metric, n_jobs=THREADS)
 
 
+@contender("our membership")
+def membership(X):
+    import nnclust
+
+    labels = nnclust.auto_cluster(X)
+    return lambda: nnclust.membership(X, labels, n_jobs=THREADS)
+
+
 @contender("scikit-learn, all pairs")
 def sklearn_pairs(X, metric):
     from sklearn.metrics import pairwise_distances

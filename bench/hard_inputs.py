@@ -33,6 +33,39 @@ def normal(rng):
     return rng.standard_normal((60_000, 32))
 
 
+def long_rows(rng):
+    return rng.standard_normal((500, 50_000))
+
+
+def huge_column(rng):
+    return rng.standard_normal((30_000, 4)) + np.array([1e8, 0, 0, 0])
+
+
+def five_terms(rng):
+    rows, columns = 10_000, 50_000
+    entries = rng.random(5 * rows), rng.integers(0, columns, 5 * rows), 5 * np.arange(rows + 1)
+    return sparse.csr_array(entries, shape=(rows, columns))
+
+
+def pole(rng):
+    latitudes = np.where(rng.random(200_000) < 0.1, 90, rng.uniform(-60, 60, 200_000))
+    return np.c_[latitudes, rng.uniform(-180, 180, 200_000)]
+
+
+def round_blobs(rng):
+    centres = rng.uniform(0, 40, (10, 2))
+    return centres[rng.integers(0, 10, 300_000)] + rng.standard_normal((300_000, 2))
+
+
+def ring(rng):
+    angles = rng.uniform(0, 2 * np.pi, 200_000)
+    return np.c_[np.cos(angles), np.sin(angles)]
+
+
 MAKERS = {
-    make.__name__: make for make in (timestamps, uneven_norms, coded_column, one_hot, years, normal)
+    make.__name__: make
+    for make in (
+        *(timestamps, uneven_norms, coded_column, one_hot, years, normal),
+        *(long_rows, huge_column, five_terms, pole, round_blobs, ring),
+    )
 }

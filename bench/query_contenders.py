@@ -27,6 +27,14 @@ def our_queries(X, metric="euclidean"):
     return lambda: nnclust.knn(X, K, metric, queries=Q, n_jobs=THREADS)
 
 
+@contender("our knn of scaled queries")
+def our_scaled_queries(X, scale=1):
+    import nnclust
+
+    X, Q = split(X)
+    return lambda: nnclust.knn(X, K, queries=scale * Q, n_jobs=THREADS)
+
+
 @contender("our Index, one query")
 def our_single_query(X):
     import nnclust

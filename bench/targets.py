@@ -62,6 +62,13 @@ CHAMELEON = "our chameleon from lists"
 RECALL = {"recall": 0.992}
 INVERTED_FILES = ["rabitqlib IvfIndex", "faiss IVF fast scan"]
 SCIPY = ["SciPy", "scikit-learn"]
+SCALED = "our knn of scaled queries"
+N_LOG_N = 12.5  # for ten times the rows
+
+
+def tenfold(name, tenth, call, parameters):
+    return Cost(name, call, N_LOG_N, parameters, f"{name}:{tenth}", parameters, base_call=call)
+
 
 GROUPS = {
     "headline": [Race(*row) for row in HEADLINE]
@@ -157,6 +164,27 @@ GROUPS = {
         Race("documents:1500", ["scikit-learn, all pairs"], 1, SUMMARY, COSINE),
         Race("integers-100000-6", ["quitefastmst"], 1, "knn"),
         Race("uniform-20000-50", ["scikit-learn"], 1, "knn", {"k": 500}),
+        Race("long_rows", ["scikit-learn"], 1, "knn"),
+        Race("huge_column", ["SciPy"], 1, "knn", COSINE),
+    ],
+    "corners": [
+        Cost("five_terms", "auto_cluster", 2, base_call="leiden"),
+        Cost("embeddings", "our membership", 1, base_call="auto_cluster"),
+        Cost("uniform-60000-64", "knn", 1, {"recall": 0.99}, base_call="knn"),
+        Cost("normal", SCALED, 2, {"scale": 1e6}, base_call=SCALED),
+        tenfold("pole", 20_000, "auto_cluster", {"metric": "earth"}),
+        tenfold("round_blobs", 30_000, "butina", {"max_distance": 3}),
+        Cost(
+            "round_blobs",
+            "dbscan",
+            N_LOG_N,
+            {"eps": 2, "min_pts": 15_000},
+            "round_blobs:30000",
+            {"eps": 2, "min_pts": 1500},
+            base_call="dbscan",
+        ),
+        tenfold("ring", 20_000, SCALED, {"scale": 1e-3}),
+        tenfold("ring", 20_000, SUMMARY, {}),
     ],
     "graph": [Race("pca50", ["Seurat ComputeSNN"], 8, "our Seurat graph")],
     "leiden": [
