@@ -88,11 +88,11 @@ def test_bounds_on_large_counts_give_what_counting_does(rng, kind, dim, metric, 
     X = make(kind, 2500, dim)
     r = np.quantile(cdist(X[:50], X), 0.2) * (1 + 1e-9)
     weights = rng.integers(0, 21, len(X)) if is_weighted else np.full(len(X), 10)
-    for name, more in [("butina", []), ("dbscan", [4000]), ("dbscan", [10**6])]:
-        found = getattr(nnclust, name)(X, r, *more, metric=metric, sample_weight=weights)
+    for min_pts in (4000, 10**6):
+        found = nnclust.dbscan(X, r, min_pts, metric=metric, sample_weight=weights)
         # With five more columns, all zero, the index has too many dimensions to give bounds.
         padded = np.c_[X, np.zeros((len(X), 5))]
-        expected = getattr(nnclust, name)(padded, r, *more, metric=metric, sample_weight=weights)
+        expected = nnclust.dbscan(padded, r, min_pts, metric=metric, sample_weight=weights)
         np.testing.assert_array_equal(found, expected)
 
 

@@ -6,8 +6,6 @@
 #include <nnclust/core/labels.hpp>
 #include <nnclust/neighbors/radius_search.hpp>
 #include <numeric>
-#include <queue>
-#include <tuple>
 #include <vector>
 
 namespace nnclust {
@@ -134,65 +132,6 @@ inline Buffer<Index> centroids_by_search(const Buffer<Index>& order, const Point
   return centroids;
 }
 
-struct Centroids {
-  Buffer<Index> of_points;
-  Buffer<Index> order;  ///< Points, among which the centroids are in the order of their choice.
-};
-
-inline Centroids centroids_by_counts(const PointWeights& weights, const RadiusJoin& join,
-                                     Run& run) {
-  NeighborCounter counter(join, weights);
-  join.find(counter);
-  Buffer<Index> order = counter.order(run);
-  return {counter.has_kept_all() ? centroids_from_pairs(order, weights, counter.take_kept(), run)
-                                 : centroids_by_search(order, weights, join, run),
-          std::move(order)};
-}
-
-/// Where the balls are large, only the few points that could be the next centroid are counted.
-/// Nothing if that is too many, as where the density is even.
-inline std::optional<Centroids> centroids_by_bounds(const PointWeights& weights,
-                                                    const RadiusJoin& join, Run& run) {
-  constexpr double kLargeCount = 2000;
-  constexpr std::size_t kPointsForACount = 8;
-  std::optional<CountBounds> bounds = weights.bounds_in(join);
-  if (!bounds || bounds->usual_count() < kLargeCount) return std::nullopt;
-  // The most that it could count, then minus the rank, then the point. A branch goes before the
-  // points that it ties with, and has its place in `branches` in place of a point.
-  constexpr Index kBranch = 1;
-  std::priority_queue<std::tuple<std::int64_t, Index, std::size_t>> best;
-  std::vector<CountBounds::Branch> branches{bounds->whole()};
-  best.emplace(0, kBranch, 0);
-  Centroids found{Buffer<Index>(join.size(), kNone), {}};
-  run.begin_stage("choosing centroids");
-  for (std::size_t counted = 0; !best.empty(); run.poll()) {
-    const auto [count, rank, at] = best.top();
-    best.pop();
-    if (rank != kBranch) {
-      if (found.of_points[at] != kNone) continue;
-      found.order.push_back(static_cast<Index>(at));
-      bounds->take_within(at, found.of_points);
-      continue;
-    }
-    const CountBounds::Branch branch = std::move(branches[at]);
-    if (bounds->is_taken(branch)) continue;
-    if (bounds->can_halve(branch)) {
-      for (CountBounds::Branch& half : bounds->halves(branch)) {
-        best.emplace(half.most, kBranch, branches.size());
-        branches.push_back(std::move(half));
-      }
-      continue;
-    }
-    for (std::size_t point = branch.points.begin; point < branch.points.end; ++point) {
-      if (found.of_points[point] != kNone || weights.of(point) == 0) continue;
-      if (++counted > join.size() / kPointsForACount) return std::nullopt;
-      best.emplace(bounds->count(branch, point), -join.points().ranks()[point], point);
-    }
-  }
-  run.end_stage();
-  return found;
-}
-
 }  // namespace detail
 
 template <class Input>
@@ -206,11 +145,14 @@ ButinaClusters butina_with_centroids(const Input& input, double max_distance,
   check_weights(options.sample_weight, searcher.space->size(), true);
   const RadiusJoin join(searcher, Points(*searcher.space, run), radius, run);
   const PointWeights weights(join, options.sample_weight, 1, kInfinity, run);
-  std::optional<Centroids> found = centroids_by_bounds(weights, join, run);
-  if (!found) found = centroids_by_counts(weights, join, run);
-  const Buffer<Index>& centroids = found->of_points;
+  NeighborCounter counter(join, weights);
+  join.find(counter);
+  const Buffer<Index> order = counter.order(run);
+  const Buffer<Index> centroids =
+      counter.has_kept_all() ? centroids_from_pairs(order, weights, counter.take_kept(), run)
+                             : centroids_by_search(order, weights, join, run);
   ButinaClusters result{relabel(join.by_row([&](Index point) { return centroids[point]; })), {}};
-  for (const Index point : found->order) {
+  for (const Index point : order) {
     if (centroids[point] == point) result.centroids.push_back(join.points().row(point));
   }
   return result;

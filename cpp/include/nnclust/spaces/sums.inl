@@ -102,13 +102,12 @@ double minkowski(const U* a, const T* b, std::size_t columns, double p) {
   return largest * std::pow(sum, 1 / p);
 }
 
-/// `kFixed` is the number of columns where it is worth knowing at compile time, otherwise 0.
-template <std::size_t kFixed, class U, class T>
+template <class U, class T>
 void euclidean_distances(MatrixView<T> rows, const U* from, const Index* to, std::size_t count,
                          double* out) {
-  const std::size_t columns = kFixed != 0 ? kFixed : rows.columns;
+  const std::size_t columns = rows.columns;
   for (std::size_t i = 0; i < count; ++i) {
-    if (kFixed == 0 && i + 4 < count) prefetch(rows[to[i + 4]], columns * sizeof(T));
+    if (i + 4 < count) prefetch(rows[to[i + 4]], columns * sizeof(T));
     const double sum = sum_terms(from, rows[to[i]], columns, SquaredGap{});
     out[i] = is_safe_sum(sum) ? std::sqrt(sum)
              : static_cast<const void*>(rows[to[i]]) == from
@@ -120,9 +119,7 @@ void euclidean_distances(MatrixView<T> rows, const U* from, const Index* to, std
 template <class U, class T>
 void norm_distances(Path /*path*/, MatrixView<T> rows, double p, const U* from, const Index* to,
                     std::size_t count, double* out) {
-  if (p == 2 && rows.columns == 2) return euclidean_distances<2>(rows, from, to, count, out);
-  if (p == 2 && rows.columns == 3) return euclidean_distances<3>(rows, from, to, count, out);
-  if (p == 2) return euclidean_distances<0>(rows, from, to, count, out);
+  if (p == 2) return euclidean_distances(rows, from, to, count, out);
   for (std::size_t i = 0; i < count; ++i) {
     out[i] = p == 1           ? sum_terms(from, rows[to[i]], rows.columns, Gap{})
              : p == kInfinity ? largest_gap(from, rows[to[i]], rows.columns)

@@ -5,7 +5,6 @@
 #include <nnclust/core/floats.hpp>
 #include <nnclust/index/inverted_file/candidates.hpp>
 #include <nnclust/index/inverted_file/codes.hpp>
-#include <nnclust/index/inverted_file/tournament.hpp>
 #include <nnclust/index/tile.hpp>
 #include <optional>
 
@@ -74,7 +73,7 @@ struct ChosenCodes {
 /// Scratch space for coding and scoring. One for each thread.
 struct CellRoom {
   Buffer<std::int16_t> gaps;
-  Buffer<std::int32_t> words, keys;
+  Buffer<std::int32_t> words;
   Buffer<float> scores, limits;
 };
 

@@ -158,19 +158,9 @@ inline void probe_cell(Path /*path*/, const Cell& cell, ChosenCodes queries, Ser
   room.limits.assign(cell.padded_size(), 0);
   for (std::size_t at = 0; served == Served::both && at < cell.size(); ++at)
     room.limits[at] = lists.limit(cell.rows[at]);
-  room.keys.resize(lists.width());
-  std::optional<Tournament> tournament;
   const auto use = [&](const ScoredQueries& scored) {
     float limits[ScoredQueries::kMost];
-    for (std::size_t r = 0; r < scored.count; ++r) {
-      limits[r] = lists.limit(scored.numbers[r]);
-      // A list with room would take many rows that later ones push out again.
-      if (limits[r] < CandidateList::kOpen || cell.size() < 3 * lists.width()) continue;
-      if (!tournament) tournament.emplace(cell.size());
-      tournament->take_least(scored.scores + r * cell.padded_size(), lists.width(),
-                             room.keys.data());
-      limits[r] = tournament->most_of(room.keys.back());
-    }
+    for (std::size_t r = 0; r < scored.count; ++r) limits[r] = lists.limit(scored.numbers[r]);
     offer_hits(cell, scored, limits, room.limits.data(), lists);
   };
   score_cell(cell, queries, room, [&](Index query) { lists.prefetch_list(query); }, use);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <nnclust/index/inverted_file/cell.hpp>
+#include <nnclust/index/inverted_file/tournament.hpp>
 
 namespace nnclust::detail {
 

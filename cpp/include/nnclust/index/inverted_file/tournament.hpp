@@ -19,9 +19,6 @@ class Tournament {
         mask_(mask_for(scores)),
         tree_(2 * leaves(), INT32_MAX) {}
 
-  /// No score of that key is higher.
-  float most_of(std::int32_t key) const { return bit_cast<float>(key | mask_); }
-
   /// Writes the `count` least keys, in order. It is inlined to get its caller's instruction set.
   NNCLUST_INLINE void take_least(const float* scores, std::size_t count, std::int32_t* least) {
     // The level of s nodes starts at s.

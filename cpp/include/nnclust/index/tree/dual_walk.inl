@@ -1,10 +1,10 @@
 // One query against all the points of a leaf, in floats measured from the leaf's lowest corner.
 
-template <std::size_t kFixed, class Norm>
+template <class Norm>
 void join_leaves_in(const Norm& norm, LeafPair& pair, std::size_t a, std::size_t b,
                     bool is_one_leaf, PairFilter& filter) {
   constexpr std::size_t kSize = kLeafSize;
-  const std::size_t dimensions = kFixed != 0 ? kFixed : pair.tree.dimensions;
+  const std::size_t dimensions = pair.tree.dimensions;
   const TreeNode leaf = pair.tree.nodes[b];
   const auto count = static_cast<std::size_t>(leaf.end - leaf.begin);
   const double* origin = pair.tree.box(b);
@@ -52,9 +52,5 @@ void join_leaves_in(const Norm& norm, LeafPair& pair, std::size_t a, std::size_t
 inline void join_leaves(Path /*path*/, LeafPair& pair, std::size_t a, std::size_t b,
                         bool is_one_leaf, PairFilter& filter) {
   const KdTree& tree = pair.tree;
-  if (tree.p == 2 && tree.dimensions == 2)
-    return join_leaves_in<2>(Squares(), pair, a, b, is_one_leaf, filter);
-  if (tree.p == 2 && tree.dimensions == 3)
-    return join_leaves_in<3>(Squares(), pair, a, b, is_one_leaf, filter);
-  with_norm(tree.p, [&](auto norm) { join_leaves_in<0>(norm, pair, a, b, is_one_leaf, filter); });
+  with_norm(tree.p, [&](auto norm) { join_leaves_in(norm, pair, a, b, is_one_leaf, filter); });
 }

@@ -25,15 +25,14 @@ class PacketOrigin : public PacketLists {
   Buffer<float> pending_distances_;
 };
 
-/// `kFixed` is the number of dimensions where it is worth knowing at compile time, otherwise 0.
-template <class Norm, std::size_t kFixed>
+template <class Norm>
 class PacketWalk final : public PacketOrigin {
  public:
   PacketWalk(const KdTree& tree, const KdTree& places, const Search& search, Norm norm)
       : PacketOrigin(tree, places, search), norm_(norm) {}
 
  private:
-  std::size_t dimensions() const { return kFixed != 0 ? kFixed : tree_.dimensions; }
+  std::size_t dimensions() const { return tree_.dimensions; }
   NNCLUST_INLINE Floats query(std::size_t axis) const {
     return load<Floats>(&queries_[axis * kLanes]);
   }
@@ -180,12 +179,8 @@ class PacketWalk final : public PacketOrigin {
 inline std::unique_ptr<PacketLists> make_walk(const KdTree& tree, const KdTree& places,
                                               const Search& search) {
   using Walk = std::unique_ptr<PacketLists>;
-  if (tree.p == 2 && tree.dimensions == 2)
-    return Walk(new PacketWalk<Squares, 2>(tree, places, search, {}));
-  if (tree.p == 2 && tree.dimensions == 3)
-    return Walk(new PacketWalk<Squares, 3>(tree, places, search, {}));
   return with_norm(tree.p, [&](auto norm) {
-    return Walk(new PacketWalk<decltype(norm), 0>(tree, places, search, norm));
+    return Walk(new PacketWalk<decltype(norm)>(tree, places, search, norm));
   });
 }
 
