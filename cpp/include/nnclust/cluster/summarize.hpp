@@ -11,6 +11,7 @@
 #include <nnclust/spaces/make_space.hpp>
 #include <numeric>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace nnclust {
@@ -37,16 +38,13 @@ class ClusterMeasurer {
       for (Open& open : open_) open.farthest = 0;
     }
     for (std::size_t step = 0; !open_.empty(); ++step) {
-      std::swap(is_bounded ? most_promising(step) : open_[scramble(step) % open_.size()],
-                open_.back());
-      const Index member = open_.back().member;
-      open_.pop_back();
-      const auto [total, farthest] = measure_from(member);
-      summary_.diameter = std::max(summary_.diameter, farthest);
-      if (std::pair(total, member) < std::pair(least_total_, medoid_))
-        std::tie(least_total_, medoid_) = std::pair(total, member);
+      if (tangents_ && step == kStepsOfTangents) {
+        finish_by_masses();
+        break;
+      }
+      const auto [member, total, farthest] =
+          settle(is_bounded ? most_promising(step) : open_[scramble(step) % open_.size()]);
       if (tangents_) tangents_->touch(member, total);
-      if (tangents_ && step >= kStepsOfTangents && (step & (step - 1)) == 0) bound_by_masses(step);
       if (has_triangles() || is_bounded) prune(total, farthest);
     }
     summary_.medoid = set_.rows[medoid_];
@@ -62,13 +60,32 @@ class ClusterMeasurer {
 
   static constexpr std::size_t kStepsOfTangents = 32;  ///< By then they have usually done.
 
-  /// Spends about as much as the steps so far have.
-  void bound_by_masses(std::size_t steps) {
-    if (open_.size() < 2 * steps) return;
-    const Masses masses(space_, set_, 2 * steps * set_.size / open_.size(), run_);
-    run_.for_each(open_.size(), row_grain(steps * set_.size / open_.size()), [&](std::size_t at) {
-      open_[at].least_total = std::max(open_[at].least_total, masses.least_total(open_[at].member));
-    });
+  /// Measures an open member, and gives it with its total and its largest distance.
+  std::tuple<Index, double, double> settle(Open& open) {
+    const Index member = open.member;
+    open = open_.back();
+    open_.pop_back();
+    const auto [total, farthest] = measure_from(member);
+    summary_.diameter = std::max(summary_.diameter, farthest);
+    if (std::pair(total, member) < std::pair(least_total_, medoid_))
+      std::tie(least_total_, medoid_) = std::pair(total, member);
+    return {member, total, farthest};
+  }
+
+  /// Finer masses cost more, but leave fewer members for the next round.
+  void finish_by_masses() {
+    Masses masses(space_, set_, run_);
+    for (std::size_t count = 32; count * kLeafSize < 2 * set_.size && open_.size() > 8;
+         count *= 2) {
+      masses.divide(count);
+      run_.for_each(open_.size(), row_grain(4 * count), [&](std::size_t at) {
+        open_[at].least_total = masses.least_total(open_[at].member);
+      });
+      settle(most_promising(0));
+      const auto is_beaten = [&](const Open& open) { return open.least_total > least_total_; };
+      open_.erase(std::remove_if(open_.begin(), open_.end(), is_beaten), open_.end());
+    }
+    while (!open_.empty()) settle(open_.back());
   }
 
   bool has_triangles() const {

@@ -12,15 +12,23 @@ namespace nnclust::detail {
 /// For a space that `Tangents` suit.
 class Masses {
  public:
-  /// About `count` of them.
-  Masses(const Space& space, CountedRows set, std::size_t count, Run& run)
-      : space_(space), tree_(space.coordinates(), set.rows, set.size, run), point_of_(set.size) {
+  Masses(const Space& space, CountedRows set, Run& run)
+      : space_(space),
+        set_(set),
+        tree_(space.coordinates(), set.rows, set.size, run),
+        point_of_(set.size) {
     for (std::size_t point = 0; point < set.size; ++point)
       point_of_[tree_.order[point]] = static_cast<Index>(point);
-    gather(0, set, set.size / count);
   }
 
-  /// At most a member's total, but for a share of 1e-7 of it.
+  /// Into about `count` masses, or one for each leaf.
+  void divide(std::size_t count) {
+    masses_.clear();
+    rows_ = 0;
+    gather(0, set_.size / count);
+  }
+
+  /// At most a member's total, however that is rounded.
   double least_total(std::size_t member) const {
     const Point own = offset_of(point_of_[member]);
     double total = 0;
@@ -30,8 +38,9 @@ class Masses {
         squares += (own[axis] - mass.centre[axis]) * (own[axis] - mass.centre[axis]);
       total += is_safe_sum(squares) ? mass.rows * std::sqrt(squares) : 0;
     }
+    const double rounding = static_cast<double>(set_.size + 1000) * 0x1p-51;
     // A convex distance is at least its slope at 0 times the length.
-    return (total * (1 - 1e-7) - 4 * rows_ * space_.traits().slack) * space_.slope(0);
+    return (total * (1 - rounding) - 4 * rows_ * space_.traits().slack) * space_.slope(0);
   }
 
  private:
@@ -50,16 +59,16 @@ class Masses {
     return offset;
   }
 
-  void gather(std::size_t node, CountedRows set, std::size_t most_points) {
+  void gather(std::size_t node, std::size_t most_points) {
     const Range points = tree_.points_of(node);
     if (const std::size_t right = tree_.nodes[node].right;
         right != 0 && points.size() > most_points) {
-      gather(node + 1, set, most_points);
-      return gather(node + right, set, most_points);
+      gather(node + 1, most_points);
+      return gather(node + right, most_points);
     }
     Mass mass{{}, 0};
     for (std::size_t point = points.begin; point < points.end; ++point) {
-      const double rows = set.counts[tree_.order[point]];
+      const double rows = set_.counts[tree_.order[point]];
       const Point offset = offset_of(point);
       for (std::size_t axis = 0; axis < kFewDimensions; ++axis)
         mass.centre[axis] += rows * offset[axis];
@@ -71,6 +80,7 @@ class Masses {
   }
 
   const Space& space_;
+  CountedRows set_;
   KdTree tree_;
   Buffer<Index> point_of_;
   std::vector<Mass> masses_;
