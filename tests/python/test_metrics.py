@@ -132,8 +132,8 @@ def test_aliases(rng, alias, name):
 
 
 def test_an_unknown_metric_lists_the_known():
-    with pytest.raises(ValueError, match=r"'canberra' is unknown.*euclidean.*tanimoto"):
-        nnclust.knn(np.eye(3), 1, "canberra")
+    with pytest.raises(ValueError, match=r"'nearness' is unknown.*euclidean.*tanimoto"):
+        nnclust.knn(np.eye(3), 1, "nearness")
 
 
 @pytest.mark.parametrize("limit", [30, 5000])

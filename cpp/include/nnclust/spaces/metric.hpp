@@ -33,34 +33,39 @@ struct MetricOptions {
 
 namespace detail {
 
-/// For each metric in order: its name, then what scikit-learn and SciPy also call it.
-inline const std::vector<std::vector<std::string_view>>& metric_names() {
-  static const std::vector<std::vector<std::string_view>> names{
-      {"euclidean", "l2", "euclid", "eu", "e"},
-      {"manhattan", "l1", "cityblock", "cblock", "cb", "c"},
-      {"chebyshev", "infinity", "chebychev", "cheby", "cheb", "ch"},
-      {"minkowski", "p", "pnorm", "mi", "m"},
-      {"cosine", "cos"},
-      {"correlation", "co"},
-      {"hamming", "matching", "hamm", "ha", "h"},
-      {"haversine"},
-      {"tanimoto", "jaccard", "jacc", "ja", "j"},
-      {"precomputed"},
-      {"earth"},
-      {"minmax"},
+struct MetricFacts {
+  Metric metric;
+  std::vector<std::string_view> names;  ///< Its own, then scikit-learn's and SciPy's.
+  bool is_squared = false;  ///< Its distances are the squares of Euclidean ones, in some space.
+};
+
+inline const std::vector<MetricFacts>& all_metrics() {
+  static const std::vector<MetricFacts> all{
+      {Metric::euclidean, {"euclidean", "l2", "euclid", "eu", "e"}},
+      {Metric::manhattan, {"manhattan", "l1", "cityblock", "cblock", "cb", "c"}},
+      {Metric::chebyshev, {"chebyshev", "infinity", "chebychev", "cheby", "cheb", "ch"}},
+      {Metric::minkowski, {"minkowski", "p", "pnorm", "mi", "m"}},
+      {Metric::cosine, {"cosine", "cos"}, true},
+      {Metric::correlation, {"correlation", "co"}, true},
+      {Metric::hamming, {"hamming", "matching", "hamm", "ha", "h"}, true},
+      {Metric::haversine, {"haversine"}},
+      {Metric::tanimoto, {"tanimoto", "jaccard", "jacc", "ja", "j"}, true},
+      {Metric::precomputed, {"precomputed"}},
+      {Metric::earth, {"earth"}},
+      {Metric::minmax, {"minmax"}, true},
   };
-  return names;
+  return all;
 }
 
-inline std::string_view name_of(Metric metric) {
-  return metric_names()[static_cast<std::size_t>(metric)].front();
+inline const MetricFacts& facts_of(Metric metric) {
+  for (const MetricFacts& facts : all_metrics())
+    if (facts.metric == metric) return facts;
+  reject("the metric is not a value of Metric");
 }
 
-/// Whether its distances are the squares of Euclidean ones, in some space.
-inline bool is_squared(Metric metric) {
-  return metric == Metric::cosine || metric == Metric::correlation || metric == Metric::hamming ||
-         metric == Metric::tanimoto || metric == Metric::minmax;
-}
+inline std::string_view name_of(Metric metric) { return facts_of(metric).names.front(); }
+
+inline bool is_squared(Metric metric) { return facts_of(metric).is_squared; }
 
 inline bool is_geographic(Metric metric) {
   return metric == Metric::haversine || metric == Metric::earth;
@@ -80,10 +85,10 @@ inline Metric parse_metric(std::string_view name) {
   std::string lower(name);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   std::string known;
-  for (std::size_t i = 0; i < detail::metric_names().size(); ++i) {
-    const auto& names = detail::metric_names()[i];
-    if (std::find(names.begin(), names.end(), lower) != names.end()) return static_cast<Metric>(i);
-    known.append(i == 0 ? "" : ", ").append(names.front());
+  for (const detail::MetricFacts& facts : detail::all_metrics()) {
+    const auto& names = facts.names;
+    if (std::find(names.begin(), names.end(), lower) != names.end()) return facts.metric;
+    known.append(known.empty() ? "" : ", ").append(names.front());
   }
   detail::reject_option("metric", "'", name, "' is unknown; use one of: ", known);
 }
