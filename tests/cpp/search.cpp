@@ -140,6 +140,14 @@ TEST_CASE("any functor") {
   CHECK(SearchIndex(space).knn(FunctionSpace(queries, space), 1).indices == Buffer<Index>{4, 3});
 }
 
+TEST_CASE("the options' metric says nothing about a functor") {
+  const Points points(600, 1, 100'000);
+  const FunctionSpace space(points.values, [](double a, double b) { return std::abs(a - b); });
+  SearchOptions options;
+  options.metric = Metric::cosine;
+  CHECK(neighbor_graph(space, 5, options).metric == neighbor_graph(space, 5).metric);
+}
+
 TEST_CASE("items with no order") {
   using Signal = std::vector<std::complex<double>>;
   static_assert(detail::is_ordered<std::vector<std::pair<int, std::string>>>());

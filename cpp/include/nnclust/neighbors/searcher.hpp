@@ -104,10 +104,12 @@ struct Searcher {
 };
 
 template <class Pointer>
-Searcher searcher_of(Pointer space, const SearchOptions& options, Run& run, bool expects_queries) {
+Searcher searcher_of(Pointer space, SearchOptions options, Run& run, bool expects_queries) {
+  if (!space->traits().has_named_metric && options.metric != Metric::precomputed)
+    options.metric = Metric::euclidean;
   if (options.method == SearchMethod::automatic)
     space = sparse_if_mostly_zero(std::move(space), options.metric, expects_queries, run);
-  return {std::move(space), build_index, options};
+  return {std::move(space), build_index, std::move(options)};
 }
 
 /// To this, a sparse matrix of distances is data.

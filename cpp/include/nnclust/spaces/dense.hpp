@@ -22,6 +22,7 @@ class DenseSpace : public Space {
       : Space(rows.rows, target), rows_(rows), columns_(rows.columns) {
     if (target != nullptr) check_columns(columns_, target->columns_);
     check_cells(rows, [](T value) { return is_usable(value); }, kUsableRule, run);
+    traits_.has_named_metric = true;
     traits_.key_levels = std::min<std::size_t>(columns(), 16);
     traits_.cost = 2 + columns() / 4;
   }

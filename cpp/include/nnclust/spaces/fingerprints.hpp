@@ -104,7 +104,7 @@ class FingerprintSpace final : public Space {
     run.for_each(size(), row_grain(bits_.columns / 8), [&](std::size_t row) {
       ones_[row] = static_cast<std::uint32_t>(common(bits_[row], bits_[row]));
     });
-    traits_.has_strangers = true;
+    traits_.has_named_metric = traits_.has_strangers = true;
     traits_.largest_distance = 1;
     traits_.key_levels = std::min<std::size_t>(divide_up(bits_.columns, 8), 4);
     traits_.cost = 4 + bits_.columns / 16;

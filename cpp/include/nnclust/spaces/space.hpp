@@ -17,11 +17,12 @@ class Space {
   struct Traits {
     bool has_triangle_inequality = true;  ///< It holds for `length`s, within `slack`.
     double slack = 0;                     ///< Absolute error of a `length`, beyond its rounding.
-    bool squares_lengths = false;  ///< Distances grow as squared lengths, so it fails for them.
-    bool has_strangers = false;    ///< See `may_list`.
-    bool is_convex = false;        ///< See `slope`.
-    bool is_stored = false;        ///< Distances are looked up, and may be asymmetric.
-    bool is_partial = false;       ///< Only some pairs are stored.
+    bool squares_lengths = false;   ///< Distances grow as squared lengths, so it fails for them.
+    bool has_strangers = false;     ///< See `may_list`.
+    bool is_convex = false;         ///< See `slope`.
+    bool has_named_metric = false;  ///< If not, the options' metric says nothing about it.
+    bool is_stored = false;         ///< Distances are looked up, and may be asymmetric.
+    bool is_partial = false;        ///< Only some pairs are stored.
     double largest_distance = kInfinity;
     std::size_t key_levels = 0;  ///< See `sort_key`.
     std::size_t cost = 1;        ///< Rough nanoseconds for one distance.

@@ -26,6 +26,7 @@ class SparseSpace final : public Space {
       policy.describe(traits_, std::max(longest_, others().longest_),
                       has_negatives || others().traits_.largest_distance == 2);
     });
+    traits_.has_named_metric = true;
     traits_.key_levels = 1;
     traits_.cost = 10 + 4 * entries_.size() / size();
   }
