@@ -106,3 +106,10 @@ def test_molecules_are_named_by_their_groups_and_core():
 def test_the_rows_must_match_the_labels():
     with pytest.raises(ValueError, match="2 labels for 3 rows"):
         describe(["a", "b", "c"], [0, 1])
+
+
+def test_censored_values_count_in_the_median():
+    weak = [*map(str, range(4000, 10_000, 200)), *[">10000"] * 20]
+    table = pa.table({"IC50": [*weak, *map(str, range(1, 101))]})
+    traits = describe(table, [0] * 50 + [1] * 100)["traits"][0]
+    assert traits[0].startswith("high IC50: median 8900 against")

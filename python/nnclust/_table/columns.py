@@ -84,7 +84,9 @@ class Column:
 
     @cached_property
     def _level_numbers(self) -> NDArray[np.float64]:
-        texts = self.levels.texts
+        return self._parsed(self.levels.texts)
+
+    def _parsed(self, texts: Any) -> NDArray[np.float64]:
         marked = texts.filter(pc.match_substring_regex(texts, r"\d[.,]"))
         mark = text.evident_mark(marked.sort()[:: 1 + len(marked) // 200].to_pylist()) or self.mark
         self._is_mark_known = mark is not None
@@ -108,9 +110,12 @@ class Column:
 
     @property
     def numbers_or_nan(self) -> NDArray[np.float64]:
-        """For a column that is only looked at, where a cell such as "<10" is no error."""
-        plain = self._plain_numbers
-        return self._level_numbers[self.levels.codes] if plain is None else plain
+        """For a column that is only looked at. A censored value such as ">10" counts as its
+        bound, which keeps a median right, and other text is a gap."""
+        if (plain := self._plain_numbers) is not None:
+            return plain
+        bounds = pc.replace_substring_regex(self.levels.texts, "^[<>≤≥~=]+ *", "")
+        return self._parsed(bounds)[self.levels.codes]
 
     @cached_property
     def numbers(self) -> NDArray[np.float64]:
