@@ -181,7 +181,7 @@ def test_the_columns_beside_the_label(run):
 
 def test_all_noise_has_no_details(run):
     rows, _ = run(CLEAN, "dbscan", "--eps", 0, "--with", "all")
-    assert {tuple(row.values()) for row in rows} == {("-1", "", "", "", "0")}
+    assert {tuple(row.values()) for row in rows} == {("-1", "", "", "", "0", "")}
 
 
 def test_new_rows_are_standardised_as_the_data_was(run, tmp_path):

@@ -196,3 +196,11 @@ def test_a_molecule_is_drawn(opened, run, tmp_path):
     tip = hover_over(opened(), 0)
     assert tip.query_selector("svg path").get_attribute("d")
     assert tip.query_selector("svg text").text_content() in ("OH", "N")
+
+
+def test_rows_keep_their_numbers_after_a_molecule_that_does_not_parse(run, tmp_path):
+    smiles = ["CCO", "C1CC", *("C" * n + "N" for n in range(1, 9))]
+    run("\n".join(smiles), "auto", "--report", tmp_path / "r.html", name="a.smi")
+    data = data_of(tmp_path / "r.html")
+    assert data["rows"] == [0, *range(2, 10)]
+    assert "did not parse: 1 of" in data["notes"][-1]

@@ -118,7 +118,7 @@ class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
         self.metric_ = data.metric if callable(data.metric) else metric_name(data.metric)
         if data.encoding and data.encoding.is_mixed:
             self.metric_ = "mixed"
-        for name in ("changes_", "probabilities_"):
+        for name in ("changes_", "probabilities_", "names_", "matrix_", "pca_"):
             self.__dict__.pop(name, None)
         for name, value in fit.found.items():
             setattr(self, f"{name}_", value)

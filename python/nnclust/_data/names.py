@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 GEOGRAPHIC = ("haversine", "earth")
+# What --with takes, and the header of each. Users' own tables often have a "name".
+DETAILS = {
+    name: name for name in ("size", "representative", "distance", "membership", "support")
+} | {"name": "cluster_name"}
 COMMENT_MARKS = "#%@"
 WIDE_TABLE = 100  # more columns of numbers than this are one array, such as genes or pixels
 _LATITUDE = re.compile(r"latitud|lat(s|deg|dd)?(?![a-z])")
@@ -32,6 +36,14 @@ def words_of(name: str) -> list[str]:
     """In lower case. A word ends at a capital too, as in CustomerID."""
     words = re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|#$", name)
     return [word.lower() for word in words]
+
+
+def earlier_details(names: Sequence[str]) -> range:
+    """The places of the columns that --with wrote: the last ones, right after ``cluster``."""
+    start = len(names)
+    while start > 0 and names[start - 1] in DETAILS.values():
+        start -= 1
+    return range(start, len(names)) if start > 0 and names[start - 1] == "cluster" else range(0)
 
 
 def find_column(names: Sequence[str], wanted: str) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 
 import pyarrow as pa
 
-from .._data.names import words_of
+from .._data.names import earlier_details, words_of
 from .._errors import InputError
 from .._table.arrow import texts_of
 from .._table.choice import smiles_column
@@ -24,10 +24,11 @@ _YES, _NO = {"yes", "y", "true", "t"}, {"no", "n", "false", "f"}
 
 def describers_of(columns: list[Column]) -> Iterator[Describer]:
     smiles = smiles_column(columns)
-    for column in columns:
+    earlier = earlier_details([column.name for column in columns])
+    for at, column in enumerate(columns):
         name = column.name or str(column.position)
         name = f"column {name}" if name.isdecimal() else name
-        is_result = words_of(name)[-1:] in (["cluster"], ["clusters"])
+        is_result = words_of(name)[-1:] in (["cluster"], ["clusters"]) or at in earlier
         if column is smiles:
             yield Cores(texts_of(column.cells), name)
         elif not (column.holds_vectors or is_result):
@@ -38,7 +39,7 @@ def describers_of(columns: list[Column]) -> Iterator[Describer]:
 def _describer(name: str, column: Column) -> Iterator[Describer]:
     try:
         reason = why_left_out(column)
-    except ValueError:  # a cell such as "<10" among numbers, which is a gap here
+    except ValueError:  # a cell such as "<10" among numbers, which counts as its bound here
         reason = None
     is_category = column.kind == "text" and not reason
     if reason == "names or free text" or (is_category and _is_prose(column)):

@@ -52,6 +52,7 @@ def content_of(subject: Subject, options: ApproximateOptions) -> dict[str, Any]:
         firmest = np.argsort(-memberships[members], kind="stable")[:_TYPICAL_MEMBERS]
         entry["typical"] = members[firmest].tolist()
     plane = subject.plane or Plane(points, ["", ""], has_units=False)
+    places = drawn if subject.file_rows is None else subject.file_rows[drawn]
     named_by = Counter(trait.column for own in traits for trait in own[:3])
     return {
         "total": len(numbers),
@@ -61,7 +62,7 @@ def content_of(subject: Subject, options: ApproximateOptions) -> dict[str, Any]:
         "aspect": plane.aspect,
         "x": _coordinates(points[:, 0]),
         "y": _coordinates(points[:, 1]),
-        "rows": None if len(drawn) == len(numbers) else drawn.tolist(),
+        "rows": None if places[-1] == len(places) - 1 else places.tolist(),
         "cluster": shown.labels.tolist(),
         "part": parts.labels.tolist(),
         "areNamed": names.dtype.kind in "OUS" and not all(str(name).isdecimal() for name in names),

@@ -55,9 +55,9 @@ class Report {
   }
 
   async open() {
-    const { total, noise, clusters, rows, x } = this.data;
+    const { total, noise, clusters, x } = this.data;
     const summary = `${count(total, "row")} in ${count(clusters.length, "cluster")}${noise ? `; ${noise.toLocaleString("en")} in none` : ""}.`;
-    const sample = rows ? ` The map and the search hold a sample of ${x.length.toLocaleString("en")}, which keeps the small clusters.` : "";
+    const sample = x.length < total ? ` The map and the search hold a sample of ${x.length.toLocaleString("en")}, which keeps the small clusters.` : "";
     document.getElementById("summary").textContent = summary + sample;
     this.listAll();
     await new Promise((resume) => setTimeout(resume));  // so that the list shows while the map is drawn
@@ -83,7 +83,7 @@ class Report {
       element("b", {}, group.title),
       element("span", { className: "size" }, group.size.toLocaleString("en")),
       soft(this.data.areNamed && group.parts ? group.name : (group.traits[0] ?? "")),
-      group.parts && soft(`support ${group.support.toFixed(2)}`, "support"),
+      group.parts && soft(`${this.data.areNamed ? "" : `#${group.label} · `}support ${group.support.toFixed(2)}`, "support"),
     );
   }
 
@@ -144,7 +144,7 @@ class Report {
       soft(`Cluster ${cluster.label} · ${count(cluster.size, "row")}, ${share} · support ${cluster.support.toFixed(2)}`),
       ...(picked === null ? [] : [heading("The row you chose"), this.card(picked)]),
       ...(cluster.traits.length ? [heading("What sets it apart from the other rows"), traits(cluster)] : []),
-      cluster.parts.length > 0 && heading("Its parts"),
+      cluster.parts.length > 0 && heading("Its main parts"),
       ...cluster.parts.flatMap((own) => [this.entry(own, own === part), own === part && traits(own)]),
       heading(part ? "Members of this part" : "Typical members"),
       ...members.map((row) => this.card(row)),

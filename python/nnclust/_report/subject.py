@@ -23,6 +23,7 @@ class Subject:
     plane: Plane | None = None  # unless it is to be laid out
     support: Any = None  # in order of label
     levels: Any = None
+    file_rows: Any = None  # each row's number, if some of a file's were left out
     notes: list[str] = field(default_factory=list)
 
 

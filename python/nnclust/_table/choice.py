@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from .._data.names import WIDE_TABLE, is_array_like, is_smiles_name, listing
+from .._data.names import WIDE_TABLE, earlier_details, is_array_like, is_smiles_name, listing
 from .columns import Column
 from .encoding import Encoding, Feature
 from .mixed import Categories, Scale
@@ -50,7 +50,8 @@ def choose(
 
     If `is_mixed` is None, the columns decide. If it is False, only numbers are features.
     """
-    reasons = dict(set_aside or {})
+    earlier = earlier_details([column.name for column in columns])
+    reasons = {columns[at].position: "an earlier result" for at in earlier} | (set_aside or {})
     with ThreadPoolExecutor(threads if len(columns[0].cells) > 10_000 else 1) as pool:
         if not wanted:
             others = [column for column in columns if column.position not in reasons]

@@ -15,10 +15,10 @@ from .._cluster.fixed_diameter import FixedDiameterMethod
 from .._cluster.jarvis_patrick import JarvisPatrickMethod
 from .._cluster.leiden import LeidenMethod
 from .._cluster.snn_density import SNNDensityMethod
+from .._data.names import DETAILS
 from ._file_options import add_file_options
 
 PAIRS = ["mutual", "either", "overlap"]
-DETAILS = ("size", "representative", "distance", "membership")
 
 _LONGEST_RANGE = 1_000_000
 
@@ -102,8 +102,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         option("-j", "--n-jobs", group=own, type=int, help="threads; every core by default")
         writes_labels = inspect.isclass(function)
         has_support = function in (AutoClusterMethod, LeidenMethod)
-        details = (*DETAILS, "support") if has_support else DETAILS
-        add_file_options(own, details if writes_labels else ())
+        details = tuple(name for name in DETAILS if has_support or name != "support")
+        add_file_options(own, details if writes_labels else (), writes_labels)
         if has_support:
             own.add_argument(
                 "--scheduler",
@@ -226,17 +226,9 @@ def _add_model_commands(commands: Any) -> None:
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         own.add_argument("model", type=Path, help="from --save, or from nnclust.save")
         own.add_argument("-j", "--n-jobs", type=int, help="threads; every core by default")
-        add_file_options(own, ())
+        add_file_options(own, ("size", "membership", "name"))
         own.set_defaults(keywords=["n_jobs"])
         if name == "update":
             own.add_argument(
                 "--save", type=Path, metavar="MODEL", help="by default the model is replaced"
-            )
-        else:
-            own.add_argument(
-                "--with",
-                dest="details",
-                choices=["membership"],
-                nargs=1,
-                help="a score from 0 to 1",
             )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .._cluster.method import Fit
 from .._data.joining import row_count
+from .._data.text import suffix_of
 from .._errors import InputError
 from .._report.report import check_page
 from .._search.call import Labels, metric_name
@@ -46,9 +47,12 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _refuse_early(options: argparse.Namespace) -> None:
-    written = list(filter(None, (options.output, options.plot, options.report, options.save)))
+    paths = options.output, options.summary, options.plot, options.report, options.save
+    written = list(filter(None, paths))
     if len({path.resolve() for path in written}) < len(written):
-        raise ValueError("two of --output, --plot, --report and --save name the same file")
+        raise ValueError(
+            "two of --output, --summary, --plot, --report and --save name the same file"
+        )
     if options.output and hasattr(options, "model"):
         check_destination(options.output, options.model)
     if options.save and (options.standardize or options.degrees):
@@ -56,6 +60,8 @@ def _refuse_early(options: argparse.Namespace) -> None:
     for path in written:
         check_destination(path, options.file)
         check_destination(path, options.predict or options.file)
+    if options.summary and suffix_of(options.summary) == ".h5ad":
+        raise ValueError("--summary is a table of the clusters; write CSV, Parquet or .xlsx")
     if options.report:
         check_page(options.report)
     if options.standardize and is_mixed(options.parameters.get("metric")):
@@ -71,6 +77,7 @@ class _Command:
         self.options, self.given = options, options.parameters
         self.picture = Picture(options.plot) if options.plot else None
         self.writer = Writer(options.output, options.predict or options.file)
+        self.summary_writer = Writer(options.summary, options.file)
         self.metric = metric_name(self.given.get("metric"))
         self.data = (
             read_on_workers(options) if options.scheduler else read_file(options, self.metric)
@@ -107,12 +114,13 @@ class _Command:
             with self._rows_of(shown, f"{self.options.predict}: ") as Q:
                 labels = predictor.predict(Q, method.n_jobs, method.progress)
         columns: list[Column] = [("cluster", shown.for_each_row(labels, -1))]
-        columns += Details(self.data, X, fit, method).columns(
-            self.options.details or [], shown, Q, labels
-        )
-        self.writer.write_rows(shown, columns)
+        details, wanted = Details(self.data, X, fit, method), self.options.details or []
+        self.writer.write_rows(shown, columns + details.columns(wanted, shown, Q, labels))
+        if self.options.summary:
+            self.summary_writer.write(details.summary(), self.data)
         if saves:
-            save_model(self.options, method, self.data, data, fit, predictor)
+            names = details.names if self.options.summary or "name" in wanted else []
+            save_model(self.options, method, self.data, data, names, fit, predictor)
         if self.options.report:
             write_report(self.options, self.data, data, fit, method)
         self._finish(shown, labels, _summary(labels))

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,15 @@ class Table:
     empty_rows: int = 0  # that were left out
 
 
+class Components(TypedDict):
+    """A PCA of cells. A model file holds it, as a plain dictionary."""
+
+    genes: list[str]
+    loadings: NDArray[Any]
+    offset: NDArray[Any] | None  # the mean cell's projection, if X gave the components
+    form: str  # of X: counts, or normalised or scaled values
+
+
 @dataclass
 class Dataset:
     X: Any
@@ -49,6 +58,7 @@ class Dataset:
     known: list[Column] = field(default_factory=list)  # all that the file says about its rows
     decimal: str | None = None
     matrix: str | None = None  # of an AnnData, the one that X is
+    components: Components | None = None  # if X is an AnnData's X_pca, and new cells may follow
     genes: Callable[[], Any] | None = None  # reads the AnnData, if it is one
     is_placed: NDArray[np.bool_] | None = None  # which of the file's rows X holds, if not all
 
@@ -77,6 +87,26 @@ class Dataset:
             self.others = [column for at, column in enumerate(columns) if at not in features]
         if options.id is not None:
             self.name_rows(*columns[find_column([name for name, _ in columns], options.id)])
+
+    def facts(self) -> Any:
+        """All that the file says about the rows of X, with their names first; or None."""
+        import pyarrow as pa
+
+        if self.genes:
+            return self.genes()
+        named = [(self.id_name, self.ids)] if self.id_name else []
+        columns = [*named, *(column for column in self.known if column[1] is not self.ids)]
+        table = pa.table([as_column(cells) for _, cells in columns], [name for name, _ in columns])
+        if self.is_placed is not None:
+            table = table.filter(self.is_placed) if columns else table
+            if self.encoding is None:  # a file of molecules, which may have no SMILES of its own
+                table = table.drop_columns(
+                    [name for name in table.column_names if name == "smiles"]
+                )
+                table = pa.table(
+                    [*table.columns, pa.array(self.X.smiles)], [*table.column_names, "SMILES"]
+                )
+        return table if table.num_columns else None
 
     def strata(self, name: str) -> NDArray[Any]:
         """A column's numbers or categories, for each row of X."""

@@ -1,4 +1,4 @@
-"""The columns that --with writes beside the label."""
+"""The columns that --with writes beside the label, and the table of --summary."""
 
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,8 @@ from .. import _core
 from .._cluster.auto import membership
 from .._cluster.method import Fit, Method
 from .._cluster.tables import summarize
+from .._data.names import DETAILS
+from .._explain.describe import describe
 from .._search.call import Labels
 from .._search.targets import Targets
 from ._dataset import Column, Dataset
@@ -31,15 +33,42 @@ class Details:
         of_rows = {
             "size": lambda: np.bincount(self._fit.labels + 1, minlength=2)[1:][labels],
             "support": lambda: np.append(self._fit.found["support"], 0)[labels],
-            "representative": lambda: self._names()[labels],
+            "name": lambda: np.array([*self.names, ""], object)[labels],
+            "representative": lambda: self._representative_ids()[labels],
             "distance": lambda: self._distances(Q, labels),
             "membership": lambda: membership(self._X, labels, recall=self._recall, **self._options),
         }
         columns = []
         for name in dict.fromkeys(names):
             cells = np.ma.masked_where((labels < 0) & (name != "membership"), of_rows[name]())  # type: ignore[no-untyped-call]
-            columns.append((name, shown.for_each_row(cells)))
+            columns.append((DETAILS[name], shown.for_each_row(cells)))
         return columns
+
+    def summary(self) -> list[Column]:
+        """A row for each cluster, largest first."""
+        sizes = np.bincount(self._fit.labels + 1)[1:]
+        order = np.argsort(-sizes, kind="stable")
+        columns: list[Column] = [("cluster", order), ("size", sizes[order])]
+        if "support" in self._fit.found:
+            columns.append(("support", self._fit.found["support"][order].round(3)))
+        if self._described is not None:
+            names, traits = (self._described[field][order] for field in ("name", "traits"))
+            columns.append(("name", names))
+            for at in range(max(map(len, traits), default=0)):
+                columns.append((f"trait {at + 1}", ["".join(own[at : at + 1]) for own in traits]))
+        return columns
+
+    @property
+    def names(self) -> list[str]:
+        """Empty ones, if the file says nothing about its rows."""
+        if self._described is None:
+            return [""] * (self._fit.labels.max() + 1)
+        return list(self._described["name"])
+
+    @cached_property
+    def _described(self) -> NDArray[np.void] | None:
+        facts, n_jobs = self._data.facts(), self._options["n_jobs"]
+        return None if facts is None else describe(facts, self._fit.labels, n_jobs=n_jobs)
 
     @cached_property
     def _representatives(self) -> NDArray[Any]:
@@ -49,7 +78,7 @@ class Details:
             found = summarize(self._X, self._fit.labels, **self._options)["medoid"]
         return np.append(found, 0)
 
-    def _names(self) -> NDArray[Any]:
+    def _representative_ids(self) -> NDArray[Any]:
         rows = self._data.file_rows(self._representatives)
         return (
             rows if self._data.id_name is None else np.array(texts_of(self._data.ids), object)[rows]

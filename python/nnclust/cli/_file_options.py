@@ -31,9 +31,17 @@ def _details(known: tuple[str, ...], text: str) -> list[str]:
     return names
 
 
-def add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...]) -> None:
+def add_file_options(
+    parser: argparse.ArgumentParser, details: tuple[str, ...], clusters: bool = False
+) -> None:
     parser.set_defaults(
-        predict=None, details=None, stratify=None, report=None, save=None, scheduler=None
+        predict=None,
+        details=None,
+        stratify=None,
+        report=None,
+        summary=None,
+        save=None,
+        scheduler=None,
     )
     reading = parser.add_argument_group("input").add_argument
     reading(
@@ -107,13 +115,20 @@ def add_file_options(parser: argparse.ArgumentParser, details: tuple[str, ...]) 
         metavar="FILE",
         help="CSV, or by its ending .tsv, .parquet, .xlsx or .h5ad; standard output by default",
     )
-    if details:
+    if clusters:
+        writing(
+            "--summary",
+            type=Path,
+            metavar="FILE",
+            help="save a table of the clusters, with their sizes, names and traits",
+        )
         writing(
             "--report",
             type=Path,
             metavar="FILE",
             help="save a page that shows and names the clusters, such as clusters.html",
         )
+    if details:
         writing(
             "--with",
             dest="details",

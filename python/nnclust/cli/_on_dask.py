@@ -13,6 +13,7 @@ _NEED_ALL_ROWS = {
     "save": "--save",
     "predict": "--predict",
     "report": "--report",
+    "summary": "--summary",
     "plot": "--plot",
     "details": "--with",
     "standardize": "--standardize",

@@ -1,7 +1,8 @@
 """What --report writes."""
 
 import argparse
-from typing import Any
+
+import numpy as np
 
 from .._cluster.method import Fit, Method
 from .._explain.plane import own_plane
@@ -9,7 +10,7 @@ from .._options import ApproximateOptions
 from .._report.report import write_page
 from .._report.subject import Subject
 from .._search.reading import Input
-from ._dataset import Dataset, as_column
+from ._dataset import Dataset
 
 
 def write_report(
@@ -29,24 +30,8 @@ def write_report(
         for note in data.notes
         if not note.startswith(("support", "did not parse", "to cluster"))
     ]
-    subject = Subject(rows, fit.labels, _table(data), plane, fit.found.get("support"), notes=notes)
+    if unparsed := data.file_length - len(fit.labels):
+        notes.append(f"left out, since they did not parse: {unparsed:,} of the file's molecules")
+    subject = Subject(rows, fit.labels, data.facts(), plane, fit.found.get("support"), notes=notes)
+    subject.file_rows = data.file_rows(np.arange(len(fit.labels)))
     write_page(options.report, options.file.name, content_of(subject, search))
-
-
-def _table(data: Dataset) -> Any:
-    """All that the file says about the rows that were clustered, with their names first."""
-    import pyarrow as pa
-
-    if data.genes:
-        return data.genes()
-    named = [(data.id_name, data.ids)] if data.id_name else []
-    columns = [*named, *(column for column in data.known if column[1] is not data.ids)]
-    table = pa.table([as_column(cells) for _, cells in columns], [name for name, _ in columns])
-    if data.is_placed is not None:
-        table = table.filter(data.is_placed) if columns else table
-        if data.encoding is None:  # a file of molecules, which may have no SMILES of its own
-            table = table.drop_columns([name for name in table.column_names if name == "smiles"])
-            table = pa.table(
-                [*table.columns, pa.array(data.X.smiles)], [*table.column_names, "SMILES"]
-            )
-    return table if table.num_columns else None

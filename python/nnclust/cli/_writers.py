@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._chem.files import MOLECULE_SUFFIXES
+from .._data.names import earlier_details
 from .._data.text import suffix_of
 from .._extras import require
 from .._store.replacing import replacing
@@ -97,11 +98,14 @@ class Writer:
             obs[name] = obs[name].astype("Int64").astype("category").cat.rename_categories(str)
         if suffix_of(self._source) == ".h5ad":
             cells = anndata.read_h5ad(self._source)
-            for name in obs.columns[1 + len(data.others) :]:
+            results, old = obs.columns[1 + len(data.others) :], list(cells.obs)
+            stale = [old[at] for at in earlier_details(old)] if "cluster" in results else []
+            for name in dict.fromkeys([*results, *stale]):
                 earlier = name
                 while earlier in cells.obs:
                     earlier = f"input_{earlier}"
                 cells.obs = cells.obs.rename(columns={name: earlier})
+            for name in results:
                 cells.obs[name] = obs[name].array
         else:
             ids = texts_of(data.ids)

@@ -1,6 +1,7 @@
 """From a table to the rows that are compared, with a note of what became of each column."""
 
 import argparse
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -26,6 +27,7 @@ from .._dataset import Dataset, Table, in_file_terms
 from .molecules import read_smiles_column
 
 _FOR_MOLECULES = ("butina", "maxmin", "split", "folds")
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum)\b", re.IGNORECASE)
 
 
 def read_columns(table: Table, options: argparse.Namespace, fitted: Encoding | None) -> Dataset:
@@ -42,7 +44,7 @@ def read_columns(table: Table, options: argparse.Namespace, fitted: Encoding | N
             data = read_smiles_column(table, chosen[0], options)
         else:
             data = Dataset(encoding.rows(chosen, threads), [] if fitted else _notes(encoding))
-            _refuse_totals(table, chosen)
+            _refuse_totals(table, columns, chosen)
     except NoFeaturesError as error:
         raise ValueError(f"{error}; choose the features with --columns") from None
     except InputError as error:
@@ -126,15 +128,19 @@ def _latitude_and_longitude(columns: Sequence[Column]) -> list[Column]:
     return []
 
 
-def _refuse_totals(table: Table, chosen: Sequence[Column]) -> None:
-    """A last row that is the sum of the others, and that stands out, as none does by chance."""
+def _refuse_totals(table: Table, columns: Sequence[Column], chosen: Sequence[Column]) -> None:
+    """A last row that is the sum of the others, and that stands out, as none does by chance. If it
+    is headed as a total, one sum is enough, since its other cells may be means."""
     numbers = [column.numbers for column in chosen[:50] if column.kind == "number"]
     if not numbers or len(table.cells) < 4 or len(table.cells) * len(numbers) < 8:
         return
     summed = [values for values in numbers if not np.isnan(values[-1])]
-    if any(abs(own[-1]) > 1.25 * np.nanmax(abs(own[:-1]), initial=0) for own in summed[:1]) and all(
-        np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4) for values in summed
-    ):
+    are_sums = [np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4) for values in summed]
+    stands_out = any(
+        abs(own[-1]) > 1.25 * np.nanmax(abs(own[:-1]), initial=0) for own in summed[:1]
+    )
+    is_headed = any(_TOTAL.match(str(column.cells[-1].as_py())) for column in columns[:3])
+    if (stands_out and all(are_sums)) or (is_headed and any(are_sums)):
         last = table.place_of(len(table.cells) - 1)
         raise ValueError(f"{last} is the sum of the rows above; remove the totals")
 

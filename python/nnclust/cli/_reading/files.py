@@ -3,7 +3,6 @@
 import argparse
 import zipfile
 import zlib
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,11 +10,11 @@ import numpy as np
 
 from ..._chem.files import MOLECULE_SUFFIXES
 from ..._chem.molecules import Molecules
-from ..._data.names import listing
 from ..._data.text import suffix_of
 from .._dataset import Dataset
 from .._formats import WORKBOOKS, unread_format
 from . import arrays
+from .cells import places_of, read_h5ad
 from .fps import read_fps
 from .molecules import read_molecule_file
 
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 _NOT_TABLES = {
     ".npy": arrays.read_npy,
     ".npz": arrays.read_npz,
-    ".h5ad": arrays.read_h5ad,
+    ".h5ad": read_h5ad,
     ".vec": arrays.read_word_vectors,
     ".w2v": arrays.read_word_vectors,
     ".fps": read_fps,
@@ -85,28 +84,15 @@ def read_queries(options: argparse.Namespace, metric: str, data: Dataset) -> Dat
         own.parameters = own.parameters | {"metric": metric}
         queries = read_file(own, metric)
     if queries.matrix == "X" and fitted and fitted.is_plain:
-        _take_genes(queries, [feature.name for feature in fitted.features], options)
+        genes = [feature.name for feature in fitted.features]
+        if queries.columns != genes:
+            queries.X, queries.columns = queries.X[:, places_of(genes, queries.columns)], genes
     widths = [np.shape(getattr(one.X, "rows", one.X))[1:] for one in (data, queries)]
     if metric != "precomputed" and widths[0] != widths[1]:
         raise ValueError(
             f"{options.predict} has rows of shape {widths[1]}, but {options.file} has {widths[0]}"
         )
     return queries
-
-
-def _take_genes(queries: Dataset, names: list[str], options: argparse.Namespace) -> None:
-    if queries.columns == names:
-        return
-    counts = Counter(queries.columns)
-    if unmatched := [name for name in names if counts[name] != 1] or [
-        name for name, count in Counter(names).items() if count > 1
-    ]:
-        raise ValueError(
-            f"{options.predict} must have each gene of {options.file} once, "
-            f"and these are missing or repeated: {listing(unmatched)}"
-        )
-    place_of = {name: at for at, name in enumerate(queries.columns)}
-    queries.X, queries.columns = queries.X[:, [place_of[name] for name in names]], names
 
 
 def _read_table(options: argparse.Namespace, kind: str, fitted: Encoding | None) -> Dataset:
