@@ -159,3 +159,14 @@ def test_any_queries_against_rows_of_few_ones(rng):
     X = (rng.random((500, 400)) < 0.01) * 1.0
     Q = (rng.random((200, 400)) < 0.02) * rng.random((200, 400))
     assert_same_lists(nnclust.knn(X, 30, queries=Q), nnclust.knn(X, 30, queries=Q, method="scan"))
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+@pytest.mark.parametrize("nearness", [1e-2, 1e-5, 1e-13])
+@pytest.mark.parametrize(("centre", "scale"), [(0, 1), (1e3, 1), (0, 1e-150), (0, 1e160)])
+def test_queries_near_the_centre_of_a_ring(rng, dim, nearness, centre, scale):
+    X = rng.standard_normal((12_000, dim))
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    X, Q = scale * (X + centre), scale * (nearness * X[:150] + centre)
+    scanned = nnclust.knn(X, 5, queries=Q, method="scan")
+    assert_same_lists(nnclust.knn(X, 5, queries=Q, method="tree"), scanned)

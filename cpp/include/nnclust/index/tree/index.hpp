@@ -79,9 +79,10 @@ class TreeIndex final : public RowIndex {
         return with_simd(
             [&](auto path) { walk_packets(path, tree_, queries, lanes, search, ranges); });
       Ranker ranker(search);
+      ExactWalk exact(tree_, search);
       while (const Range range = ranges.next()) {
         for (std::size_t query = range.begin; query < range.end; ++query)
-          walk_exactly(tree_, search, queries.point(query), static_cast<Index>(query), ranker);
+          exact.find(queries.point(query), static_cast<Index>(query), ranker);
       }
     };
     search.run.share(search.queries, grain, worker, kSearchStage);

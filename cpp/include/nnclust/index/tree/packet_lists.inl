@@ -53,6 +53,7 @@ class PacketLists {
         width_(search.width),
         best_(round_up(width_ + 1, kBatch) * kLanes),
         ranker_(search),
+        exact_(tree, search),
         fewest_bits_(std::min(bit_width(16 * width_ + 64), 20)) {}
 
   /// Finds each lane's best keys. Returns false if there are more candidates than `bits` can name.
@@ -112,7 +113,7 @@ class PacketLists {
       if (ranker_.finish_among_earliest(static_cast<Index>(i))) {
         ++at_zero;
       } else {
-        walk_exactly(tree_, search_, places_.point(i), static_cast<Index>(i), ranker_);
+        exact_.find(places_.point(i), static_cast<Index>(i), ranker_);
       }
     }
     is_crowded_ = 2 * at_zero > count;
@@ -152,7 +153,7 @@ class PacketLists {
       const std::int32_t* keys = &best_[lane];
       const auto bound = bit_cast<std::int32_t>(limits_[lane]);
       if (bound >= kInfiniteKey - slot_mask) {
-        walk_exactly(tree_, search_, places_.point(own), own, ranker_);
+        exact_.find(places_.point(own), own, ranker_);
         continue;
       }
       for (std::size_t place = 0; place < width_; ++place)
@@ -171,6 +172,7 @@ class PacketLists {
   }
 
   Ranker ranker_;
+  ExactWalk exact_;
   int fewest_bits_;
   bool is_crowded_ = false;  ///< The last packet lay in a crowd at distance 0, as the next may.
 
