@@ -35,15 +35,23 @@ std::vector<double> coarse_steps(const NeighborGraph& graph, const std::vector<I
   for (const Index vertex : sample) values.push_back(graph.distance(vertex, graph.k / 2));
   const double radius = sample.empty() ? kInfinity : quantile(values, 0.5);
   std::vector<double> steps(space.coordinates().dimensions(), 0);
-  for (std::size_t column = 0; column < steps.size() && radius < kInfinity; ++column) {
-    const auto read = [&](const auto& points) {
+  std::vector<double> lows(steps.size(), kInfinity), highs(steps.size(), -kInfinity);
+  const auto find_steps = [&](const auto& points) {
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+      const auto* row = points[row_of(i)];
+      for (std::size_t column = 0; column < steps.size(); ++column) {
+        lows[column] = std::min<double>(lows[column], row[column]);
+        highs[column] = std::max<double>(highs[column], row[column]);
+      }
+    }
+    for (std::size_t column = 0; column < steps.size(); ++column) {
+      if (!(highs[column] - lows[column] > 3 * radius)) continue;
       for (std::size_t i = 0; i < sample.size(); ++i) values[i] = points[row_of(i)][column];
-    };
-    std::visit(read, space.coordinates().values);
-    const auto [low, high] = std::minmax_element(values.begin(), values.end());
-    const double step = *high - *low > 3 * radius ? step_of_scale(values) : 0;
-    steps[column] = step > radius ? step : 0;
-  }
+      const double step = step_of_scale(values);
+      steps[column] = step > radius ? step : 0;
+    }
+  };
+  std::visit(find_steps, space.coordinates().values);
   return *std::max_element(steps.begin(), steps.end()) > 0 ? steps : std::vector<double>();
 }
 
