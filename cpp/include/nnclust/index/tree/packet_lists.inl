@@ -16,7 +16,7 @@ class PacketLists {
       const std::size_t count = std::min(lanes, queries.end - first);
       for (std::size_t i = first; i < first + count; ++i)
         search_.collector.expect({static_cast<Index>(i), search_.rows[i]});
-      if (is_crowded_) {
+      if (is_crowded_ || first < exact_until_) {
         walk_each(first, count);
         continue;
       }
@@ -27,6 +27,7 @@ class PacketLists {
         continue;
       }
       bits = fewest_bits_;
+      if (exact_.has_pivot()) exact_until_ = first + 256;
       if (count > 1 && !is_join()) {
         search({first, first + count}, 1);
         continue;
@@ -174,7 +175,8 @@ class PacketLists {
   Ranker ranker_;
   ExactWalk exact_;
   int fewest_bits_;
-  bool is_crowded_ = false;  ///< The last packet lay in a crowd at distance 0, as the next may.
+  bool is_crowded_ = false;      ///< The last packet lay in a crowd at distance 0, as the next may.
+  std::size_t exact_until_ = 0;  ///< Boxes failed just before, and would again.
 
   struct CloseCall {
     Index point;

@@ -16,6 +16,8 @@ class ExactWalk {
  public:
   ExactWalk(const KdTree& tree, const Search& search) : tree_(tree), search_(search) {}
 
+  bool has_pivot() const { return pivot_.has_value(); }
+
   void find(const double* place, Index query, Ranker& ranker) {
     // A pivot costs one pass over the points, which long walks have already paid twice.
     if (tree_.p == 2 && excess_ > 2 * tree_.size) {
