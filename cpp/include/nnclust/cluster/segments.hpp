@@ -2,6 +2,7 @@
 // categories, or too few rows to show a border. docs/tables.md explains the method.
 #pragma once
 
+#include <memory>
 #include <nnclust/cluster/auto_cluster.hpp>
 #include <nnclust/cluster/segments/partition.hpp>
 #include <optional>
@@ -83,8 +84,8 @@ class Segmentation {
     static_cast<RunOptions&>(plain) = options_;
     graph_ = graph_of_({cells.data(), sample_.size(), sample_.columns}, plain);
     const std::size_t count = std::min(kMostSegments, graph_.size);
-    const ClusterTree& tree = tree_.emplace(TreeBuilder(graph_, run_).build(count));
-    const std::optional<TreeCut> cut = TreeCutter(tree, graph_, run_).to_count(count, 1);
+    tree_ = std::make_unique<ClusterTree>(TreeBuilder(graph_, run_).build(count));
+    const std::optional<TreeCut> cut = TreeCutter(*tree_, graph_, run_).to_count(count, 1);
     const Labels fine =
         by_row(graph_, cut ? cut->clusters.of : Buffer<Index>(graph_.size, 0), run_);
     graph_.search_among = nullptr;  // it reads the cells
@@ -198,7 +199,7 @@ class Segmentation {
   Run& run_;
   QuantisedPoints rows_, sample_;
   NeighborGraph graph_;  ///< Of the sample, as the tree is.
-  std::optional<ClusterTree> tree_;
+  std::unique_ptr<ClusterTree> tree_;
   std::vector<Partition> chain_;  ///< Fine to coarse.
   bool is_found_ = false;
   Level cut_;

@@ -51,7 +51,7 @@ class ConductanceLinkage : public MergingRegions {
     const bool is_heavy =
         (conductance >= least_conductance) &
         (weight >= least_cut * std::sqrt(kRowVolume) * std::min(x.root_volume, y.root_volume));
-    return is_heavy | x.is_too_small | y.is_too_small ? conductance : kNever;
+    return (is_heavy | x.is_too_small | y.is_too_small) ? conductance : kNever;
   }
 
   void merge(Index a, Index b, const Cut& cut) {

@@ -20,7 +20,7 @@ class ApproximateJoin final : public RowIndex {
         static_cast<double>(points.size()) * static_cast<double>(dimensions + 12 * plan.width),
         "use nnclust.dask, or fewer rows", "searching ", points.size(), " rows of ", dimensions,
         " columns");
-    std::optional<Shuffle> shuffle(std::in_place, points, run);
+    auto shuffle = std::make_unique<Shuffle>(points, run);
     const std::optional<JoinCells> cells = JoinCells::trained(points, *shuffle, goal, run);
     if (!cells) return nullptr;
     const Buffer<Index> sampled = std::exchange(shuffle, {})->last(goal.sample_size());
