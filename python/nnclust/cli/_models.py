@@ -78,17 +78,12 @@ def use_model(options: argparse.Namespace) -> None:
             in_file_terms(error, queries.place_of, queries.columns, targets.name)
         ) from None
     clusters = queries.for_each_row(labels, -1)
-    # The labels go first: if they cannot be written, the update can be run again.
     details = [
-        (name, _detail(name, model, Q, labels)) for name in dict.fromkeys(options.details or ())
+        (DETAILS[name], queries.for_each_row(_detail(name, model, Q, labels)))
+        for name in dict.fromkeys(options.details or ())
     ]
-    writer.write_rows(
-        queries,
-        [
-            ("cluster", clusters),
-            *((DETAILS[name], queries.for_each_row(cells)) for name, cells in details),
-        ],
-    )
+    # The labels go first: if they cannot be written, the update can be run again.
+    writer.write_rows(queries, [("cluster", clusters), *details])
     notes = [*queries.notes, f"{len(clusters):,} rows; in no cluster: {(clusters < 0).sum():,}"]
     if options.command == "update":
         model.progress, model.n_jobs = False, -1
@@ -123,7 +118,7 @@ def _stranger_notes(model: Any, Q: Input) -> list[str]:
     predictor: Predictor = model._predictor
     is_quick = predictor.test is not None or len(model.labels_) <= _MOST_SEARCHED_ROWS
     labels_all = predictor.rule.predictor == "VotePredictor" and not getattr(model, "noise", False)
-    if not (is_quick and labels_all):
+    if not (is_quick and labels_all) or predictor.targets.is_numbered:
         return []
     count = row_count(Q.rows)
     sample = np.arange(0, count, 1 + count // _SAMPLE)
