@@ -19,7 +19,7 @@ from ._dataset import Dataset, in_file_terms
 from ._reading.files import read_queries
 from ._writers import Writer
 
-_FAINT, _NOTABLE_SHARE = 0.05, 0.1  # a membership, and how many rows must be below it for a note
+_FAINT, _NOTABLE_SHARE = 0.05, 0.2  # a membership, and how many rows must be below it for a note
 _SAMPLE = 500
 _MOST_SEARCHED_ROWS = 20_000  # for that note, if the model lacks its rows' densities
 
