@@ -3,12 +3,14 @@
 import argparse
 from pathlib import Path
 
+import dask.array as da
 import numpy as np
 from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
 import nnclust
+import nnclust.dask
 from scores import Labelled, print_table, wide
 from workloads import load
 
@@ -76,6 +78,9 @@ def main():
         ["", "one row dropped", "1% dropped", "change in count", "largest share"],
         (row(name, f) for f in (nnclust.auto_cluster, nnclust.leiden) for name in groups),
     )
+    on_dask = nnclust.dask.auto_cluster(da.from_array(X, (10_000, -1)), metric="cosine")
+    closeness = adjusted_rand_score(nnclust.auto_cluster(X, metric="cosine"), on_dask)
+    print("\nDask against the local call, embeddings:", shown(closeness))
     if options.wide:
         pairs = np.vstack([support_and_overlap(data, 2 * options.draws) for data in groups["wide"]])
         correlation = spearmanr(*pairs.T).statistic
