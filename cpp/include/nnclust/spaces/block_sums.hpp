@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/core/function_ref.hpp>
+#include <nnclust/core/memory.hpp>
 #include <nnclust/spaces/sums.hpp>
 
 namespace nnclust::detail {
