@@ -27,7 +27,7 @@ class EvenSplits {
   void append(Range places, std::vector<TreeNode>& nodes) {
     const std::size_t own = nodes.size();
     nodes.push_back({static_cast<Index>(places.begin), static_cast<Index>(places.end), 0});
-    if (places.size() <= kLeafSize) return;
+    if (places.size() <= kLeafSize) return order_packets(places);
     const std::size_t middle = split(places);
     append({places.begin, middle}, nodes);
     nodes[own].right = static_cast<Index>(nodes.size() - own);
@@ -36,6 +36,13 @@ class EvenSplits {
 
  private:
   static constexpr std::size_t kPacket = 8;
+
+  void order_packets(Range places) {
+    if (places.begin / kPacket == (places.end - 1) / kPacket) return;
+    const std::size_t middle = split(places);
+    order_packets({places.begin, middle});
+    order_packets({middle, places.end});
+  }
 
   /// Near the middle, at a multiple of the largest of 32, 16 and 8 that leaves even halves.
   static std::size_t middle_of(Range places) {
@@ -89,6 +96,7 @@ class EvenSplits {
 
   /// A cut through a full bin, as of equal values, would leave two boxes that overlap.
   std::size_t beside_a_crowd(std::size_t middle, std::size_t count) const {
+    if (count <= kLeafSize) return middle;
     const std::uint32_t* end = std::upper_bound(cursors_.data(), cursors_.data() + count, middle);
     const std::size_t below = end == cursors_.data() ? 0 : end[-1], above = *end;
     if (above - below <= count / 8) return middle;
