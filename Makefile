@@ -56,7 +56,7 @@ test-cpp: $(VENV)/group-cpp
 bench: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	$(BIN)/pytest bench --benchmark-columns=min,median --benchmark-sort=min
 	RSCRIPTS="$(CURDIR)/build/r/bin/Rscript Rscript" $(BIN)/python bench/compare.py $(ONLY)
-	$(BIN)/python bench/tables.py --time
+	$(BIN)/python bench/table_scores.py --time
 	$(BIN)/python bench/seeing.py
 	$(BIN)/python bench/models.py
 
@@ -64,7 +64,7 @@ scores: $(VENV)/nnclust $(VENV)/extras $(VENV)/group-test $(VENV)/peers
 	$(BIN)/python bench/scores.py $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
 	$(BIN)/python bench/stability.py $(if $(WIDE),--wide $(WIDE))
 	$(if $(WIDE),$(BIN)/python bench/models.py --wide $(WIDE))
-	$(BIN)/python bench/tables.py $(if $(TABLES),--tables $(TABLES)) $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
+	$(BIN)/python bench/table_scores.py $(if $(TABLES),--tables $(TABLES)) $(if $(SUITE),--suite $(SUITE)) $(if $(WIDE),--wide $(WIDE))
 
 $(VENV)/pip:
 	$(PYTHON) -m venv $(VENV)

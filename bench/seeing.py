@@ -7,7 +7,7 @@ from sklearn.metrics import silhouette_score
 import nnclust
 import workloads
 from scores import print_table
-from tables import seconds
+from table_scores import seconds
 
 TARGETS = "8x umap-learn; on pca50 accuracy 0.79, kept 0.20, gaps 0.16, triplets 0.76; 3x scanpy"
 
