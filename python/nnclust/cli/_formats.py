@@ -1,5 +1,6 @@
 """Formats that are known by the ending of a file's name, and are not plain tables of text."""
 
+PARQUET = (".parquet", ".pq", ".parq")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _UNREAD = {

@@ -8,6 +8,7 @@ from .._data.text import suffix_of
 from .._extras import require
 from .._search.call import Labels
 from ._dataset import Dataset, Table
+from ._formats import PARQUET
 
 _NEED_ALL_ROWS = {
     "save": "--save",
@@ -28,7 +29,7 @@ def connected(options: argparse.Namespace) -> Iterator[None]:
         raise ValueError(f"{refused[0]} does not go with --scheduler, which gives only the labels")
     if options.output and suffix_of(options.output) == ".h5ad":
         raise ValueError("h5ad would hold all the rows; with --scheduler, write CSV or Parquet")
-    if options.file.is_file() and suffix_of(options.file) not in (".parquet", ".pq", ".parq"):
+    if options.file.is_file() and suffix_of(options.file) not in PARQUET:
         raise ValueError(f"--scheduler reads Parquet or a folder of it, and not {options.file}")
     distributed = require("distributed", "dask", "--scheduler")
     with distributed.Client(options.scheduler, timeout="10s") as client:

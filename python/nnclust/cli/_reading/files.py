@@ -12,7 +12,7 @@ from ..._chem.files import MOLECULE_SUFFIXES
 from ..._chem.molecules import Molecules
 from ..._data.text import suffix_of
 from .._dataset import Dataset
-from .._formats import WORKBOOKS, unread_format
+from .._formats import PARQUET, WORKBOOKS, unread_format
 from . import arrays
 from .cells import places_of, read_h5ad
 from .fps import read_fps
@@ -102,7 +102,7 @@ def _read_table(options: argparse.Namespace, kind: str, fitted: Encoding | None)
     readers = {
         "/": tables.read_parquet_parts,
         ".arff": tables.read_arff,
-        **dict.fromkeys((".parquet", ".pq", ".parq"), tables.read_parquet),
+        **dict.fromkeys(PARQUET, tables.read_parquet),
         **dict.fromkeys((".feather", ".arrow", ".ipc"), tables.read_feather),
         **dict.fromkeys((".jsonl", ".ndjson"), tables.read_json_lines),
         **dict.fromkeys(WORKBOOKS, tables.read_workbook),
