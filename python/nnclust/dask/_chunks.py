@@ -112,10 +112,10 @@ def fetch_rows(
             taken.append(task(_take)(chunk.rows, ascending[first:end] - chunk.start, settings))
     parts, _ = settle(taken, [task(len)(part) for part in taken], stage, report)
     dtype = plain(np.empty((0, X.shape[1]), X.dtype), settings).dtype
-    rows, first = np.empty((len(numbers), X.shape[1]), dtype), 0
+    rows, filled = np.empty((len(numbers), X.shape[1]), dtype), 0
     for part in one_by_one(parts):
-        rows[order[first : first + len(part)]] = part
-        first += len(part)
+        rows[order[filled : filled + len(part)]] = part
+        filled += len(part)
     return rows
 
 
