@@ -94,8 +94,9 @@ class Shortlists {
     const float bound = limit(slot);
     std::uint32_t kept = 0;
     for (std::size_t i = 0; i < head.size; ++i) {
-      list[kept] = list[i];
-      kept += list[i].lower > bound ? 0 : 1;
+      const Candidate candidate = list[i];
+      list[kept] = candidate;
+      kept += candidate.lower > bound ? 0 : 1;
     }
     head.size = kept;
   }
