@@ -47,6 +47,27 @@ def test_every_method_agrees_with_a_scan_near_and_far(simd, method, kind, metric
         np.testing.assert_array_equal(index.knn(Q[[row]], 9).indices[0], scanned.indices[row])
 
 
+@pytest.mark.parametrize("method", ["tree", "tiles"])
+@pytest.mark.parametrize("kind", [*SMALL_KINDS, "heavy", "tight", "outliers"])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_many_queries_far_outside_the_data(simd, rng, method, kind, dtype):
+    X, Q = np.split(make(kind, 2800, 9).astype(dtype), [2500])
+    Q = np.clip(Q, -1e3, 1e3) * 10 ** rng.uniform(0, 18, (300, 1))
+    for queries, reach in ((Q, None), (Q.astype(dtype), 1e8), (Q * 1e150, None)):
+        options = {"queries": queries, "max_distance": reach, "metric": "euclidean"}
+        scanned = nnclust.knn(X, 9, method="scan", **options)
+        assert_same_lists(nnclust.knn(X, 9, method=method, **options), scanned)
+
+
+@pytest.mark.parametrize("method", ["tree", "tiles"])
+@pytest.mark.parametrize("width", [1e-3, 1e-5, 1e-7])
+def test_many_queries_far_from_a_narrow_cone(simd, rng, method, width):
+    X, Q = 1 + width * rng.standard_normal((2500, 9)), rng.standard_normal((100, 9))
+    Q[0] = 0
+    scanned = nnclust.knn(X, 9, "cosine", queries=Q, method="scan")
+    assert_same_lists(Index(X, "cosine", method=method).knn(Q, 9), scanned)
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "tanimoto"])
 @pytest.mark.parametrize("columns", [40, 3000])
 @pytest.mark.parametrize("max_distance", [None, 0.9])

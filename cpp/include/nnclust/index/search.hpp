@@ -66,6 +66,14 @@ struct SearchFor {
     return ordered;
   }
 
+  /// The search for some of its queries.
+  SearchFor part(Range some) const {
+    SearchFor own = *this;
+    own.rows += some.begin;
+    own.queries = some.size();
+    return own;
+  }
+
   /// The rows grouped by `group_of(query)`, and where each group starts.
   template <class GroupOf>
   std::pair<Buffer<Index>, std::vector<std::size_t>> rows_by_group(std::size_t groups,

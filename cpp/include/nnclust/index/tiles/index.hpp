@@ -6,6 +6,7 @@
 #include <nnclust/index/block_scan.hpp>
 #include <nnclust/index/scan.hpp>
 #include <nnclust/index/tiles/cells.hpp>
+#include <nnclust/index/tiles/far_queries.hpp>
 #include <nnclust/index/tiles/rounds.hpp>
 #include <nnclust/spaces/dense.hpp>
 #include <vector>
@@ -93,10 +94,18 @@ class TileIndex final : public RowIndex {
   template <class Sink, class Use>
   void face_queries(const SearchFor<Sink>& given, Use use) const {
     const Buffer<Index> numbers = counting(given.queries);
-    const Buffer<Index> homes =
-        nearest_cells({given.from.coordinates(), given.rows}, numbers, given.run);
+    TileSide own = own_side(scale_);
+    measure_radii(own, given.run);
+    Buffer<Index> homes = nearest_cells({given.from.coordinates(), given.rows}, numbers, given.run);
+    if constexpr (std::is_same_v<Sink, Collector>) set_far_apart(given, own, homes);
     const auto [rows, starts] =
-        given.rows_by_group(cells_.size(), [&](std::size_t query) { return homes[query]; });
+        given.rows_by_group(cells_.size() + 1, [&](std::size_t query) { return homes[query]; });
+    const SearchFor<Sink> ordered = given.in_order(rows);
+    const std::size_t near = starts[cells_.size()];
+    if constexpr (std::is_same_v<Sink, Collector>) {
+      if (near < rows.size()) search_far(ordered.part({near, rows.size()}));
+    }
+    if (near == 0) return;
     TileSide queries{{given.from.coordinates(), rows.data()},
                      numbers.data(),
                      std::vector<TileSide::Cell>(cells_.size()),
@@ -106,9 +115,25 @@ class TileIndex final : public RowIndex {
       queries.cells[cell].points = {starts[cell], starts[cell + 1]};
       queries.cells[cell].centre = centre(cell);
     }
-    TileSide own = own_side(scale_);
-    measure_radii(own, given.run);
-    use(given.in_order(rows), TileRounds(own, queries, given.run));
+    use(ordered.part({0, near}), TileRounds(own, queries, given.run));
+  }
+
+  void search_far(const Search& search) const {
+    if (search.queries < kFewestFarQueries) return scan_rows(search);
+    FarSearch(search, cells_).find_nearest();
+  }
+
+  /// Gives far queries the home after the last cell.
+  void set_far_apart(const Search& search, const TileSide& own, Buffer<Index>& homes) const {
+    if (space_.coordinates().p != 2 || search.queries < kFewestFarQueries) return;
+    search.run.for_each(homes.size(), row_grain(dimensions_), [&](std::size_t query) {
+      const std::vector<double> place = search.from.coordinates().point(search.rows[query]);
+      // A cell of few points says little about the extent; the first is the largest.
+      const float extent = std::max(own.cells[homes[query]].radius, own.cells[0].radius);
+      if (point_distance(place.data(), centre(homes[query]), dimensions_, 2) * scale_ >
+          kFarQuery * extent)
+        homes[query] = static_cast<Index>(cells_.size());
+    });
   }
 
   const double* centre(std::size_t cell) const { return &centres_[cell * dimensions_]; }

@@ -104,19 +104,8 @@ class DualWalk {
 
 /// In a self-join, `queries` is the tree.
 inline void walk_together(const KdTree& queries, const KdTree& tree, const RadiusSearch& search) {
-  const auto largest = static_cast<Index>(
+  const std::vector<std::size_t> branches = queries.branches(
       std::clamp<std::size_t>(queries.size / (32 * search.run.threads()), 256, 8192));
-  std::vector<std::size_t> branches, pending{0};
-  while (!pending.empty()) {
-    const std::size_t at = pending.back();
-    pending.pop_back();
-    const TreeNode& node = queries.nodes[at];
-    if (node.end - node.begin <= largest) {
-      branches.push_back(at);
-    } else {
-      pending.insert(pending.end(), {at + node.right, at + 1});
-    }
-  }
   const auto for_each_branch = [&](const char* stage, auto walk) {
     filter_pairs(
         search, branches.size(), 1,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nnclust/index/scan.hpp>
+#include <nnclust/index/tiles/far_queries.hpp>
 #include <nnclust/index/tree/dual_walk.hpp>
 #include <nnclust/index/tree/walk.hpp>
 
@@ -24,9 +25,14 @@ class TreeIndex final : public RowIndex {
 
   /// A tree of the queries puts neighbours into one packet. Queries that are few for the points lie
   /// far apart, and would only hinder each other.
-  void search(const Search& search) const {
-    if (!search.from.traits().coordinates) return scan_rows(search);
-    in_tree_order(search, [&](const Search& ordered, const KdTree& queries) {
+  void search(const Search& given) const {
+    if (!given.from.traits().coordinates) return scan_rows(given);
+    Buffer<Index> rows(given.rows, given.rows + given.queries);
+    const Search search = given.in_order(rows);
+    const std::size_t near = put_far_last(search.from.coordinates(), rows);
+    if (near < rows.size()) FarSearch(search.part({near, rows.size()}), cells()).find_nearest();
+    if (near == 0) return;
+    in_tree_order(search.part({0, near}), [&](const Search& ordered, const KdTree& queries) {
       walk(ordered, queries, lanes_for(queries));
     });
   }
@@ -64,6 +70,26 @@ class TreeIndex final : public RowIndex {
     for (std::size_t query = 0; query < rows.size(); ++query)
       rows[query] = search.rows[queries.order[query]];
     walk(search.in_order(rows), queries);
+  }
+
+  /// Returns how many rows are left for the tree. In few dimensions it serves even far ones best.
+  std::size_t put_far_last(const Coordinates& queries, Buffer<Index>& rows) const {
+    const std::size_t dimensions = tree_.dimensions;
+    if (tree_.p != 2 || dimensions <= kFewDimensions) return rows.size();
+    const double* corner = tree_.box(0);
+    const double far = kFarQuery * point_distance(corner, corner + dimensions, dimensions, 2);
+    const auto is_near = [&](Index row) {
+      return !(point_distance(queries.point(row).data(), corner, dimensions, 2) > far);
+    };
+    const std::size_t near = std::partition(rows.begin(), rows.end(), is_near) - rows.begin();
+    return rows.size() - near < kFewestFarQueries ? rows.size() : near;
+  }
+
+  std::vector<Range> cells() const {
+    std::vector<Range> cells;
+    for (const std::size_t node : tree_.branches(16 * kLeafSize))
+      cells.push_back(tree_.points_of(node));
+    return cells;
   }
 
   std::size_t lanes_for(const KdTree& queries) const {

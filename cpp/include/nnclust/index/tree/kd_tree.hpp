@@ -51,6 +51,21 @@ class KdTree {
   /// The lowest corner of a node's points, followed by the highest.
   const double* box(std::size_t node) const { return &boxes_[node * 2 * dimensions]; }
 
+  /// The highest nodes with at most `largest` points, in order.
+  std::vector<std::size_t> branches(std::size_t largest) const {
+    std::vector<std::size_t> found, pending{0};
+    while (!pending.empty()) {
+      const std::size_t at = pending.back();
+      pending.pop_back();
+      if (points_of(at).size() <= largest) {
+        found.push_back(at);
+      } else {
+        pending.insert(pending.end(), {at + nodes[at].right, at + 1});
+      }
+    }
+    return found;
+  }
+
   /// From a point to the nearest place in a node's box. `corner` is room for one point.
   double distance_to(const double* from, std::size_t node, double* corner) const {
     const double* low = box(node);
