@@ -96,6 +96,20 @@ def test_bounds_on_large_counts_give_what_counting_does(rng, kind, dim, metric, 
         np.testing.assert_array_equal(found, expected)
 
 
+@pytest.mark.parametrize("kind", [*SMALL_KINDS, "heavy"])
+@pytest.mark.parametrize("dim", [1, 2, 3])
+def test_butina_weighs_whole_leaves_as_it_does_pairs(simd, rng, kind, dim):
+    X = make(kind, 2500, dim)
+    X, D = X[order := np.lexsort(X.T[::-1])], cdist(X, X)[np.ix_(order, order)]
+    r, weights = np.quantile(D[::50], 0.15) * (1 + 1e-9), rng.integers(0, 4, len(X))
+    ours, theirs = (
+        nnclust.butina(rows, r, True, metric=metric, sample_weight=weights)
+        for rows, metric in ((X, "euclidean"), (D, "precomputed"))
+    )
+    np.testing.assert_array_equal(ours[0], theirs[0])
+    np.testing.assert_array_equal(X[ours[1]], X[theirs[1]])
+
+
 def rdkit_butina(D, order, cutoff):
     """RDKit breaks ties by the later row."""
     order = order[::-1]

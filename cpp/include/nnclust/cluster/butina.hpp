@@ -43,6 +43,26 @@ class NeighborCounter final : public PairCollector {
     return true;
   }
 
+  bool collect_marked(Range a, Range b, const Marks& marks) override {
+    if (has_kept_all()) return false;
+    std::array<Index, kMostMarked> rows_of_b{}, met_by_b{};
+    for (std::size_t j = 0; j < b.size(); ++j) rows_of_b[j] = rows_of(b.begin + j);
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      if (marks[i] == 0) continue;
+      const Index own = rows_of(a.begin + i);
+      Index met = 0;
+      for (std::size_t j = 0; j < kMostMarked; ++j) {
+        const Index all_or_none = (marks[i] & kBits[j]) != 0 ? -1 : 0;
+        met += rows_of_b[j] & all_or_none;
+        met_by_b[j] += own & all_or_none;
+      }
+      counts_[a.begin + i].fetch_add(met, kRelaxed);
+    }
+    for (std::size_t j = 0; j < b.size(); ++j)
+      counts_[b.begin + j].fetch_add(met_by_b[j], kRelaxed);
+    return true;
+  }
+
   /// The points with the most rows first, and then in tie order. Those of no weight come last.
   Buffer<Index> order(Run& run) const {
     Buffer<std::uint64_t> keys(join_.size());
@@ -63,6 +83,13 @@ class NeighborCounter final : public PairCollector {
 
  private:
   static constexpr auto kRelaxed = std::memory_order_relaxed;
+
+  /// A table, since the oldest vectors cannot shift each lane by its own count.
+  static constexpr Marks kBits = [] {
+    Marks bits{};
+    for (std::size_t j = 0; j < kMostMarked; ++j) bits[j] = std::uint32_t{1} << j;
+    return bits;
+  }();
 
   template <class Points>
   Index rows_of(Points points) const {

@@ -38,6 +38,14 @@ class PairFilter {
     if (size_ + 64 >= kept_ + kBatch) hand_on();
   }
 
+  /// Likewise for each of `queries`.
+  void accept_marked(Range queries, Range points, const Marks& marks) {
+    if (search_.is_join() && search_.collector.collect_marked(queries, points, marks)) return;
+    for (std::size_t i = 0; i < queries.size(); ++i)
+      accept_each(static_cast<Index>(queries.begin + i), static_cast<Index>(points.begin),
+                  marks[i]);
+  }
+
   /// For one that its distance must decide. It pays to bring a query's points together.
   void check(Index query, Index point) {
     if (query != query_ || doubtful_.size() == kMeasuredAtOnce) measure();

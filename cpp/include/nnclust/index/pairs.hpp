@@ -2,6 +2,7 @@
 // kept.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <nnclust/core/memory.hpp>
@@ -15,6 +16,10 @@ struct Pair {
   Index a, b;
 };
 
+/// A bit for each pair between two short stretches of points.
+inline constexpr std::size_t kMostMarked = 32;
+using Marks = std::array<std::uint32_t, kMostMarked>;
+
 /// Hears of each pair once, from any thread. This base class keeps them all.
 class PairCollector {
  public:
@@ -27,13 +32,16 @@ class PairCollector {
   /// Moves the pairs that are to be kept to the front, and returns their end.
   virtual Pair* collect(Pair* /*first*/, Pair* last) { return last; }
 
-  // Two shortcuts that a self-join may offer. The stretches of points are equal or apart.
+  // Three shortcuts that a self-join may offer. The stretches of points are equal or apart.
 
   /// Whether no pair between them can matter any more.
   virtual bool is_settled(Range /*a*/, Range /*b*/) { return false; }
 
   /// Every pair between them is within the radius. Returns false to have them listed.
   virtual bool collect_all(Range /*a*/, Range /*b*/) { return false; }
+
+  /// Bit j of `marks[i]` says so of point i of `a` and point j of `b`. Returns false likewise.
+  virtual bool collect_marked(Range /*a*/, Range /*b*/, const Marks& /*marks*/) { return false; }
 
   void keep(Buffer<Pair> batch) {
     if (batch.empty()) return;

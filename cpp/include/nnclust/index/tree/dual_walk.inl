@@ -28,7 +28,10 @@ void join_leaves_in(const Norm& norm, LeafPair& pair, std::size_t a, std::size_t
 
   const std::uint64_t real = (std::uint64_t{1} << count) - 1;
   float* query = pair.query.data();
-  for (Index own = pair.queries.nodes[a].begin, end = pair.queries.nodes[a].end; own < end; ++own) {
+  static_assert(kSize <= kMostMarked);
+  Marks sure;
+  const Index begin = pair.queries.nodes[a].begin, end = pair.queries.nodes[a].end;
+  for (Index own = begin; own < end; ++own) {
     const double* place = pair.queries.point(own);
     for (std::size_t axis = 0; axis < dimensions; ++axis)
       query[axis] = static_cast<float>((place[axis] - origin[axis]) * scale);
@@ -43,10 +46,11 @@ void join_leaves_in(const Norm& norm, LeafPair& pair, std::size_t a, std::size_t
     }
     // Within one leaf, each pair is left to its later point.
     near &= is_one_leaf ? real >> (end - own) : real;
-    filter.accept_each(own, leaf.begin, near & ~unsure);
+    sure[own - begin] = static_cast<std::uint32_t>(near & ~unsure);
     for (unsure &= near; unsure != 0; unsure &= unsure - 1)
       filter.check(own, leaf.begin + lowest_one(unsure));
   }
+  filter.accept_marked(pair.queries.points_of(a), pair.tree.points_of(b), sure);
 }
 
 inline void join_leaves(Path /*path*/, LeafPair& pair, std::size_t a, std::size_t b,
