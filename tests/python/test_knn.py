@@ -121,6 +121,13 @@ def test_very_long_rows_are_measured_in_blocks_to_the_same_bits(simd, rng, metri
         assert_same_lists(nnclust.knn(X, 148, metric, queries=queries), expected)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_long_rows_in_the_largest_blocks(rng, metric):
+    X = rng.normal(size=(301, 4101))
+    expected = nnclust.knn(X, 20, metric, method="scan")
+    assert_same_lists(nnclust.knn(X, 20, metric, n_jobs=1), expected)
+
+
 def test_a_pole_is_one_place_at_any_longitude(rng):
     X = np.c_[rng.uniform(-60, 60, 400), rng.uniform(-180, 180, 400)]
     X[:100, 0] = 90

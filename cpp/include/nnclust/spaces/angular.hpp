@@ -39,16 +39,8 @@ class AngularSpace : public DenseSpace {
 
   void distances_between(const Index* from, std::size_t from_count, const Index* to,
                          std::size_t to_count, double* out) const override {
-    const auto read_own = [&](std::size_t i, Range some, double* values) {
-      read(from[i], some, scalings_[from[i]], values);
-    };
-    const auto read_other = [&](std::size_t j, Range some, double* values) {
-      target_.read(to[j], some, target_.scalings_[to[j]], values);
-    };
-    with_simd([&](auto path) {
-      sum_blocks(path, PairTerm::product, {from_count, read_own}, {to_count, read_other}, columns(),
-                 out);
-    });
+    sum_between(PairTerm::product, {from, from_count, scalings_.data()},
+                {to, to_count, target_.scalings_.data()}, out);
     for (std::size_t at = 0; at < from_count * to_count; ++at)
       out[at] = cosine_distance(out[at], scalings_[from[at / to_count]].squares,
                                 target_.scalings_[to[at % to_count]].squares);

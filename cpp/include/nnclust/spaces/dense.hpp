@@ -37,15 +37,38 @@ class DenseSpace : public Space {
     return std::visit([&](const auto& view) -> double { return view[row][column]; }, rows_);
   }
 
-  /// Writes a stretch of a row, as `scaling` has it.
-  void read(Index row, Range some, const RowScaling& scaling, double* out) const {
+  /// Rows, with the scalings of all the space's rows, if it has any.
+  struct SomeRows {
+    const Index* rows;
+    std::size_t count;
+    const RowScaling* scalings = nullptr;
+  };
+
+  /// For each pair of an own row and one of the target's.
+  void sum_between(PairTerm term, SomeRows from, SomeRows to, double* out) const {
+    const auto& others = static_cast<const DenseSpace&>(target());
+    const auto read_own = [&](std::size_t i, Range some, double* values) {
+      read(from, i, some, values);
+    };
+    const auto read_other = [&](std::size_t j, Range some, double* values) {
+      others.read(to, j, some, values);
+    };
+    const RowBlock own{from.count, read_own}, other{to.count, read_other};
+    const bool are_same = &others == this && from.rows == to.rows && from.count == to.count;
+    with_simd(
+        [&](auto path) { sum_blocks(path, term, own, are_same ? own : other, columns_, out); });
+  }
+
+ private:
+  void read(SomeRows chosen, std::size_t nth, Range some, double* out) const {
+    const Index row = chosen.rows[nth];
+    const RowScaling scaling = chosen.scalings != nullptr ? chosen.scalings[row] : RowScaling();
     const auto write = [&](const auto& view) {
       with_simd([&](auto path) { widen(path, view[row] + some.begin, some.size(), scaling, out); });
     };
     std::visit(write, rows_);
   }
 
- private:
   DenseRows rows_;
   std::size_t columns_;
 };
@@ -67,20 +90,12 @@ class NormSpace : public DenseSpace {
   void distances_between(const Index* from, std::size_t from_count, const Index* to,
                          std::size_t to_count, double* out) const override {
     if (p_ != 2) return Space::distances_between(from, from_count, to, to_count, out);
-    const auto& others = static_cast<const NormSpace&>(target());
-    const auto read_own = [&](std::size_t i, Range some, double* values) {
-      read(from[i], some, {}, values);
-    };
-    const auto read_other = [&](std::size_t j, Range some, double* values) {
-      others.read(to[j], some, {}, values);
-    };
-    with_simd([&](auto path) {
-      sum_blocks(path, PairTerm::squared_gap, {from_count, read_own}, {to_count, read_other},
-                 columns(), out);
-    });
-    for (std::size_t at = 0; at < from_count * to_count; ++at)
-      out[at] = is_safe_sum(out[at]) ? std::sqrt(out[at])
-                                     : distance(from[at / to_count], to[at % to_count]);
+    sum_between(PairTerm::squared_gap, {from, from_count}, {to, to_count}, out);
+    for (std::size_t at = 0; at < from_count * to_count; ++at) {
+      const Index a = from[at / to_count], b = to[at % to_count];
+      const bool is_itself = a == b && &target() == this;
+      out[at] = is_safe_sum(out[at]) || is_itself ? std::sqrt(out[at]) : distance(a, b);
+    }
   }
 
  protected:

@@ -56,27 +56,31 @@ class CellMaker {
 
   /// In each column, the mean of the middle half of a sample, which outliers do not move.
   void find_centre(const Index* points, std::size_t count, double* centre) const {
-    constexpr std::size_t kDraws = 16;
+    constexpr std::size_t kDraws = 16, kAxes = 64;
+    std::array<std::vector<double>, kDraws> drawn;
+    for (std::size_t draw = 0; draw < kDraws; ++draw)
+      drawn[draw] = coordinates_.point(rows_[points[spread_sample(draw, kDraws, count)]]);
     const std::size_t dimensions = coordinates_.dimensions();
-    Buffer<double> sorted(kDraws * dimensions);
-    for (std::size_t draw = 0; draw < kDraws; ++draw) {
-      read(points[spread_sample(draw, kDraws, count)], &sorted[draw * dimensions]);
-      for (double* high = &sorted[draw * dimensions]; high != sorted.data(); high -= dimensions) {
-        double* low = high - dimensions;
-        for (std::size_t axis = 0; axis < dimensions; ++axis) {
-          const double a = low[axis];
-          const double b = high[axis];
-          low[axis] = std::min(a, b);
-          high[axis] = std::max(b, a);
+    const bool in_floats = coordinates_.are_floats();
+    double sorted[kDraws][kAxes];
+    for (std::size_t first = 0; first < dimensions; first += kAxes) {
+      const std::size_t axes = std::min(kAxes, dimensions - first);
+      for (std::size_t draw = 0; draw < kDraws; ++draw) {
+        std::copy_n(&drawn[draw][first], axes, sorted[draw]);
+        for (std::size_t high = draw; high > 0; --high) {
+          for (std::size_t axis = 0; axis < axes; ++axis) {
+            const double a = sorted[high - 1][axis], b = sorted[high][axis];
+            sorted[high - 1][axis] = std::min(a, b);
+            sorted[high][axis] = std::max(b, a);
+          }
         }
       }
-    }
-    const bool in_floats = coordinates_.are_floats();
-    for (std::size_t axis = 0; axis < dimensions; ++axis) {
-      double mean = 0;
-      for (std::size_t draw = kDraws / 4; draw < 3 * kDraws / 4; ++draw)
-        mean += sorted[draw * dimensions + axis] * 2 / kDraws;
-      centre[axis] = in_floats ? static_cast<float>(mean) : mean;
+      for (std::size_t axis = 0; axis < axes; ++axis) {
+        double mean = 0;
+        for (std::size_t draw = kDraws / 4; draw < 3 * kDraws / 4; ++draw)
+          mean += sorted[draw][axis] * 2 / kDraws;
+        centre[first + axis] = in_floats ? static_cast<float>(mean) : mean;
+      }
     }
   }
 
