@@ -233,6 +233,44 @@ TEST_CASE("a weight counts as that many copies") {
   CHECK(butina(points.view(), 0.2, options) == first(butina(all, 0.2)));
 }
 
+TEST_CASE("a hub takes in its neighbours in nearly the right order, without quadratic work") {
+  using namespace detail;
+  constexpr Index kLeaves = 20'000;
+  struct AverageLinkage {
+    std::vector<double> sizes = std::vector<double>(kLeaves + 1, 1), weights{};
+    std::size_t ratings = 0;
+
+    double rate(Index a, Index b, const Cut& cut) {
+      ++ratings;
+      return cut.weight / (sizes[a] * sizes[b]);
+    }
+    void merge(Index a, Index b, const Cut& cut) {
+      sizes[a] += sizes[b];
+      weights.push_back(cut.weight);
+    }
+  };
+  for (const std::size_t levels : {1, 1000}) {
+    Random random;
+    Graph<Cut> star;
+    star.starts.assign(kLeaves + 2, kLeaves);
+    star.starts[0] = 0;
+    std::vector<double> heaviest_first;
+    for (Index leaf = 1; leaf <= kLeaves; ++leaf) {
+      heaviest_first.push_back(static_cast<double>(1 + random.below(levels)));
+      star.indices.push_back(leaf);
+      star.weights.push_back({heaviest_first.back(), 1, 0, 0});
+    }
+    std::sort(heaviest_first.rbegin(), heaviest_first.rend());
+    AverageLinkage linkage;
+    Run run{SearchOptions()};
+    REQUIRE(Agglomeration(star, linkage, MergeOrder::nearly_strict, run).finish().size() ==
+            kLeaves);
+    CHECK(linkage.ratings < std::size_t{300} * kLeaves);
+    for (std::size_t step = 0; step < kLeaves; step += 100)
+      CHECK(linkage.weights[step] >= 0.75 * heaviest_first[step]);
+  }
+}
+
 TEST_CASE("relabel numbers by first appearance") {
   CHECK(relabel({7, -3, 1'000'000, 7, 2}) == Labels{0, -1, 1, 0, 2});
   CHECK(relabel({4, 0, 0, 1}, 2) == Labels{-1, 0, 0, -1});

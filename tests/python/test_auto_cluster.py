@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_digits, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
@@ -221,3 +222,13 @@ def test_a_count_far_below_the_number_of_islands_has_levels(rng):
     X = np.repeat(rng.normal(size=(200, 3)) * 1000, 30, axis=0) + rng.normal(size=(6000, 3))
     counts = nnclust.AutoCluster(2).fit(X).levels_.max(axis=1) + 1
     assert counts[:2].tolist() == [2, 200]
+
+
+def test_groups_around_hubs(rng):
+    """Rows with no common term are nearest to the shortest rows, which all others then list."""
+    rows, truth = 16_000, np.arange(16_000) % 2
+    terms = rng.random(5 * rows), rng.integers(0, 5 * rows, 5 * rows), 5 * np.arange(rows + 1)
+    X = sparse.hstack([sparse.csr_array(terms), 10 * np.eye(2)[truth]], format="csr")
+    assert same_partition(auto_cluster(X), truth)
+    order = rng.permutation(rows)
+    assert same_partition(auto_cluster(X[order], 7, n_jobs=1), auto_cluster(X, 7)[order])

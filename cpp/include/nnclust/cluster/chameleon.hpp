@@ -168,7 +168,7 @@ inline Labels chameleon_labels(const NeighborGraph& lists, Index n_clusters,
   run.begin_stage("merging");
   CountedClusters found;
   {
-    Agglomeration loop(cuts, score, run);
+    Agglomeration loop(cuts, score, MergeOrder::strict, run);
     found = merge_while_enough_count(cuts, [&] { return loop.step(); }, rows, rule, run);
   }
   const Grouping clusters =

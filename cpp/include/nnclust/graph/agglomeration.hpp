@@ -38,6 +38,11 @@ struct Merge {
 /// The rating of a pair that must not merge as it stands.
 inline constexpr double kNever = -kInfinity;
 
+/// A hub that takes in its neighbours one by one changes all their ratings each time, so merging
+/// strictly in order takes quadratic time. `nearly_strict` is strict until that shows; it needs
+/// ratings that are not negative. See docs/auto-cluster.md#hubs.
+enum class MergeOrder : std::uint8_t { strict, nearly_strict };
+
 /// A score has `double rate(a, b, cut)`, for a < b, and `void merge(a, b, cut)`, after which a
 /// stands for both. Equal ratings go to the lowest pair.
 template <class Score>
@@ -45,7 +50,7 @@ class Agglomeration {
  public:
   /// A cut is the sum of the graph's edges in both directions. The sums are made in the graph
   /// itself, to spare a copy, and undone at the end; so they must be of whole numbers.
-  Agglomeration(Graph<Cut>& graph, Score& score, Run& run)
+  Agglomeration(Graph<Cut>& graph, Score& score, MergeOrder order, Run& run)
       : score_(score),
         run_(run),
         sets_(graph.size(), run),
@@ -53,7 +58,10 @@ class Agglomeration {
         summed_into_(cuts_.size(), kNoEdge),
         links_(graph.size()),
         versions_(graph.size()),
-        places_(graph.size(), kNone) {
+        places_(graph.size(), kNone),
+        rated_at_(graph.size()),
+        strict_work_(order == MergeOrder::strict ? SIZE_MAX
+                                                 : kLeastStrictWork + kWorkForEach * cuts_.size()) {
     if (cuts_.size() >= kNoEdge) reject("there are more than ", kNoEdge, " cuts to merge across");
     std::vector<std::size_t> incoming(graph.size());
     for (const Index other : graph.indices) ++incoming[other];
@@ -81,18 +89,19 @@ class Agglomeration {
 
   /// For when the score has changed its mind about pairs that it had refused.
   void rate_again() {
+    waiting_ = {};
     for (std::size_t cluster = 0; cluster < links_.size(); ++cluster)
       propose(static_cast<Index>(cluster));
   }
 
   /// Makes the best merge and returns it, unless none is left.
   std::optional<Merge> step() {
-    while (!proposals_.empty()) {
+    for (wake_hubs(); !proposals_.empty(); wake_hubs()) {
       const Proposal best = proposals_.top();
       proposals_.pop();
       if (versions_[best.owner] != best.owner_version) continue;
       if (versions_[best.partner] != best.partner_version) {
-        propose(best.owner);
+        propose_or_wait(best.owner, best.rating);
         continue;
       }
       const auto [a, b] = best.pair();
@@ -100,10 +109,14 @@ class Agglomeration {
       sets_.unite(a, b);
       ++versions_[a];
       ++versions_[b];
-      if (links_[a].size() < links_[b].size()) links_[a].swap(links_[b]);
+      ++merges_;
+      if (links_[a].size() < links_[b].size()) {
+        links_[a].swap(links_[b]);
+        rated_at_[a] = rated_at_[b];
+      }
       links_[a].insert(links_[a].end(), links_[b].begin(), links_[b].end());
       std::vector<Link>().swap(links_[b]);
-      propose(a);
+      propose_or_wait(a);
       return Merge{a, b};
     }
     return std::nullopt;
@@ -119,6 +132,11 @@ class Agglomeration {
  private:
   using Edge = std::uint32_t;
   static constexpr Edge kNoEdge = UINT32_MAX;
+
+  /// Work is counted in ratings. Without hubs, all of it comes to under 20 for each edge.
+  static constexpr std::size_t kWorkForEach = 64, kLeastStrictWork = 1 << 20;
+  /// Once the order is no longer strict, a rating that has fallen no further keeps its turn.
+  static constexpr double kNearlyAsGood = 0.875;
 
   struct Link {
     Index cluster;  ///< It may have merged into another since.
@@ -136,6 +154,16 @@ class Agglomeration {
     std::pair<Index, Index> pair() const { return std::minmax(owner, partner); }
     bool operator<(const Proposal& other) const {
       return rating != other.rating ? rating < other.rating : pair() > other.pair();
+    }
+  };
+
+  struct WaitingHub {
+    std::size_t due;  ///< In merges.
+    Index cluster;
+    std::uint32_t version;
+
+    bool operator<(const WaitingHub& other) const {
+      return std::pair(due, cluster) > std::pair(other.due, other.cluster);
     }
   };
 
@@ -167,8 +195,26 @@ class Agglomeration {
     for (const Link& link : links) places_[link.cluster] = kNone;
   }
 
-  void propose(Index cluster) {
+  /// While a hub waits, its neighbours still propose to it.
+  void propose_or_wait(Index cluster, double earlier_rating = kNever) {
+    if (work_ <= strict_work_) return propose(cluster);
+    const std::size_t due = rated_at_[cluster] + links_[cluster].size() / kWorkForEach;
+    if (due <= merges_) return propose(cluster, earlier_rating);
+    waiting_.push({due, cluster, versions_[cluster]});
+  }
+
+  void wake_hubs() {
+    while (!waiting_.empty() && (waiting_.top().due <= merges_ || proposals_.empty())) {
+      const WaitingHub hub = waiting_.top();
+      waiting_.pop();
+      if (versions_[hub.cluster] == hub.version) propose(hub.cluster);
+    }
+  }
+
+  void propose(Index cluster, double turn_to_keep = kNever) {
     run_.poll();
+    work_ += links_[cluster].size();
+    rated_at_[cluster] = merges_;
     gather_links(cluster);
     Proposal best{kNever, cluster, kNone, versions_[cluster], 0, kNoEdge};
     for (const auto& [other, edge] : links_[cluster]) {
@@ -177,6 +223,8 @@ class Agglomeration {
       if (rating > best.rating || (rating == best.rating && other < best.partner))
         best = {rating, cluster, other, best.owner_version, versions_[other], edge};
     }
+    if (best.rating >= kNearlyAsGood * turn_to_keep)
+      best.rating = std::max(best.rating, turn_to_keep);
     if (best.partner != kNone) proposals_.push(best);
   }
 
@@ -189,6 +237,10 @@ class Agglomeration {
   std::vector<std::uint32_t> versions_;
   std::vector<Index> places_;
   std::priority_queue<Proposal> proposals_;
+
+  std::vector<std::size_t> rated_at_;  ///< For each cluster, how many merges had been made then.
+  std::size_t strict_work_, work_ = 0, merges_ = 0;
+  std::priority_queue<WaitingHub> waiting_;
 };
 
 }  // namespace nnclust::detail

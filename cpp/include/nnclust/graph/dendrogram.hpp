@@ -42,7 +42,7 @@ template <class Score>
 std::vector<Merge> merge_groups(const Graph<Cut>& cuts, const Grouping& groups, Score& score,
                                 Run& run) {
   Graph<Cut> between = contract_cuts(cuts, groups, run);
-  return Agglomeration(between, score, run).finish();
+  return Agglomeration(between, score, MergeOrder::nearly_strict, run).finish();
 }
 
 inline Grouping components_of(const Graph<Cut>& cuts, Run& run) {

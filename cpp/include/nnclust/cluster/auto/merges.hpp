@@ -91,7 +91,7 @@ struct SmallFirstLinkage {
 inline std::vector<Merge> merge_up_to_borders(Graph<Cut>& cuts, std::vector<Region> seeds,
                                               double caution, Run& run) {
   BorderLinkage linkage{{std::move(seeds)}, caution};
-  std::vector<Merge> merges = Agglomeration(cuts, linkage, run).finish();
+  std::vector<Merge> merges = Agglomeration(cuts, linkage, MergeOrder::nearly_strict, run).finish();
   merges.resize(merges.size() - count_real_borders(linkage.borders, caution));
   return merges;
 }
@@ -105,7 +105,7 @@ inline std::vector<Merge> merge_heavy_cuts(Graph<Cut>& cuts, std::vector<Region>
   linkage.least_cut = kLeastCut * std::exp(-kLeakEasing * leak);
   // That bar alone would let the largest cluster take in one small one after another.
   linkage.least_conductance = caution * kLeastConductance * leak / (1 - leak);
-  Agglomeration agglomeration(cuts, linkage, run);
+  Agglomeration agglomeration(cuts, linkage, MergeOrder::nearly_strict, run);
   std::vector<Merge> merges = agglomeration.finish();
 
   // The rest of the merges put the borders that are left in order.
