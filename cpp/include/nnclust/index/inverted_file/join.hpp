@@ -31,6 +31,10 @@ class ApproximateJoin final : public RowIndex {
     };
     NearestCells nearest = nearest_cells(goal.guess_width(dimensions));
     FiledRows file(points, *cells, nearest, run);
+    if (const std::optional<JoinGoal> pilot = goal.pilot(cells->exact_cost)) {
+      const Buffer<Index> some(sampled.data(), sampled.data() + divide_up(sampled.size(), 8));
+      if (!settings_for(some, points, *cells, file, *pilot, run)) return nullptr;
+    }
     const auto settings = settings_for(sampled, points, *cells, file, goal, run);
     if (!settings) return nullptr;
     if (settings->probing.width > nearest.width) {

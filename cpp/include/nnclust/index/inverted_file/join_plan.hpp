@@ -10,10 +10,12 @@ namespace nnclust::detail {
 
 /// What a self-join is asked for, and what it may cost.
 struct JoinGoal {
-  static constexpr std::size_t kNarrowest = 16;  ///< Of the lists of nearest cells.
+  static constexpr std::size_t kNarrowest = 16;    ///< Of the lists of nearest cells.
+  static constexpr std::size_t kMostProbes = 256;  ///< Bounds the memory for them.
 
   std::size_t rows, k;
   double recall, least_gain;
+  double standard_errors = RecallCurve::kUsualMargin;  ///< By which a sample must pass the recall.
 
   JoinGoal(std::size_t own_rows, const IndexPlan& plan)
       : rows(own_rows), k(plan.width - 1), recall(plan.recall), least_gain(plan.least_gain) {}
@@ -36,6 +38,16 @@ struct JoinGoal {
   }
   bool may_pay() const {
     return training().cells > 0 && is_promising(static_cast<double>(rows) / 2);
+  }
+
+  /// Where probes could come to cost more than the `exact` search, so could the whole sample be
+  /// wasted. A small part of it can show that, if it fails even this easier goal.
+  std::optional<JoinGoal> pilot(double exact) const {
+    if (cost_of_even_probes(training(), training().cells, kMostProbes, k) <= exact) return {};
+    JoinGoal easier = *this;
+    easier.least_gain = 1;
+    easier.standard_errors = 0;
+    return easier;
   }
 
   /// Wider rows and a higher recall need more probes. If it is too few, every row's cells are
@@ -76,11 +88,11 @@ struct JoinCells {
   std::optional<JoinProbing> probing(const Coordinates& coordinates, const Buffer<Index>& sample,
                                      const std::vector<double>& cell_sizes, double share_exact,
                                      const JoinGoal& goal, Run& run) const {
-    constexpr std::size_t kMostProbes = 256;  // bounds the memory for them
+    constexpr std::size_t kMostProbes = JoinGoal::kMostProbes;
     for (std::size_t width = goal.guess_width(encoder.dimensions());;
          width = std::min(2 * width, kMostProbes)) {
       const NearestCells cells = nearest(coordinates, sample.data(), sample.size(), width, run);
-      const auto found = JoinProbing::for_recall(cells, goal.k, goal.recall);
+      const auto found = JoinProbing::for_recall(cells, goal.k, goal.recall, goal.standard_errors);
       if (!found && width < std::min(kMostProbes, quantiser.size())) continue;
       if (!found) return std::nullopt;
       const double budget = exact_cost * (1 / goal.least_gain - 2 * share_exact);

@@ -33,7 +33,7 @@ struct JoinProbing {
   /// The least that reaches the recall, if any does. `nearest` is of a sample, in which each row
   /// is followed by its k true neighbours.
   static std::optional<JoinProbing> for_recall(const NearestCells& nearest, std::size_t k,
-                                               double recall) {
+                                               double recall, double standard_errors) {
     const auto needed_from = [&](std::size_t from, std::size_t to) {
       for (std::size_t rank = 0; rank < nearest.width; ++rank) {
         if (nearest.cell(from, rank) == nearest.cell(to, 0)) return remoteness(nearest, from, rank);
@@ -46,7 +46,7 @@ struct JoinProbing {
         needed.push_back(std::min(needed_from(row, other), needed_from(other, row)));
     }
     const RecallCurve curve(needed.data(), needed.size() / k, k);
-    const double threshold = curve.threshold_for(recall, RecallCurve::kUsualMargin);
+    const double threshold = curve.threshold_for(recall, standard_errors);
     if (threshold == kInfinity) return std::nullopt;
     return JoinProbing{nearest.width, threshold, curve.at(threshold).mean()};
   }
