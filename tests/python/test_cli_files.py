@@ -34,6 +34,12 @@ SAME_DATA = {
     "title": "My points\n\n" + CLEAN,
     "title with a comma": "Points, 2020\n" + beside("n,x,y", range(60)),
     "title above tabs": "My points\n" + CLEAN.replace(",", "\t"),
+    "a rule under the header": "x,y\n-,-----\n" + BODY,
+    "as psql prints it": " x | y\n----+----\n" + BODY.replace(",", " | "),
+    "as sqlite3 prints it": "x     y\n----  ----\n" + BODY.replace(",", "  "),
+    "Markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n" for line in ["x,y", ":---,---:", *BODY.split()]
+    ),
     "bars": CLEAN.replace(",", "|"),
     "padded title": "My points,\n,\n" + CLEAN,
     "title with commas": "Points, as measured, in 2020\n" + european(CLEAN),

@@ -32,6 +32,11 @@ def _is_filled(cell: str) -> bool:
     return cell.lower() not in BLANKS
 
 
+def _is_rule(row: Row) -> bool:
+    """As databases and Markdown draw under a header. One or two dashes may be a gap."""
+    return not "".join(row).strip("-=+: ") and any("---" in cell or "===" in cell for cell in row)
+
+
 def read_head(lines: Iterable[str]) -> list[str]:
     """The comments and then 200 lines, or as few as twenty if they are long."""
     head, count, size = [], 0, 0
@@ -103,6 +108,7 @@ def find_layout(
     comments = next((at for at, line in enumerate(head) if not _is_comment(line)), 0)
     separator = separator or _find_separator(head[comments:], decimal)
     sample = _sample(head[comments:], separator, comments)
+    sample = {line: row for line, row in sample.items() if not _is_rule(row)}
     if not sample:
         raise ValueError("the file is empty")
     # Identifiers such as "#1" start like comments.
