@@ -9,12 +9,12 @@ import pdoc
 import nnclust
 
 # pdoc documents what `__all__` names, and that leaves out whatever needs an extra.
-for name in (*nnclust._ESTIMATORS, "KNeighborsTransformer", "plot", "dask"):
+for name in (*nnclust._MODELS, "KNeighborsTransformer", "plot", "dask"):
     setattr(nnclust, name, getattr(nnclust, name))
     nnclust.__all__.append(name)
 
 # pdoc leaves out the methods that a class inherits from a private base or from scikit-learn.
-for name in nnclust._ESTIMATORS:
+for name in nnclust._MODELS:
     estimator = getattr(nnclust, name)
     for method in ("fit", "fit_predict", "predict"):
         setattr(estimator, method, getattr(estimator, method))

@@ -14,6 +14,7 @@ from ._cluster.hierarchy import Hierarchy, snn_hierarchy
 from ._cluster.jarvis_patrick import jarvis_patrick
 from ._cluster.leiden import leiden, leiden_graph
 from ._cluster.maxmin import maxmin
+from ._cluster.models import MODELS as _MODELS
 from ._cluster.snn_density import snn_density
 from ._cluster.tables import summarize, sweep
 from ._data.packed_bits import PackedBits
@@ -87,20 +88,9 @@ __all__ = [
     "sweep",
 ]
 
-_ESTIMATORS = (
-    "AutoCluster",
-    "Butina",
-    "DBSCAN",
-    "Chameleon",
-    "FixedDiameter",
-    "JarvisPatrick",
-    "Leiden",
-    "SNNDensity",
-)
-
 
 def __getattr__(name: str) -> object:
-    if name in _ESTIMATORS:
+    if name in _MODELS:
         return getattr(importlib.import_module("._cluster.estimators", __name__), name)
     if name == "KNeighborsTransformer":
         return getattr(importlib.import_module("._search.transformer", __name__), name)
@@ -110,4 +100,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_ESTIMATORS, "KNeighborsTransformer"})
+    return sorted({*globals(), *_MODELS, "KNeighborsTransformer"})

@@ -25,6 +25,20 @@ def test_importing_loads_only_numpy():
     assert loaded == "['nnclust']"
 
 
+def test_the_commands_for_models_need_no_scikit_learn(tmp_path, data_folder):
+    file, model, output = map(str, (data_folder / "spirals.csv", tmp_path / "m", tmp_path / "o"))
+    printed = run_python(f"""
+        import sys
+        sys.modules["sklearn"] = None
+        from nnclust.cli import main
+        print(main(["auto", {file!r}, "--columns", "x,y", "--save", {model!r}, "-o", {output!r}]))
+        for command in ("predict", "update"):
+            print(main([command, {model!r}, {file!r}, "-o", {output!r}]))
+    """)
+    assert printed.split() == ["0"] * 3
+    assert type(nnclust.load(model)) is nnclust.AutoCluster
+
+
 def test_calls_from_several_threads_agree():
     X = make("blobs", 40_000, 2)
     with ThreadPoolExecutor(4) as pool:

@@ -1,31 +1,26 @@
 """The methods as scikit-learn estimators."""
 
-from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .._data.joining import joined, row_count
 from .._search.base_estimator import ClusterMixin, MetricEstimator, NotFittedError, check_is_fitted
-from .._search.call import Labels, metric_name
-from .._search.reading import Input
-from .auto import AutoClusterMethod, membership
-from .butina import ButinaMethod
-from .chameleon import ChameleonMethod
-from .dbscan import DBSCANMethod
-from .fixed_diameter import FixedDiameterMethod
-from .jarvis_patrick import JarvisPatrickMethod
-from .leiden import LeidenMethod
-from .method import Fit, Method
-from .numbering import number_by_overlap, with_borders_kept
+from .models import (
+    AutoClusterModel,
+    ButinaModel,
+    ChameleonModel,
+    DBSCANModel,
+    FixedDiameterModel,
+    JarvisPatrickModel,
+    LeidenModel,
+    Model,
+    SNNDensityModel,
+)
 from .predictor import Predictor
-from .snn_density import SNNDensityMethod
-from .updates import extend_butina, extend_by_vote
 
 
-class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
-    labels_: Labels
+class _Clusterer(Model, ClusterMixin, MetricEstimator):  # type: ignore[misc]
+    _read_queries = MetricEstimator._read_queries
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Cluster the rows of X into ``labels_``. `y` is ignored.
@@ -34,74 +29,6 @@ class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
         used, or why it was left out.
         """
         return self._fit_and_keep(X)
-
-    def predict(self, X: Any) -> Labels:
-        """Label new rows without changing the fitted clusters; -1 for a row that joins none.
-
-        A row that equals a fitted row gets its label. After a fit on distances, X holds each new
-        row's distances to the fitted ones; after one on `Neighbors`, it is lists of queries.
-        """
-        fitted = self._fitted()
-        X = self._read_queries(X, fitted.targets)
-        return fitted.lasting(fitted.predict(X, self.n_jobs, self.progress))
-
-    def score_samples(self, X: Any) -> NDArray[np.float64]:
-        """Each new row's `membership` of the cluster that its neighbours vote for, from 0 to 1.
-
-        A row unlike the fitted ones scores near 0.
-        """
-        fitted = self._fitted()
-        X = self._read_queries(X, fitted.targets)
-        return fitted.memberships(X, self.n_jobs, self.progress)
-
-    def update(self, X: Any) -> Self:
-        """Take in new rows. ``labels_`` is then for the earlier rows, followed by these.
-
-        A cluster keeps its number while it lasts, and no number is used twice. ``changes_`` says
-        what became of each: ``cluster``, ``previous``, ``change`` and ``size``.
-        """
-        fitted = self._fitted()
-        targets = fitted.targets
-        if fitted.is_compact or targets.is_numbered:
-            cause = "is compact" if fitted.is_compact else "was fitted on distances or lists"
-            raise ValueError(f"this model {cause}, so it lacks the rows that an update needs")
-        Q = targets.as_rows(self._read_queries(X, targets))
-        data = Input(joined(targets.rows, Q), targets.metric, targets.encoding, fitted.is_segmented)
-        weights = (
-            fitted.weights
-            if fitted.weights is None
-            else np.append(fitted.weights, np.ones(row_count(Q)))
-        )
-        extended = self._extend(fitted, Q)
-        fit = extended or self._fit_anew(data, *[weights] * (weights is not None))
-
-        unused = max(fitted.unused, int(self.labels_.max()) + 1)
-        numbers, changes = number_by_overlap(self.labels_, fit.labels, unused)
-        state = fitted.state() | {
-            "weights": weights,
-            "test": fit.test,
-            "numbers": numbers,
-            "unused": max(unused, int(numbers.max(initial=0)) + 1),
-            "added": fitted.added + row_count(Q) if extended else 0,
-        }
-        self._predictor = Predictor.restored(
-            targets.with_rows(data.rows), fit.labels, fit.rule, state
-        )
-        self.labels_, self.changes_ = self._predictor.lasting(fit.labels), changes
-        for name in ("levels_", "tree_", "probabilities_"):
-            self.__dict__.pop(name, None)
-        for name, value in fit.found.items():
-            if name == "support":  # by number, where a cluster that is gone has 0
-                value = np.bincount(numbers + 1, value, self._predictor.unused + 1)[1:]
-            setattr(self, f"{name}_", value)
-        return self
-
-    def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
-        """From the clusters that it has; None to cluster all rows anew."""
-        return None
-
-    def _fit_anew(self, data: Input, *arguments: Any) -> Fit:
-        return self._fit(data, *arguments)
 
     def _fitted(self) -> Predictor:
         check_is_fitted(self, "labels_")
@@ -113,17 +40,6 @@ class _Clusterer(Method, ClusterMixin, MetricEstimator):  # type: ignore[misc]
         data = self._read_data(X, self._has_distance)
         return self._keep(data, *self._fit_to_predict(data, *arguments))
 
-    def _keep(self, data: Input, fit: Fit, predictor: Predictor) -> Self:
-        self._predictor, self.labels_ = predictor, fit.labels
-        self.metric_ = data.metric if callable(data.metric) else metric_name(data.metric)
-        if data.encoding and data.encoding.is_mixed:
-            self.metric_ = "mixed"
-        for name in ("changes_", "probabilities_", "names_", "matrix_", "pca_"):
-            self.__dict__.pop(name, None)
-        for name, value in fit.found.items():
-            setattr(self, f"{name}_", value)
-        return self
-
 
 class _WeightedClusterer(_Clusterer):
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
@@ -131,48 +47,31 @@ class _WeightedClusterer(_Clusterer):
         return self._fit_and_keep(X, sample_weight)
 
 
-class _VotingClusterer(_WeightedClusterer):
-    def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
-        # More rows show finer clusters, which only a search of them all can find.
-        has_grown = 2 * (fitted.added + row_count(Q)) > len(fitted.labels) - fitted.added
-        if has_grown or not hasattr(self, "support_"):  # as in a pickle from release 0.1
-            return None
-        support = (
-            self.support_ if fitted.numbers is None else np.append(self.support_, 0)[fitted.numbers]
-        )
-        return extend_by_vote(self, fitted, Q, support)
-
-    def _fit_anew(self, data: Input, *arguments: Any) -> Fit:
-        fit = self._fit(data, *arguments)
-        found = {"support": fit.found["support"]}
-        return Fit(with_borders_kept(self.labels_, fit.labels), fit.rule, found)
-
-
-class JarvisPatrick(JarvisPatrickMethod, _Clusterer):
+class JarvisPatrick(JarvisPatrickModel, _Clusterer):
     """`nnclust.jarvis_patrick` as an estimator, with the same parameters.
 
     ``k_`` and ``kt_`` are the values that were used, given or chosen.
     """
 
 
-class SNNDensity(SNNDensityMethod, _Clusterer):
+class SNNDensity(SNNDensityModel, _Clusterer):
     """`nnclust.snn_density` as an estimator, with the same parameters.
 
     ``k_``, ``eps_`` and ``min_pts_`` are the values that were used, given or chosen.
     """
 
 
-class FixedDiameter(FixedDiameterMethod, _Clusterer):
+class FixedDiameter(FixedDiameterModel, _Clusterer):
     """`nnclust.fixed_diameter` as an estimator. The default diameter suits standardised data."""
 
     _takes_lists = False
 
 
-class Chameleon(ChameleonMethod, _Clusterer):
+class Chameleon(ChameleonModel, _Clusterer):
     """`nnclust.chameleon` as an estimator, with the same parameters."""
 
 
-class AutoCluster(AutoClusterMethod, _VotingClusterer):
+class AutoCluster(AutoClusterModel, _WeightedClusterer):
     """`nnclust.auto_cluster` as an estimator, with the same parameters.
 
     Attributes
@@ -189,43 +88,22 @@ class AutoCluster(AutoClusterMethod, _VotingClusterer):
         Each row's `membership` of its cluster.
     """
 
-    def _fit(
-        self, X: Any, sample_weight: ArrayLike | None = None, wants_levels: bool = True
-    ) -> Fit:
-        return super()._fit(X, sample_weight, wants_levels)
 
-    @cached_property
-    def probabilities_(self) -> NDArray[np.float64]:
-        """Segments and updates search only some of the rows, so this waits until it is needed."""
-        targets = self._predictor.targets
-        return membership(
-            targets.rows,
-            self.labels_,
-            metric=targets.metric,
-            p=targets.p,
-            recall=self.recall,
-            n_jobs=self.n_jobs,
-        )
-
-
-class Leiden(LeidenMethod, _VotingClusterer):
+class Leiden(LeidenModel, _WeightedClusterer):
     """`nnclust.leiden` as an estimator, with the same parameters.
 
     ``support_`` says how well each community would come back in a random 90% of the rows.
     """
 
 
-class Butina(ButinaMethod, _WeightedClusterer):
+class Butina(ButinaModel, _WeightedClusterer):
     """`nnclust.butina` as an estimator. The default distance suits fingerprints.
 
     ``centroids_`` holds the row of each cluster's centroid, by label.
     """
 
-    def _extend(self, fitted: Predictor, Q: Any) -> Fit | None:
-        return extend_butina(self, fitted, Q, self.centroids_)
 
-
-class DBSCAN(DBSCANMethod, _WeightedClusterer):
+class DBSCAN(DBSCANModel, _WeightedClusterer):
     """`nnclust.dbscan` as an estimator. The default `eps` is scikit-learn's.
 
     ``core_sample_indices_`` holds the core rows.

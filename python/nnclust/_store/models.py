@@ -2,7 +2,8 @@
 
 import os
 import zipfile
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from .._chem.molecules import Molecules
 from .._cluster.hierarchy import Hierarchy
 from .._cluster.method import Rule
+from .._cluster.models import MODELS, Model
 from .._cluster.predictor import Predictor
 from .._data.joining import row_count
 from .._data.packed_bits import PackedBits
@@ -53,7 +55,9 @@ def save(thing: Any, path: str | os.PathLike[str], compact: bool = False) -> Non
         For `AutoCluster`, `Leiden` and `Chameleon`: keep codes of 4 or 8 bits in place of dense
         rows, if about 96% of new rows then get the same label. Such a model cannot `update`.
     """
-    is_estimator = hasattr(thing, "get_params") and type(thing).__module__.startswith("nnclust.")
+    is_estimator = type(thing).__module__.startswith("nnclust.") and (
+        isinstance(thing, Model) or hasattr(thing, "get_params")
+    )
     if flag("compact", compact) and not (
         hasattr(thing, "_predictor") and thing._predictor.rule.predictor == _RULES["vote"]
     ):
@@ -77,6 +81,13 @@ def load(path: str | os.PathLike[str], metric: Metric = None) -> Any:
 
     `metric` is needed only if it was a function, which a file cannot hold.
     """
+    import nnclust
+
+    return load_as(path, metric, lambda kind: getattr(nnclust, kind))
+
+
+def load_as(path: str | os.PathLike[str], metric: Metric, class_of: Callable[[str], type]) -> Any:
+    """`class_of` turns the name of an estimator into the class that stands for it."""
     with open(path, "rb") as file:  # a missing file is not a damaged one
         if file.read(1) == b"\x80":
             raise ValueError(f"{path} is a pickle; open it with pickle.load, and then save it")
@@ -87,7 +98,7 @@ def load(path: str | os.PathLike[str], metric: Metric = None) -> Any:
             return model["value"]
         if model["kind"] == "Index":
             return _index_from(model, metric)
-        return _estimator_from(model, metric)
+        return _estimator_from(model, metric, class_of)
     except LaterFormatError, _NeedsFunctionError, ImportError, MemoryError:
         raise
     except Exception as error:  # NumPy, ZIP and JSON each have their own ways to fail
@@ -139,7 +150,8 @@ def _estimator_of(model: Any, compact: bool) -> dict[str, Any]:
         raise ValueError(
             "the estimator is not fitted, or was stored without its data; fit it first"
         )
-    parameters = {name: _plain(value) for name, value in model.get_params().items()}
+    names = sorted(one.name for one in fields(model))
+    parameters = {name: _plain(getattr(model, name)) for name in names}
     if parameters.get("progress") == _FUNCTION:
         parameters["progress"] = False
     if hasattr(parameters.get("random_state"), "bytes"):  # one of NumPy's generators
@@ -149,7 +161,8 @@ def _estimator_of(model: Any, compact: bool) -> dict[str, Any]:
         for name, value in vars(model).items()
         if name.endswith("_") and not name.startswith("_") and not (compact and name in _PER_ROW)
     }
-    found = {"kind": type(model).__name__, "parameters": parameters, "attributes": attributes}
+    kind = type(model).__name__.removesuffix("Model")
+    found = {"kind": kind, "parameters": parameters, "attributes": attributes}
     if is_transformer:
         return found | {"data": _data_of(model._index._targets)}
     fitted: Predictor = model._predictor
@@ -167,11 +180,11 @@ def _estimator_of(model: Any, compact: bool) -> dict[str, Any]:
     }
 
 
-def _estimator_from(model: dict[str, Any], function: Metric) -> Any:
-    import nnclust
-
+def _estimator_from(
+    model: dict[str, Any], function: Metric, class_of: Callable[[str], type]
+) -> Any:
     kind = model["kind"]
-    if kind not in (*nnclust._ESTIMATORS, "KNeighborsTransformer"):
+    if kind not in (*MODELS, "KNeighborsTransformer"):
         raise ValueError(f"there is no estimator {kind!r}")
     targets = _targets_from(model["data"], function)
 
@@ -181,7 +194,7 @@ def _estimator_from(model: dict[str, Any], function: Metric) -> Any:
             for name, own in values.items()
         }
 
-    estimator = getattr(nnclust, kind)(**restored(model["parameters"]))
+    estimator = class_of(kind)(**restored(model["parameters"]))
     if not all(name.endswith("_") and not name.startswith("_") for name in model["attributes"]):
         raise ValueError("it sets more than an estimator's results")
     vars(estimator).update(restored(model["attributes"]))

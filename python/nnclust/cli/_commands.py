@@ -19,7 +19,7 @@ from .._search.call import Labels, metric_name
 from .._search.reading import is_mixed, read_input
 from ._dataset import Column, Dataset, in_file_terms
 from ._details import Details
-from ._models import estimator_for, save_model, use_model
+from ._models import model_for, save_model, use_model
 from ._on_dask import cluster_on_workers, connected, read_on_workers
 from ._output import check_destination
 from ._picture import Picture
@@ -96,7 +96,7 @@ class _Command:
 
     def cluster(self) -> None:
         kind, saves = self.options.function, self.options.save
-        method, shown, Q = (estimator_for(kind) if saves else kind)(**self.given), self.data, None
+        method, shown, Q = (model_for(kind) if saves else kind)(**self.given), self.data, None
         with self._rows_of(self.data) as X:
             data = read_input(X, method.metric)._replace(is_segmented=self.data.is_segmented)
             fit, predictor = (

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import nnclust
+
 from .._chem.molecules import Molecules
+from .._cluster.models import MODELS, Model
 from .._cluster.predictor import Predictor
 from .._data.joining import row_count, selected
 from .._data.names import DETAILS, listing
 from .._errors import InputError
 from .._search.call import Labels
 from .._search.reading import Input
-from .._store.models import load, save
+from .._store.models import load_as, save
 from ._dataset import Dataset, in_file_terms
 from ._reading.files import read_queries
 from ._writers import Writer
@@ -24,10 +27,8 @@ _SAMPLE = 500
 _MOST_SEARCHED_ROWS = 20_000  # for that note, if the model lacks its rows' densities
 
 
-def estimator_for(method: type) -> Any:
-    import nnclust
-
-    return getattr(nnclust, method.__name__.removesuffix("Method"))
+def model_for(method: type) -> Any:
+    return next(model for model in MODELS.values() if issubclass(model, method))
 
 
 def save_model(
@@ -59,8 +60,9 @@ def use_model(options: argparse.Namespace) -> None:
             "the model says how rows are read and scaled, so --columns, --standardize, "
             "--degrees and --plot do not apply"
         )
-    writer, model = Writer(options.output, options.file), load(options.model)
-    if not hasattr(model, "update"):
+    writer = Writer(options.output, options.file)
+    model = load_as(options.model, None, lambda kind: MODELS.get(kind) or getattr(nnclust, kind))
+    if not isinstance(model, Model):
         raise ValueError(f"{options.model} holds a {type(model).__name__}, and not a clustering")
     model.n_jobs, model.progress = options.parameters.get("n_jobs", -1), bool(options.progress)
     targets = model._predictor.targets
