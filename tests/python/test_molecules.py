@@ -219,6 +219,53 @@ def test_sd_files_as_programs_write_them(tmp_path, run):
     assert run(*command, "--keep-columns", "--encoding", "latin-1")[0][0]["Maker"] == "Müller"
 
 
+def records_in(path):
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rb") as file:
+        return list(Chem.ForwardSDMolSupplier(file))
+
+
+@pytest.mark.parametrize("name", ["plain.sdf", "padded.sdf", "zipped.sdf.gz"])
+def test_an_sd_file_comes_back_with_its_clusters(saved, run, tmp_path, name):
+    path = tmp_path / f"clustered-{name}"
+    run("butina", saved(name), "-d", 0.7, "--with", "size", "-o", path)
+    written = records_in(path)
+    assert len(written) == len(NAMES)
+    assert [Chem.MolToSmiles(written[i]) for i in GOOD] == [
+        Chem.CanonSmiles(SMILES[i]) for i in GOOD
+    ]
+    assert [written[i].GetPropsAsDict() for i in GOOD] == [
+        {"Code": f"c{i}", "cluster": LABELS[i], "size": LABELS.count(LABELS[i])} for i in GOOD
+    ]
+
+
+def test_an_sd_file_of_picks(saved, run, tmp_path):
+    run("maxmin", saved("plain.sdf"), "-n", 6, "--first", 9, "-o", tmp_path / "picks.sdf")
+    assert [one.GetProp("_Name") for one in records_in(tmp_path / "picks.sdf")] == [
+        NAMES[GOOD[i]] for i in nnclust.maxmin(VECTORS, 6, 8)
+    ]
+
+
+def test_an_sd_file_loses_nothing_and_its_text_stays_text(run, tmp_path):
+    block = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO"))
+    first = f"a{block}> <Code>\n $$$$\n\n> <cluster>\nMüller\n\n$$$$\n"
+    (tmp_path / "a.sdf").write_bytes(f"{first}b{block}".encode("latin-1"))
+    more = "--id", "Code", "--with", "representative", "-o", tmp_path / "b.sdf"
+    run("butina", tmp_path / "a.sdf", "-d", 0.3, *more)
+    assert "> <input_cluster>\nMüller\n".encode("latin-1") in (tmp_path / "b.sdf").read_bytes()
+    assert [
+        (one.GetProp("cluster"), one.GetProp("representative").strip())
+        for one in records_in(tmp_path / "b.sdf")
+    ] == [("0", "$$$$")] * 2
+
+
+def test_only_an_sd_file_is_written_as_one(saved, run, tmp_path):
+    path = tmp_path / "b.sdf"
+    assert "no SD file" in run("butina", saved("plain.smi"), "-d", 0.7, "-o", path)[1]
+    assert "cannot write" in run("auto", saved("plain.sdf"), "--summary", path)[1]
+    assert "cannot write" in run("sweep", saved("plain.sdf"), "-k", 5, "--kt", 2, "-o", path)[1]
+
+
 @pytest.mark.parametrize("separator", [",", "\t"])
 def test_a_table_with_smiles_is_its_molecules(tmp_path, run, separator):
     frame = pd.DataFrame({"compound": NAMES, "Ligand SMILES": SMILES, "pIC50": np.arange(40) / 7})

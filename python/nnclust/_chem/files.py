@@ -33,7 +33,7 @@ def read_records(path: Path, encoding: str) -> Iterator[Record]:
     one in a field that nobody reads does no harm."""
     is_sd = suffix_of(path) in SD_SUFFIXES
     with open_text(path, encoding, "replace" if is_sd else "strict") as file:
-        for record in (_sd_records if is_sd else _smiles_records)(file):
+        for record in (sd_records if is_sd else _smiles_records)(file):
             require_decoded([record.name], encoding)
             yield record
 
@@ -43,7 +43,7 @@ def require_decoded(texts: Iterable[str], encoding: str) -> None:
         raise UnicodeError(f"the text's encoding is not {encoding}")
 
 
-def _sd_records(file: Iterable[str]) -> Iterator[Record]:
+def sd_records(file: Iterable[str]) -> Iterator[Record]:
     lines: list[str] = []
     for number, line in enumerate(itertools.chain(file, ["$$$$"]), 1):
         if not line.startswith("$$$$"):

@@ -76,7 +76,8 @@ class _Command:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.given = options, options.parameters
         self.picture = Picture(options.plot) if options.plot else None
-        self.writer = Writer(options.output, options.predict or options.file)
+        encoding = None if options.command == "sweep" else options.encoding
+        self.writer = Writer(options.output, options.predict or options.file, encoding)
         self.summary_writer = Writer(options.summary, options.file)
         self.metric = metric_name(self.given.get("metric"))
         self.data = (

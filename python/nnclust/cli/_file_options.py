@@ -113,7 +113,7 @@ def add_file_options(
         "--output",
         type=Path,
         metavar="FILE",
-        help="CSV, or by its ending .tsv, .parquet, .xlsx or .h5ad; standard output by default",
+        help="CSV, or by its ending .tsv, .parquet, .xlsx, .h5ad or .sdf; else standard output",
     )
     if clusters:
         writing(

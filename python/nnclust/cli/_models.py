@@ -60,7 +60,7 @@ def use_model(options: argparse.Namespace) -> None:
             "the model says how rows are read and scaled, so --columns, --standardize, "
             "--degrees and --plot do not apply"
         )
-    writer = Writer(options.output, options.file)
+    writer = Writer(options.output, options.file, options.encoding)
     model = load_as(options.model, None, lambda kind: MODELS.get(kind) or getattr(nnclust, kind))
     if not isinstance(model, Model):
         raise ValueError(f"{options.model} holds a {type(model).__name__}, and not a clustering")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._chem.files import MOLECULE_SUFFIXES
+from .._chem.files import MOLECULE_SUFFIXES, SD_SUFFIXES
 from .._data.names import earlier_details
 from .._data.text import suffix_of
 from .._extras import require
@@ -17,6 +17,7 @@ from .._store.replacing import replacing
 from ._dataset import Cells, Column, Dataset, as_column
 from ._formats import WORKBOOKS, unread_format
 from ._output import write_bytes
+from ._sd_writer import write_sd
 
 _MOST_SHEET_ROWS, _MOST_SHEET_COLUMNS, _LONGEST_CELL = 2**20 - 1, 2**14, 32_767
 _UNWRITTEN = (
@@ -30,7 +31,8 @@ _SIGNED_NUMBER = re.compile(r"[-+]((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf(inity)?
 class Writer:
     """Made first, so that what cannot be written is refused before the long part."""
 
-    def __init__(self, path: Path | None, source: Path) -> None:
+    def __init__(self, path: Path | None, source: Path, encoding: str | None = None) -> None:
+        """Only with the source's `encoding` can an SD file's records be written again."""
         self._path, self._source = path, source
         self._kind = suffix_of(path) if path else ""
         self._writers: dict[str, Callable[[list[Column], Path, Any], None]] = {
@@ -40,7 +42,11 @@ class Writer:
             ".h5ad": self._write_h5ad,
         }
         is_gzip = path is not None and path.suffix.lower() == ".gz"
-        if self._kind in self._writers and not is_gzip:
+        self._sd_encoding = encoding if self._kind in (".sdf", ".sd") else None
+        if self._sd_encoding:
+            if suffix_of(source) not in SD_SUFFIXES:
+                raise ValueError(f"cannot write {path}, since {source} is no SD file; write CSV")
+        elif self._kind in self._writers and not is_gzip:
             if self._kind == ".xlsx":
                 require("xlsxwriter", "cli", "writing a spreadsheet")
             if self._kind == ".h5ad":
@@ -68,6 +74,9 @@ class Writer:
 
     def write_rows(self, data: Dataset, results: list[Column], rows: Any = None) -> None:
         """The identifier, the kept columns and the results, for some of the file's rows or all."""
+        if self._path and self._sd_encoding:
+            items = {name: texts_of(cells) for name, cells in results}
+            return write_sd(self._path, self._source, self._sd_encoding, items, rows)
         given = [(data.id_name, data.ids)] if data.id_name is not None else []
         taken, columns = {name for name, _ in results}, []
         for name, cells in [*given, *data.others]:
@@ -75,7 +84,7 @@ class Writer:
                 name = f"input_{name}"
             taken.add(name)
             columns.append((name, cells if rows is None else as_column(cells).take(rows)))
-        self.write([*columns, *results], data)
+        return self.write([*columns, *results], data)
 
     def write(self, columns: list[Column], data: Dataset) -> None:
         if self._path and self._kind in self._writers:
