@@ -42,7 +42,7 @@ def huge_column(rng):
 
 
 def five_terms(rng):
-    rows, columns = 10_000, 50_000
+    rows, columns = 100_000, 50_000
     entries = rng.random(5 * rows), rng.integers(0, columns, 5 * rows), 5 * np.arange(rows + 1)
     return sparse.csr_array(entries, shape=(rows, columns))
 
@@ -62,10 +62,20 @@ def ring(rng):
     return np.c_[np.cos(angles), np.sin(angles)]
 
 
+def even_ring(_):
+    angles = np.linspace(0, 2 * np.pi, 200_000, endpoint=False)
+    return np.c_[np.cos(angles), np.sin(angles)]
+
+
+def small_even_ring(rng):
+    return even_ring(rng)[::10]
+
+
 MAKERS = {
     make.__name__: make
     for make in (
         *(timestamps, uneven_norms, coded_column, one_hot, years, normal),
         *(long_rows, huge_column, five_terms, pole, round_blobs, ring),
+        *(even_ring, small_even_ring),
     )
 }

@@ -168,7 +168,8 @@ GROUPS = {
         Race("huge_column", ["SciPy"], 1, "knn", COSINE),
     ],
     "corners": [
-        Cost("five_terms", "auto_cluster", 2, base_call="leiden"),
+        Cost("five_terms:10000", "auto_cluster", 2, base_call="leiden"),
+        tenfold("five_terms", 10_000, "auto_cluster", {}),
         Cost("embeddings", "our membership", 1, base_call="auto_cluster"),
         Cost("uniform-60000-64", "knn", 1, {"recall": 0.99}, base_call="knn"),
         Cost("normal", SCALED, 2, {"scale": 1e6}, base_call=SCALED),
@@ -185,6 +186,7 @@ GROUPS = {
         ),
         tenfold("ring", 20_000, SCALED, {"scale": 1e-3}),
         tenfold("ring", 20_000, SUMMARY, {}),
+        Cost("even_ring", SUMMARY, N_LOG_N, {}, "small_even_ring", base_call=SUMMARY),
     ],
     "graph": [Race("pca50", ["Seurat ComputeSNN"], 8, "our Seurat graph")],
     "leiden": [

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 from scipy.spatial import ConvexHull
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics import pairwise_distances
 
 import nnclust
@@ -116,6 +116,19 @@ def test_summarize_a_ring(rng, metric):
     X = np.c_[np.cos(angles), np.sin(angles)] / 100
     table = nnclust.summarize(X, np.zeros(len(X), int), metric=metric)
     assert table["medoid"][0] == pairwise_distances(X, metric=metric).sum(axis=1).argmin()
+
+
+@pytest.mark.parametrize("dent", [0, 1e-4])
+def test_summarize_an_evenly_spaced_ring(rng, dent):
+    angles = np.linspace(0, 2 * np.pi, 12_000, endpoint=False)
+    X = np.c_[np.cos(angles), np.sin(angles)]
+    X[777] *= 1 - dent
+    (row,) = nnclust.summarize(X, np.zeros(len(X), int))
+    totals = cdist(X[[row["medoid"], 777]], X).sum(axis=1)
+    assert totals[0] == pytest.approx(totals[1], rel=2e-6 if dent == 0 else 0)
+    order = rng.permutation(len(X))
+    (shuffled,) = nnclust.summarize(X[order], np.zeros(len(X), int), n_jobs=1)
+    assert order[shuffled["medoid"]] == row["medoid"]
 
 
 def test_summarize_errors(spirals):

@@ -59,6 +59,8 @@ class ClusterMeasurer {
   };
 
   static constexpr std::size_t kStepsOfTangents = 32;  ///< By then they have usually done.
+  static constexpr std::size_t kFewestNearTies = 4096;
+  static constexpr double kNearTie = 2e-6;  ///< Of the median distance, for each row.
 
   /// Measures an open member, and gives it with its total and its largest distance.
   std::tuple<Index, double, double> settle(Open& open) {
@@ -72,20 +74,31 @@ class ClusterMeasurer {
     return {member, total, farthest};
   }
 
-  /// Finer masses cost more, but leave fewer members for the next round.
+  /// Closer bounds cost more, but leave fewer members for the next round.
   void finish_by_masses() {
-    Masses masses(space_, set_, run_);
-    for (std::size_t count = 32; count * kLeafSize < 2 * set_.size && open_.size() > 8;
-         count *= 2) {
-      masses.divide(count);
-      run_.for_each(open_.size(), row_grain(4 * count), [&](std::size_t at) {
-        open_[at].least_total = masses.least_total(open_[at].member);
+    constexpr std::size_t kMostRounds = 16;
+    const Masses masses(space_, set_, run_);
+    // The median, since one outlier would make any difference look small.
+    const double usual_distance = quantile(distances_, 0.5);
+    double error = space_.length(usual_distance) * summary_.size * 0x1p-12;
+    for (std::size_t round = 0; round < kMostRounds && open_.size() > 8; ++round, error /= 8) {
+      const std::size_t terms = masses.bound(open_[0].member, error).terms;
+      if (2 * terms > set_.size) break;
+      run_.for_each(open_.size(), row_grain(8 * terms), [&](std::size_t at) {
+        open_[at].least_total = masses.bound(open_[at].member, error).least_total;
       });
       settle(most_promising(0));
       const auto is_beaten = [&](const Open& open) { return open.least_total > least_total_; };
       open_.erase(std::remove_if(open_.begin(), open_.end(), is_beaten), open_.end());
+      if (all_but_tie(kNearTie * usual_distance * summary_.size)) return;
     }
     while (!open_.empty()) settle(open_.back());
+  }
+
+  /// Only measuring every pair could then find the least total, by the luck of its rounding.
+  bool all_but_tie(double margin) {
+    return open_.size() > std::max(kFewestNearTies, set_.size / 8) &&
+           most_promising(0).least_total >= least_total_ - margin;
   }
 
   bool has_triangles() const {

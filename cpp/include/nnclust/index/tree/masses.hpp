@@ -16,31 +16,45 @@ class Masses {
       : space_(space),
         set_(set),
         tree_(space.coordinates(), set.rows, set.size, run),
-        point_of_(set.size) {
+        point_of_(set.size),
+        masses_(tree_.nodes.size()) {
     for (std::size_t point = 0; point < set.size; ++point)
       point_of_[tree_.order[point]] = static_cast<Index>(point);
+    run.for_each(masses_.size(), 64, [&](std::size_t node) { masses_[node] = mass_of(node); });
+    for (std::size_t node = masses_.size(); node-- > 0;) {
+      const std::size_t right = tree_.nodes[node].right;
+      masses_[node].after = right == 0 ? node + 1 : masses_[node + right].after;
+    }
   }
 
-  /// Into about `count` masses, or one for each leaf.
-  void divide(std::size_t count) {
-    masses_.clear();
-    rows_ = 0;
-    gather(0, set_.size / count);
-  }
+  struct Bound {
+    double least_total;  ///< At most the member's total, however that is rounded.
+    std::size_t terms;
+  };
 
-  /// At most a member's total, however that is rounded.
-  double least_total(std::size_t member) const {
+  /// A box is opened if its centre would take about `error` or more from the total length.
+  Bound bound(std::size_t member, double error) const {
     const Point own = offset_of(point_of_[member]);
     double total = 0;
-    for (const Mass& mass : masses_) {
-      double squares = 0;
-      for (std::size_t axis = 0; axis < kFewDimensions; ++axis)
-        squares += (own[axis] - mass.centre[axis]) * (own[axis] - mass.centre[axis]);
-      total += is_safe_sum(squares) ? mass.rows * std::sqrt(squares) : 0;
+    std::size_t terms = 0;
+    for (std::size_t node = 0; node < masses_.size(); ++terms) {
+      const Mass& mass = masses_[node];
+      const double length = length_between(own, mass.centre);
+      if (!(mass.scatter > error * length)) {
+        total += baseline::rounded(mass.rows * length);
+        node = mass.after;
+        continue;
+      }
+      const Range points = tree_.points_of(node);
+      if (++node != mass.after) continue;
+      terms += points.size();
+      for (std::size_t point = points.begin; point < points.end; ++point)
+        total += baseline::rounded(rows_at(point) * length_between(own, offset_of(point)));
     }
     const double rounding = static_cast<double>(set_.size + 1000) * 0x1p-51;
+    const double slack = 4 * masses_[0].rows * space_.traits().slack;
     // A convex distance is at least its slope at 0 times the length.
-    return (total * (1 - rounding) - 4 * rows_ * space_.traits().slack) * space_.slope(0);
+    return {(total * (1 - rounding) - slack) * space_.slope(0), terms};
   }
 
  private:
@@ -49,7 +63,18 @@ class Masses {
   struct Mass {
     Point centre;
     double rows;
+    double scatter;     ///< The sum of their squared lengths from the centre.
+    std::size_t after;  ///< The next node that is not below this one.
   };
+
+  static double length_between(const Point& a, const Point& b) {
+    double squares = 0;
+    for (std::size_t axis = 0; axis < kFewDimensions; ++axis)
+      squares += baseline::rounded((a[axis] - b[axis]) * (a[axis] - b[axis]));
+    return is_safe_sum(squares) ? std::sqrt(squares) : 0;
+  }
+
+  double rows_at(std::size_t point) const { return set_.counts[tree_.order[point]]; }
 
   /// From the first point, so that rounding goes by the size of the set and not by its place.
   Point offset_of(std::size_t point) const {
@@ -59,32 +84,28 @@ class Masses {
     return offset;
   }
 
-  void gather(std::size_t node, std::size_t most_points) {
+  Mass mass_of(std::size_t node) const {
     const Range points = tree_.points_of(node);
-    if (const std::size_t right = tree_.nodes[node].right;
-        right != 0 && points.size() > most_points) {
-      gather(node + 1, most_points);
-      return gather(node + right, most_points);
-    }
-    Mass mass{{}, 0};
+    Mass mass{};
     for (std::size_t point = points.begin; point < points.end; ++point) {
-      const double rows = set_.counts[tree_.order[point]];
       const Point offset = offset_of(point);
       for (std::size_t axis = 0; axis < kFewDimensions; ++axis)
-        mass.centre[axis] += rows * offset[axis];
-      mass.rows += rows;
+        mass.centre[axis] += baseline::rounded(rows_at(point) * offset[axis]);
+      mass.rows += rows_at(point);
     }
     for (double& value : mass.centre) value /= mass.rows;
-    rows_ += mass.rows;
-    masses_.push_back(mass);
+    for (std::size_t point = points.begin; point < points.end; ++point) {
+      const double length = length_between(offset_of(point), mass.centre);
+      mass.scatter += baseline::rounded(rows_at(point) * length * length);
+    }
+    return mass;
   }
 
   const Space& space_;
   CountedRows set_;
   KdTree tree_;
   Buffer<Index> point_of_;
-  std::vector<Mass> masses_;
-  double rows_ = 0;
+  std::vector<Mass> masses_;  ///< Of the tree's nodes.
 };
 
 }  // namespace nnclust::detail
