@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow as pa
 
 from .._data.names import WIDE_TABLE, earlier_details, is_array_like, is_smiles_name, listing
+from .arrow import index_names
 from .columns import Column
 from .encoding import Encoding, Feature
 from .mixed import Categories, Scale
@@ -37,6 +39,21 @@ def only(column: Column, kind: str, columns: Sequence[Column]) -> Encoding:
     """One column of vectors or molecules is the whole of the data."""
     uses = [(c.name, kind if c is column else f"left out: beside the {kind}") for c in columns]
     return Encoding([Feature(column.name, column.position, kind)], uses)
+
+
+def sole_feature(columns: Sequence[Column], metric: str | None = None) -> Encoding | None:
+    """If there is a column of vectors, or else of molecules, that the metric suits."""
+    if metric != "mixed" and (column := vector_column(columns)):
+        return only(column, "vectors", columns)
+    if metric in (None, "tanimoto") and (column := smiles_column(columns)):
+        return only(column, "molecules", columns)
+    return None
+
+
+def index_columns(table: pa.Table) -> dict[int, str]:
+    """To set aside: those that pandas stored its index in."""
+    names = index_names(table)
+    return {at: "index" for at, name in enumerate(table.column_names) if name in names}
 
 
 def choose(

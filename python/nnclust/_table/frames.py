@@ -6,8 +6,8 @@ import numpy as np
 
 from .._data.names import WIDE_TABLE, is_table
 from .._errors import InputTypeError
-from .arrow import as_arrow, as_single_column, index_names
-from .choice import choose, only, smiles_column, vector_column
+from .arrow import as_arrow, as_single_column
+from .choice import choose, index_columns, sole_feature
 from .columns import columns_of
 from .encoding import Encoding
 from .roles import may_be_left_out
@@ -32,11 +32,8 @@ def read_frame(
     if not (table.num_rows and table.num_columns):
         return np.empty(table.shape), None
     columns = columns_of(table)
-    if metric != "mixed" and (column := vector_column(columns)):
-        encoding = only(column, "vectors", columns)
-    elif metric in (None, "tanimoto") and (column := smiles_column(columns)):
-        encoding = only(column, "molecules", columns)
-    elif takes_all:
+    encoding = sole_feature(columns, metric)
+    if takes_all and not encoding:
         if metric is None and (other := next((c for c in columns if c.kind != "number"), None)):
             raise InputTypeError(
                 f"column {other.position} ({other.name!r}) does not hold numbers",
@@ -44,9 +41,9 @@ def read_frame(
                 remedy="drop it, or pass metric='mixed' and a distance in that metric's terms",
             )
         return X, None
-    else:
-        indices = {c.position: "index" for c in columns if c.name in index_names(table)}
-        encoding = choose(columns, metric == "mixed" or None, set_aside=indices, threads=threads)
+    encoding = encoding or choose(
+        columns, metric == "mixed" or None, set_aside=index_columns(table), threads=threads
+    )
     if encoding.is_plain and holds_only_numbers(X):
         return X, encoding
     return encoding.rows([columns[one.position] for one in encoding.features], threads), encoding

@@ -12,8 +12,8 @@ from pyarrow import dataset
 from .._data.arrays import require_finite
 from .._data.names import listing
 from .._errors import InputError
-from .._table.arrow import as_declared, index_names
-from .._table.choice import choose, only, smiles_column, vector_column
+from .._table.arrow import as_declared
+from .._table.choice import choose, index_columns, sole_feature
 from .._table.columns import columns_of
 from .._table.encoding import Encoding
 from .._table.parquet import open_parts, stored_names
@@ -46,13 +46,9 @@ def read_features(path: Path, keeps_units: bool) -> Any:
     parts = open_parts(path)
     head = first_rows(parts)
     columns = columns_of(head)
-    if vectors := vector_column(columns):
-        encoding = only(vectors, "vectors", columns)
-    elif smiles := smiles_column(columns):
-        encoding = only(smiles, "molecules", columns)
-    else:
-        indices = {c.position: "index" for c in columns if c.name in index_names(head)}
-        encoding = choose(columns, False if keeps_units else None, set_aside=indices)
+    encoding = sole_feature(columns) or choose(
+        columns, False if keeps_units else None, set_aside=index_columns(head)
+    )
     return as_dask_array(parts, head, encoding)
 
 

@@ -17,8 +17,14 @@ from ..._data.names import (
 )
 from ..._errors import InputError
 from ..._search.reading import is_mixed
-from ..._table.arrow import index_names
-from ..._table.choice import NoFeaturesError, choose, only, smiles_column, vector_column
+from ..._table.choice import (
+    NoFeaturesError,
+    choose,
+    index_columns,
+    only,
+    smiles_column,
+    vector_column,
+)
 from ..._table.columns import Column, columns_of
 from ..._table.encoding import Encoding
 from ..._table.roles import why_left_out
@@ -77,7 +83,7 @@ def _choose(
 ) -> Encoding:
     names, given = table.cells.column_names, options.parameters
     metric = given.get("metric", "").lower()
-    set_aside = {at: "index" for at, name in enumerate(names) if name in index_names(table.cells)}
+    set_aside = index_columns(table.cells)
     if options.id is not None:
         set_aside[find_column(names, options.id)] = "identifier"
     if options.stratify is not None:
