@@ -11,8 +11,7 @@ from .._options import DistanceKeywords, DistanceOptions, Metric, Recall, shows_
 from .._parameters import flag, whole_or_none
 from .call import metric_name
 from .index import Index
-from .neighbors import Neighbors
-from .parts import Part, Parts
+from .parts import Part
 from .targets import Targets
 
 
@@ -55,7 +54,7 @@ def assign(
         parts = X._parts
         _require_same_options(parts.each[0], given.metric, given.p, duplicates, recall)
         with X._targets.call(given.n_jobs, given.progress, max_distance) as common:
-            winners, confidence = _vote_in(parts, numbers, Q, k, common)
+            winners, confidence = parts.assign(numbers, Q, k, common)
     else:
         targets = Targets(
             X, given.metric, given.p, duplicates, has_distance=max_distance is not None
@@ -65,18 +64,6 @@ def assign(
             winners, confidence = _core.assign(targets.source, numbers, queries, k, common)
     found = _named(winners, names)
     return (found, confidence) if flag("return_confidence", return_confidence) else found
-
-
-def _vote_in(
-    parts: Parts, labels: NDArray[np.int32], Q: Any, k: int | None, options: _core.Options
-) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    first, *others = parts.each
-    if not others:
-        return first.built.assign(labels, first.targets.queries(Q), k, options)
-    if not isinstance(Q, Neighbors):
-        count = _core.resolve_query_k(_core.VOTERS if k is None else k, parts.size)
-        Q = Neighbors._of(parts.knn(Q, count, options, "voters"))
-    return _core.assign(_core.Source.numbered(parts.size), labels, Q._source(), k, options)
 
 
 def _require_same_options(

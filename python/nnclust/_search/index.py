@@ -7,7 +7,6 @@ from .. import _core
 from .._data.joining import RowCount, row_count
 from .._options import Metric, Progress, Recall
 from .._parameters import whole_or_none
-from .graph import Graph
 from .neighbors import CsrArray, Neighbors
 from .parts import Part, Parts
 from .targets import Targets
@@ -94,9 +93,9 @@ class Index:
         parts, k = self._parts, whole_or_none("k", k)
         first = parts.each[0]
         if max_distance is None and progress is False:  # one query takes only microseconds
-            return Neighbors._of(_nearest(parts, Q, k, first.options))
+            return Neighbors._of(parts.knn(Q, k, first.options))
         with first.targets.call(first.n_jobs, progress, max_distance) as options:
-            return Neighbors._of(_nearest(parts, Q, k, options))
+            return Neighbors._of(parts.knn(Q, k, options))
 
     def radius_neighbors(
         self, Q: Any, max_distance: float, *, progress: Progress = False
@@ -110,14 +109,3 @@ class Index:
         radius = first.targets.limit(max_distance)
         with first.targets.call(first.n_jobs, progress) as options:
             return parts.radius_neighbors(Q, radius, options)
-
-
-def _nearest(parts: Parts, Q: Any, k: int | None, options: _core.Options) -> Graph:
-    first, *others = parts.each
-    if not others:
-        return Graph(*first.built.knn(first.targets.queries(Q), k, options))
-    if isinstance(Q, Neighbors):
-        return Graph(
-            *_core.knn_of_queries(_core.Source.numbered(parts.size), Q._source(), k, options)
-        )
-    return parts.knn(Q, _core.resolve_query_k(k, parts.size), options)

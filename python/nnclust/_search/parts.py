@@ -1,5 +1,6 @@
 """The parts of an index. Rows that are added get a part of their own, and lists are merged."""
 
+from collections.abc import Callable
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from .. import _core
 from .._data.joining import joined, row_count, selected
 from .._options import Recall
 from .graph import Graph, Indices
-from .neighbors import CsrArray, to_csr
+from .neighbors import CsrArray, Neighbors, to_csr
 from .targets import Picklable, Targets
 
 _SMALL_PART = 256  # rebuilding a part this small is cheaper than searching one more
@@ -62,10 +63,32 @@ class Parts(NamedTuple):
         _ = last.built  # so that a failure leaves the index as it was
         return Parts((*kept, last))
 
-    def knn(self, Q: Any, k: int, options: _core.Options, search: str = "knn") -> Graph:
-        """`search` names the method of the core's index."""
+    def knn(self, Q: Any, k: int | None, options: _core.Options) -> Graph:
+        first, *others = self.each
+        if not others:
+            return Graph(*first.built.knn(first.targets.queries(Q), k, options))
+        if isinstance(Q, Neighbors):
+            numbered = _core.Source.numbered(self.size)
+            return Graph(*_core.knn_of_queries(numbered, Q._source(), k, options))
+        return self._merged(_core.Index.knn, Q, k, options)
+
+    def assign(
+        self, labels: Indices, Q: Any, k: int | None, options: _core.Options
+    ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        first, *others = self.each
+        if not others:
+            return first.built.assign(labels, first.targets.queries(Q), k, options)
+        if not isinstance(Q, Neighbors):
+            count = _core.VOTERS if k is None else k
+            Q = Neighbors._of(self._merged(_core.Index.voters, Q, count, options))
+        return _core.assign(_core.Source.numbered(self.size), labels, Q._source(), k, options)
+
+    def _merged(
+        self, search: Callable[..., Any], Q: Any, wanted: int | None, options: _core.Options
+    ) -> Graph:
+        k = _core.resolve_query_k(wanted, self.size)
         found = [
-            Graph(*getattr(part.built, search)(part.targets.queries(Q), min(k, part.size), options))
+            Graph(*search(part.built, part.targets.queries(Q), min(k, part.size), options))
             for part in self.each
         ]
         indices = np.hstack(
