@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -88,6 +89,7 @@ class Dataset:
         if options.id is not None:
             self.name_rows(*columns[find_column([name for name, _ in columns], options.id)])
 
+    @cached_property
     def facts(self) -> Any:
         """All that the file says about the rows of X, with their names first; or None."""
         import pyarrow as pa

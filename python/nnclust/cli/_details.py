@@ -18,6 +18,15 @@ from ._dataset import Column, Dataset
 from ._writers import texts_of
 
 
+def sizes_at(labels: Labels, fitted: Labels) -> NDArray[np.intp]:
+    return np.bincount(fitted + 1, minlength=2)[1:][labels]
+
+
+def names_at(labels: Labels, names: list[str]) -> NDArray[Any]:
+    """A cluster that an update has opened has none."""
+    return np.array([*names, ""], object)[np.minimum(labels, len(names))]
+
+
 class Details:
     """Describes each row's cluster. X is `data` after scaling, as it was clustered."""
 
@@ -31,9 +40,9 @@ class Details:
     def columns(self, names: list[str], shown: Dataset, Q: Any, labels: Labels) -> list[Column]:
         """The named columns for `shown`: the data if Q is None, else the file whose rows are Q."""
         of_rows = {
-            "size": lambda: np.bincount(self._fit.labels + 1, minlength=2)[1:][labels],
+            "size": lambda: sizes_at(labels, self._fit.labels),
             "support": lambda: np.append(self._fit.found["support"], 0)[labels],
-            "name": lambda: np.array([*self.names, ""], object)[labels],
+            "name": lambda: names_at(labels, self.names),
             "representative": lambda: self._representative_ids()[labels],
             "distance": lambda: self._distances(Q, labels),
             "membership": lambda: membership(self._X, labels, recall=self._recall, **self._options),
@@ -67,7 +76,7 @@ class Details:
 
     @cached_property
     def _described(self) -> NDArray[np.void] | None:
-        facts, n_jobs = self._data.facts(), self._options["n_jobs"]
+        facts, n_jobs = self._data.facts, self._options["n_jobs"]
         return None if facts is None else describe(facts, self._fit.labels, n_jobs=n_jobs)
 
     @cached_property

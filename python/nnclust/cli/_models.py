@@ -19,6 +19,7 @@ from .._search.call import Labels
 from .._search.reading import Input
 from .._store.models import load_as, save
 from ._dataset import Dataset, in_file_terms
+from ._details import names_at, sizes_at
 from ._reading.files import read_queries
 from ._writers import Writer
 
@@ -99,9 +100,9 @@ def use_model(options: argparse.Namespace) -> None:
 def _detail(name: str, model: Any, Q: Input, labels: Labels) -> NDArray[Any]:
     if name == "membership":
         return np.asarray(model.score_samples(Q))
-    sizes = np.bincount(model.labels_ + 1, minlength=2)[1:]
-    names = np.array([*getattr(model, "names_", []), *[""] * len(sizes)], object)
-    return np.ma.masked_where(labels < 0, (sizes if name == "size" else names)[labels])
+    names = getattr(model, "names_", [])
+    cells = sizes_at(labels, model.labels_) if name == "size" else names_at(labels, names)
+    return np.ma.masked_where(labels < 0, cells)
 
 
 def _change_notes(changes: NDArray[np.void]) -> list[str]:

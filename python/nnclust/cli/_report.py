@@ -32,6 +32,6 @@ def write_report(
     ]
     if unparsed := data.file_length - len(fit.labels):
         notes.append(f"left out, since they did not parse: {unparsed:,} of the file's molecules")
-    subject = Subject(rows, fit.labels, data.facts(), plane, fit.found.get("support"), notes=notes)
+    subject = Subject(rows, fit.labels, data.facts, plane, fit.found.get("support"), notes=notes)
     subject.file_rows = data.file_rows(np.arange(len(fit.labels)))
     write_page(options.report, options.file.name, content_of(subject, search))
