@@ -24,7 +24,8 @@ def sizes_at(labels: Labels, fitted: Labels) -> NDArray[np.intp]:
 
 def names_at(labels: Labels, names: list[str]) -> NDArray[Any]:
     """A cluster that an update has opened has none."""
-    return np.array([*names, ""], object)[np.minimum(labels, len(names))]
+    found: NDArray[Any] = np.array([*names, ""], object).take(labels, mode="clip")
+    return found
 
 
 class Details:
