@@ -74,6 +74,12 @@ SAME_DATA = {
 }
 
 
+@pytest.mark.parametrize("first", ["---,+\n+,---\n", "---,---\n", "---,\n"])
+def test_dashes_that_are_values_stay_a_row(run, first):
+    rows, _ = run("g,h\n" + first + "---,++\n+,--\n++,+\n" * 20, "auto")
+    assert len(rows) == 60 + first.count("\n")
+
+
 @pytest.mark.parametrize("form", SAME_DATA)
 def test_files_as_people_save_them(run, form):
     assert labels_of(run(SAME_DATA[form])) == EXPECTED

@@ -12,6 +12,9 @@ from ..._table.text import BLANKS, marks_that_fit
 
 type Row = list[str]
 
+_RULE = re.compile(r":?-+(\+-+)*:?")
+_MOST_LINES_ABOVE_A_RULE = 10
+
 
 class Layout(NamedTuple):
     separator: str  # a space stands for any run of spaces and tabs
@@ -32,9 +35,17 @@ def _is_filled(cell: str) -> bool:
     return cell.lower() not in BLANKS
 
 
-def _is_rule(row: Row) -> bool:
-    """As databases and Markdown draw under a header. One or two dashes may be a gap."""
-    return not "".join(row).strip("-=+: ") and any("---" in cell or "===" in cell for cell in row)
+def _without_rule(sample: dict[int, Row]) -> dict[int, Row]:
+    """Databases and Markdown draw dashes under each name. Dashes that come again are values."""
+    for above, line in itertools.islice(itertools.pairwise(sample), _MOST_LINES_ABOVE_A_RULE):
+        row, marks = sample[line], set(filter(None, sample[line]))
+        is_drawn = any("---" in mark for mark in marks) and all(map(_RULE.fullmatch, marks))
+        if is_drawn and all(
+            cell or not name for cell, name in zip(row, sample[above], strict=False)
+        ):
+            others = {at: other for at, other in sample.items() if at != line}
+            return sample if any(map(marks.intersection, others.values())) else others
+    return sample
 
 
 def read_head(lines: Iterable[str]) -> list[str]:
@@ -107,8 +118,7 @@ def find_layout(
 ) -> Layout:
     comments = next((at for at, line in enumerate(head) if not _is_comment(line)), 0)
     separator = separator or _find_separator(head[comments:], decimal)
-    sample = _sample(head[comments:], separator, comments)
-    sample = {line: row for line, row in sample.items() if not _is_rule(row)}
+    sample = _without_rule(_sample(head[comments:], separator, comments))
     if not sample:
         raise ValueError("the file is empty")
     # Identifiers such as "#1" start like comments.
