@@ -259,6 +259,18 @@ def test_an_sd_file_loses_nothing_and_its_text_stays_text(run, tmp_path):
     ] == [("0", "$$$$")] * 2
 
 
+def test_earlier_items_of_an_sd_file_are_kept_apart(run, tmp_path):
+    block = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO"))
+    (tmp_path / "a.sdf").write_text(f"a{block}> DT12\nunnamed\n\n$$$$\n" * 2)
+    run("butina", tmp_path / "a.sdf", "-d", 0.3, "--with", "size", "-o", tmp_path / "b.sdf")
+    assert "unnamed\n\n> <cluster>\n0\n" in (tmp_path / "b.sdf").read_text()
+    again = (tmp_path / "b.sdf").read_text().replace("> DT12\nunnamed\n\n", "")  # for RDKit
+    (tmp_path / "b.sdf").write_text(again)
+    run("butina", tmp_path / "b.sdf", "-d", 0.3, "-o", tmp_path / "c.sdf")
+    expected = {"input_cluster": 0, "input_size": 2, "cluster": 0}
+    assert [one.GetPropsAsDict() for one in records_in(tmp_path / "c.sdf")] == [expected] * 2
+
+
 def test_only_an_sd_file_is_written_as_one(saved, run, tmp_path):
     path = tmp_path / "b.sdf"
     assert "no SD file" in run("butina", saved("plain.smi"), "-d", 0.7, "-o", path)[1]

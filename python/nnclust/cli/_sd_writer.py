@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .._chem.files import Record, sd_records
+from .._data.names import earlier_details
 from .._data.text import open_text
 from ._output import write_bytes
 
@@ -30,13 +31,14 @@ def write_sd(
 
 
 def _with_items(record: Record, items: dict[str, str]) -> str:
-    text = record.text.rstrip()
-    for name in items.keys() & record.fields.keys():
+    text, names = record.text.rstrip(), list(record.fields)
+    stale = [names[at] for at in earlier_details(names)] if "cluster" in items else []
+    for name in {*items, *stale}.intersection(names):
         kept_as = f"input_{name}"
         while kept_as in record.fields:
             kept_as = f"input_{kept_as}"
         text = re.sub(rf"(?m)^(>[^<\n]*<){name}>", rf"\g<1>{kept_as}>", text)
-    text += "\n\n" if record.fields else "\n"
+    text += "\n" if text.endswith("\nM  END") else "\n\n"
     for name, value in items.items():
         # On one line, which must not look like the end of the record or the start of an item.
         line = re.sub(r"^(?=[$>])", " ", " ".join(value.split()))
