@@ -10,7 +10,7 @@
 namespace nnclust::detail {
 
 /// From this many times the extent of the nearest points on, floats blur their order.
-inline constexpr double kFarQuery = 256;
+inline constexpr double kFarQuery = 1024;
 
 /// Fewer would not repay coding all the points.
 inline constexpr std::size_t kFewestFarQueries = 32;

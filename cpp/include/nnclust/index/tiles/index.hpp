@@ -103,7 +103,7 @@ class TileIndex final : public RowIndex {
     const SearchFor<Sink> ordered = given.in_order(rows);
     const std::size_t near = starts[cells_.size()];
     if constexpr (std::is_same_v<Sink, Collector>) {
-      if (near < rows.size()) search_far(ordered.part({near, rows.size()}));
+      if (near < rows.size()) FarSearch(ordered.part({near, rows.size()}), cells_).find_nearest();
     }
     if (near == 0) return;
     TileSide queries{{given.from.coordinates(), rows.data()},
@@ -118,22 +118,21 @@ class TileIndex final : public RowIndex {
     use(ordered.part({0, near}), TileRounds(own, queries, given.run));
   }
 
-  void search_far(const Search& search) const {
-    if (search.queries < kFewestFarQueries) return scan_rows(search);
-    FarSearch(search, cells_).find_nearest();
-  }
-
-  /// Gives far queries the home after the last cell.
+  /// Gives far queries the home after the last cell, unless they are few.
   void set_far_apart(const Search& search, const TileSide& own, Buffer<Index>& homes) const {
     if (space_.coordinates().p != 2 || search.queries < kFewestFarQueries) return;
+    Buffer<Index> moved = homes;
+    const auto apart = static_cast<Index>(cells_.size());
     search.run.for_each(homes.size(), row_grain(dimensions_), [&](std::size_t query) {
       const std::vector<double> place = search.from.coordinates().point(search.rows[query]);
       // A cell of few points says little about the extent; the first is the largest.
       const float extent = std::max(own.cells[homes[query]].radius, own.cells[0].radius);
       if (point_distance(place.data(), centre(homes[query]), dimensions_, 2) * scale_ >
           kFarQuery * extent)
-        homes[query] = static_cast<Index>(cells_.size());
+        moved[query] = apart;
     });
+    const auto far = static_cast<std::size_t>(std::count(moved.begin(), moved.end(), apart));
+    if (far >= kFewestFarQueries) homes = std::move(moved);
   }
 
   const double* centre(std::size_t cell) const { return &centres_[cell * dimensions_]; }

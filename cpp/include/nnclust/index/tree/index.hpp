@@ -29,10 +29,9 @@ class TreeIndex final : public RowIndex {
     if (!given.from.traits().coordinates) return scan_rows(given);
     Buffer<Index> rows(given.rows, given.rows + given.queries);
     const Search search = given.in_order(rows);
-    const std::size_t near = put_far_last(search.from.coordinates(), rows);
-    if (near < rows.size()) FarSearch(search.part({near, rows.size()}), cells()).find_nearest();
-    if (near == 0) return;
-    in_tree_order(search.part({0, near}), [&](const Search& ordered, const KdTree& queries) {
+    const std::size_t left = answer_far(search, put_far_last(search.from.coordinates(), rows));
+    if (left == 0) return;
+    in_tree_order(search.part({0, left}), [&](const Search& ordered, const KdTree& queries) {
       walk(ordered, queries, lanes_for(queries));
     });
   }
@@ -72,17 +71,38 @@ class TreeIndex final : public RowIndex {
     walk(search.in_order(rows), queries);
   }
 
-  /// Returns how many rows are left for the tree. In few dimensions it serves even far ones best.
+  /// Returns how many rows are near. In few dimensions, the tree serves even far ones best.
   std::size_t put_far_last(const Coordinates& queries, Buffer<Index>& rows) const {
     const std::size_t dimensions = tree_.dimensions;
-    if (tree_.p != 2 || dimensions <= kFewDimensions) return rows.size();
+    if (tree_.p != 2 || dimensions <= kFewDimensions || rows.size() < kFewestFarQueries)
+      return rows.size();
     const double* corner = tree_.box(0);
     const double far = kFarQuery * point_distance(corner, corner + dimensions, dimensions, 2);
     const auto is_near = [&](Index row) {
       return !(point_distance(queries.point(row).data(), corner, dimensions, 2) > far);
     };
-    const std::size_t near = std::partition(rows.begin(), rows.end(), is_near) - rows.begin();
-    return rows.size() - near < kFewestFarQueries ? rows.size() : near;
+    return std::partition(rows.begin(), rows.end(), is_near) - rows.begin();
+  }
+
+  /// Walks for the last few far queries, and leaves the rest to tiles if that took long. Returns
+  /// how many of the first queries are still to be answered.
+  std::size_t answer_far(const Search& search, std::size_t near) const {
+    constexpr std::size_t kTried = 4;
+    constexpr double kPairsForAStep = 50, kPairsToCodeAPoint = 1000;  // as tiles score them
+    if (search.queries - near < kFewestFarQueries) return search.queries;
+    const Range far{near, search.queries - kTried};
+    Ranker ranker(search);
+    ExactWalk exact(tree_, search);
+    double measured = 0;
+    for (std::size_t query = far.end; query < search.queries; ++query) {
+      const std::vector<double> place = search.from.coordinates().point(search.rows[query]);
+      measured += static_cast<double>(exact.find(place.data(), static_cast<Index>(query), ranker));
+    }
+    const double in_tiles = static_cast<double>(tree_.size) *
+                            (1 + kPairsToCodeAPoint / static_cast<double>(far.size()));
+    if (kPairsForAStep * measured / kTried <= in_tiles) return far.end;
+    FarSearch(search.part(far), cells()).find_nearest();
+    return near;
   }
 
   std::vector<Range> cells() const {

@@ -18,18 +18,20 @@ class ExactWalk {
 
   bool has_pivot() const { return pivot_.has_value(); }
 
-  void find(const double* place, Index query, Ranker& ranker) {
+  /// Returns how many points it measured.
+  std::size_t find(const double* place, Index query, Ranker& ranker) {
     // A pivot costs one pass over the points, which long walks have already paid twice.
     if (tree_.p == 2 && excess_ > 2 * tree_.size) {
       pivot_.emplace(tree_, place);
       excess_ = 0;
     }
     const std::size_t usual = 8 * (kLeafSize + search_.width);
-    excess_ += std::max(walk(place, query, ranker), usual) - usual;
+    const std::size_t measured = walk(place, query, ranker);
+    excess_ += std::max(measured, usual) - usual;
+    return measured;
   }
 
  private:
-  /// Returns how many points it measured.
   std::size_t walk(const double* place, Index query, Ranker& ranker) const {
     std::vector<double> corner(tree_.dimensions);
     std::vector<std::tuple<double, Index, std::size_t>> pending{{0, 0, 0}};
