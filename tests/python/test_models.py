@@ -226,6 +226,10 @@ def test_a_saved_model_finds_its_columns_by_name(run, tmp_path, capsys):
     frame[["c", "a", "b"]].assign(d=0.5).to_csv(tmp_path / "new.csv", index=False)
     main(["predict", str(tmp_path / "m"), str(tmp_path / "new.csv")])
     assert capsys.readouterr().out.split()[1:] == [row["cluster"] for row in rows]
+    model = nnclust.load(tmp_path / "m")
+    assert model.predict(frame).tolist() == [int(row["cluster"]) for row in rows]
+    with pytest.raises(ValueError, match="in the same order"):
+        model.predict(frame[["c", "a", "b"]])
 
 
 @pytest.mark.parametrize("is_saved", [False, True])

@@ -48,6 +48,8 @@ def save_model(
         targets, model.columns_ = model._predictor.targets, dict(encoding.uses)
         targets.encoding = encoding
         targets.columns = [one.name for one in encoding.features] if encoding.is_plain else []
+        if not all(map(str.isdecimal, targets.columns)):  # as they are without a header
+            model.feature_names_in_ = np.array(targets.columns, object)
         model.metric = "mixed" if encoding.is_mixed else model.metric
     elif data.matrix:
         model._predictor.targets.columns, model.matrix_ = data.columns, data.matrix
