@@ -29,6 +29,10 @@ CASES = [
 ]
 
 
+def test_every_estimator_is_listed():
+    assert {estimator.__name__ for estimator, *_ in CASES} == {*nnclust._MODELS}
+
+
 def expected_failures(estimator):
     """Those checks shuffle the rows and then compare labels, which go by first appearance."""
     checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]

@@ -33,6 +33,10 @@ ESTIMATORS = [
 ]
 
 
+def test_every_estimator_is_listed():
+    assert {type(one).__name__ for one in ESTIMATORS} == {*nnclust._MODELS}
+
+
 @pytest.fixture
 def reloaded(tmp_path):
     def through_a_file(thing, compact=False, **options):
