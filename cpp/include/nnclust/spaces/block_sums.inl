@@ -16,11 +16,6 @@ void widen(Path /*path*/, const T* values, std::size_t count, const RowScaling& 
 /// The rows that one row is compared with at once, whose running sums fill half the registers.
 inline constexpr std::size_t kRowsAbreast = kRegisters / 2 * kWideLanes / kRunningSums;
 
-/// A gap takes two additions for one product, so the multiplier does every fourth addition, as a
-/// fused product with 1. The result is the same.
-template <class Term>
-inline constexpr bool kSharesAdditions = std::is_same_v<Term, SquaredGap> && kWideLanes > 2;
-
 template <class Term>
 NNCLUST_INLINE void add_terms(const double* a, const double* others, std::size_t stride,
                               std::size_t columns, double* running_sums) {
@@ -29,14 +24,12 @@ NNCLUST_INLINE void add_terms(const double* a, const double* others, std::size_t
   NNCLUST_UNROLL
   for (std::size_t v = 0; v < kRowsAbreast * kVectors; ++v)
     sums[v] = load<Doubles>(running_sums + v * kWideLanes);
-  const Doubles one = rounded(splat<Doubles>(1));
   for (std::size_t column = 0; column < columns; column += kRunningSums) {
     NNCLUST_UNROLL
     for (std::size_t v = 0; v < kRowsAbreast * kVectors; ++v) {
       const std::size_t at = column + v % kVectors * kWideLanes;
-      const Doubles term =
-          Term()(load_doubles(a + at), load_doubles(others + v / kVectors * stride + at));
-      sums[v] = v % 2 == 0 && kSharesAdditions<Term> ? term * one + sums[v] : term + sums[v];
+      sums[v] =
+          sums[v] + Term()(load_doubles(a + at), load_doubles(others + v / kVectors * stride + at));
     }
   }
   NNCLUST_UNROLL
