@@ -129,6 +129,7 @@ class _VotingModel(Model):
         support = (
             self.support_ if fitted.numbers is None else np.append(self.support_, 0)[fitted.numbers]
         )
+        assert isinstance(self, AutoClusterMethod | LeidenMethod)
         return extend_by_vote(self, fitted, Q, support)
 
     def _fit_anew(self, data: Input, *arguments: Any) -> Fit:

@@ -12,7 +12,9 @@ from .._search.knn import knn
 from .._search.neighbors import Neighbors
 from .._search.reading import Input
 from .._search.targets import Targets
+from .auto import AutoClusterMethod
 from .butina import ButinaMethod
+from .leiden import LeidenMethod
 from .method import Fit, Rule, vote
 from .predictor import Predictor
 
@@ -47,7 +49,9 @@ def extend_butina(method: ButinaMethod, fitted: Predictor, Q: Any, centroids: La
     return Fit(np.append(fitted.labels, labels), rule, {"centroids": centroids})
 
 
-def extend_by_vote(method: Any, fitted: Predictor, Q: Any, support: Any) -> Fit:
+def extend_by_vote(
+    method: AutoClusterMethod | LeidenMethod, fitted: Predictor, Q: Any, support: Any
+) -> Fit:
     """New rows take their neighbours' vote. Then the latest rows are clustered alone, and a
     cluster of theirs opens if it lies apart from the earlier rows.
 
