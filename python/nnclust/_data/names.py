@@ -1,7 +1,7 @@
 """Tables, and what the names of their columns say."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 GEOGRAPHIC = ("haversine", "earth")
@@ -44,6 +44,13 @@ def earlier_details(names: Sequence[str]) -> range:
     while start > 0 and names[start - 1] in DETAILS.values():
         start -= 1
     return range(start, len(names)) if start > 0 and names[start - 1] == "cluster" else range(0)
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """For an input's column, which makes way for a result."""
+    while name in taken:
+        name = f"input_{name}"
+    return name
 
 
 def find_column(names: Sequence[str], wanted: str) -> int:

@@ -1,5 +1,6 @@
 """Standard output, and files that are replaced whole or not at all."""
 
+import gzip
 import os
 import sys
 from pathlib import Path
@@ -35,7 +36,8 @@ def _write_standard_output(content: bytes) -> None:
 
 
 def write_bytes(path: Path | None, content: bytes) -> None:
+    """Gzipped, if the name says so."""
     if path is None or str(path) in ("-", "/dev/stdout"):
         return _write_standard_output(content)
     with replacing(path) as draft:
-        draft.write_bytes(content)
+        draft.write_bytes(gzip.compress(content, 1) if path.suffix.lower() == ".gz" else content)

@@ -1,12 +1,11 @@
 """An SD file's records as they came, with the results as further data items."""
 
-import gzip
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from .._chem.files import Record, sd_records
-from .._data.names import earlier_details
+from .._data.names import earlier_details, unused_name
 from .._data.text import open_text
 from ._output import write_bytes
 
@@ -26,17 +25,14 @@ def write_sd(
         _with_items(record, dict(zip(results, values, strict=True)))
         for record, *values in zip(chosen, *results.values(), strict=True)
     )
-    content = text.encode(encoding, "surrogateescape")
-    write_bytes(path, gzip.compress(content, 1) if path.suffix.lower() == ".gz" else content)
+    write_bytes(path, text.encode(encoding, "surrogateescape"))
 
 
 def _with_items(record: Record, items: dict[str, str]) -> str:
     text, names = record.text.rstrip(), list(record.fields)
     stale = [names[at] for at in earlier_details(names)] if "cluster" in items else []
     for name in {*items, *stale}.intersection(names):
-        kept_as = f"input_{name}"
-        while kept_as in record.fields:
-            kept_as = f"input_{kept_as}"
+        kept_as = unused_name(name, names)
         text = re.sub(rf"(?m)^(>[^<\n]*<){name}>", rf"\g<1>{kept_as}>", text)
     text += "\n" if text.endswith("\nM  END") else "\n\n"
     for name, value in items.items():

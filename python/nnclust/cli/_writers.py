@@ -1,6 +1,5 @@
 """A writer for each format of the output."""
 
-import gzip
 import re
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._chem.files import MOLECULE_SUFFIXES, SD_SUFFIXES
-from .._data.names import earlier_details
+from .._data.names import earlier_details, unused_name
 from .._data.text import suffix_of
 from .._extras import require
 from .._store.replacing import replacing
@@ -80,8 +79,7 @@ class Writer:
         given = [(data.id_name, data.ids)] if data.id_name is not None else []
         taken, columns = {name for name, _ in results}, []
         for name, cells in [*given, *data.others]:
-            while name in taken:
-                name = f"input_{name}"
+            name = unused_name(name, taken)
             taken.add(name)
             columns.append((name, cells if rows is None else as_column(cells).take(rows)))
         return self.write([*columns, *results], data)
@@ -95,9 +93,7 @@ class Writer:
         if len(lists) == 1 and "" in lists[0]:  # readers skip a blank line
             lists[0] = [cell or '""' for cell in lists[0]]
         lines = lists[0] if len(lists) == 1 else map(separator.join, zip(*lists, strict=True))
-        content = ("\n".join(lines) + "\n").encode()
-        is_gzip = self._path and self._path.suffix.lower() == ".gz"
-        return write_bytes(self._path, gzip.compress(content, 1) if is_gzip else content)
+        return write_bytes(self._path, ("\n".join(lines) + "\n").encode())
 
     def _write_h5ad(self, columns: list[Column], path: Path, data: Dataset) -> None:
         """An h5ad file comes back whole, with the results added to its obs."""
@@ -110,10 +106,7 @@ class Writer:
             results, old = obs.columns[1 + len(data.others) :], list(cells.obs)
             stale = [old[at] for at in earlier_details(old)] if "cluster" in results else []
             for name in dict.fromkeys([*results, *stale]):
-                earlier = name
-                while earlier in cells.obs:
-                    earlier = f"input_{earlier}"
-                cells.obs = cells.obs.rename(columns={name: earlier})
+                cells.obs = cells.obs.rename(columns={name: unused_name(name, cells.obs.columns)})
             for name in results:
                 cells.obs[name] = obs[name].array
         else:
